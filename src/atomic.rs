@@ -1,0 +1,23 @@
+//! Writes a file whole or not at all.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+/// Fills a temporary file beside `path` and renames it. A device or pipe, such as /dev/stdout, is written directly.
+pub fn replace(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) || path.starts_with("/dev") {
+        return fill(File::options().append(true).open(path)?);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let temporary = tempfile::Builder::new()
+        .prefix(".olmscan")
+        .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+    if let Some(metadata) = existing {
+        temporary.as_file().set_permissions(metadata.permissions())?;
+    }
+    fill(temporary.as_file().try_clone()?)?;
+    temporary.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! `olmscan check`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::input_args::InputArgs;
+use super::{Exit, output, say};
+use crate::report::Format;
+use crate::rules::{self, Rule};
+use crate::{Scan, Severity};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A bundle, package or repository folder, a CSV file, or an image reference
+    #[arg(value_name = "TARGET", required = true)]
+    targets: Vec<String>,
+    /// The version that the target upgrades from, when it does not lie beside it
+    #[arg(long, value_name = "TARGET")]
+    previous: Option<String>,
+    /// Run only these rules
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rules::find)]
+    select: Vec<&'static Rule>,
+    /// Do not run these rules
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rules::find)]
+    ignore: Vec<&'static Rule>,
+    /// Exit 1 when there is a finding of this severity or above
+    #[arg(long, value_enum, default_value = "error")]
+    fail_on: FailOn,
+    /// The report's format
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Write the report to a file
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Show notes in the text report; --select and --fail-on note imply it
+    #[arg(long)]
+    notes: bool,
+    /// The number of threads [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum FailOn {
+    Error,
+    Warning,
+    Note,
+    Never,
+}
+
+impl FailOn {
+    fn threshold(self) -> Option<Severity> {
+        match self {
+            Self::Error => Some(Severity::Error),
+            Self::Warning => Some(Severity::Warning),
+            Self::Note => Some(Severity::Note),
+            Self::Never => None,
+        }
+    }
+}
+
+impl Args {
+    pub fn run(self) -> Result<Exit> {
+        let is_in = |list: &[&Rule], rule: &Rule| list.iter().any(|listed| listed.id == rule.id);
+        let chosen = rules::all()
+            .filter(|rule| (self.select.is_empty() || is_in(&self.select, rule)) && !is_in(&self.ignore, rule));
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} bundles, {eta} left {msg}")?;
+        let scan = Scan {
+            previous: self.previous.clone(),
+            rules: chosen.collect(),
+            network: self.input.network(),
+            progress: ProgressBar::new(0).with_style(style),
+            ..Scan::new(&self.targets)
+        };
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
+        let report = threads.install(|| scan.run());
+
+        let shows_notes = self.notes || !self.select.is_empty() || self.fail_on == FailOn::Note;
+        let least = if shows_notes { Severity::Note } else { Severity::Warning };
+        output::write(self.output.as_deref(), self.format == Format::Text, |out| {
+            report.write(self.format, least, out)
+        })?;
+        for failure in &report.failures {
+            say(&format!("error: {}: {}", failure.source, failure.message));
+        }
+        let fails = |threshold| report.findings.iter().any(|finding| finding.severity >= threshold);
+        Ok(match self.fail_on.threshold() {
+            _ if !report.failures.is_empty() => Exit::Failed,
+            Some(threshold) if fails(threshold) => Exit::Found,
+            _ => Exit::Clean,
+        })
+    }
+}

@@ -1,0 +1,52 @@
+//! The command line: a file for each command.
+
+mod can_i;
+mod check;
+mod input_args;
+mod output;
+mod rules;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::report::plain::inert;
+
+/// Finds the faults that make a Kubernetes operator fail after it is installed, with no cluster.
+#[derive(Parser)]
+#[command(name = "olmscan", version, max_term_width = 110)]
+enum Command {
+    /// Check bundles, packages, repositories and bundle images
+    Check(check::Args),
+    /// Say whether an operator's account may do something once it is installed
+    CanI(can_i::Args),
+    /// List the rules, or explain one
+    Rules(rules::Args),
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Clean = 0,
+    Found = 1,
+    Failed = 2,
+}
+
+/// Runs the `olmscan` command with the process's arguments.
+pub fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Check(args) => args.run(),
+        Command::CanI(args) => args.run(),
+        Command::Rules(args) => args.run(),
+    };
+    let exit = outcome.unwrap_or_else(|error| {
+        say(&format!("error: {error:#}"));
+        Exit::Failed
+    });
+    ExitCode::from(exit as u8)
+}
+
+/// A line on standard error. If that cannot be written there is nobody left to tell.
+fn say(message: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", inert(message));
+}

@@ -1,0 +1,23 @@
+//! The sizes past which input is refused. docs/inputs.md states them.
+
+pub const MIB: u64 = 1024 * 1024;
+
+pub const FILE_BYTES: u64 = 64 * MIB;
+pub const NESTING: usize = 200;
+/// Nodes that the aliases of one file may stand for.
+pub const ALIAS_NODES: u64 = 1_000_000;
+/// Single (verb, group, resource, name) permissions that one bundle's rules may multiply out to.
+pub const RULE_COMBINATIONS: usize = 1_000_000;
+pub const FOLDER_DEPTH: usize = 32;
+
+pub const LAYER_BYTES: u64 = 1024 * MIB;
+pub const UNPACKED_LAYER_BYTES: u64 = 4096 * MIB;
+pub const LAYER_ENTRIES: usize = 200_000;
+/// The files kept in memory from one bundle image.
+pub const BUNDLE_BYTES: u64 = 256 * MIB;
+pub const IMAGE_CONFIG_BYTES: u64 = 8 * MIB;
+pub const INDEX_DEPTH: usize = 4;
+
+pub fn too_large(what: &str, limit: u64) -> String {
+    format!("{what} is over the limit of {} MiB", limit / MIB)
+}

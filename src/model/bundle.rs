@@ -1,0 +1,171 @@
+//! One release of an operator.
+
+use itertools::Itertools;
+use semver::Version;
+
+use super::{
+    Binding, Container, Crd, Form, Image, Input, Mode, Object, Permission, PolicyRule, Role, Workload, own_image,
+    resources,
+};
+use crate::yaml::{Kind, Node};
+
+pub struct Bundle<'a> {
+    pub input: &'a Input,
+    pub package: &'a str,
+    pub name: &'a str,
+    pub version: Option<Version>,
+    /// Absent when no CSV could be read.
+    pub csv: Node<'a>,
+    /// The map in `metadata/annotations.yaml`.
+    pub annotations: Node<'a>,
+    /// Everything shipped beside the CSV.
+    pub objects: Vec<Object<'a>>,
+    pub modes: Vec<Mode>,
+    pub workloads: Vec<Workload<'a>>,
+    pub permissions: Vec<Permission<'a>>,
+    pub roles: Vec<Role<'a>>,
+    pub bindings: Vec<Binding<'a>>,
+    pub crds: Vec<Crd<'a>>,
+    operator: Option<(usize, usize)>,
+}
+
+impl<'a> Bundle<'a> {
+    pub const ANNOTATION_PREFIX: &'static str = "operators.operatorframework.io.bundle.";
+
+    pub fn read(input: &'a Input) -> Self {
+        let absent = Node::absent(&input.whole);
+        let mut objects: Vec<_> =
+            input.manifests.iter().flat_map(|file| file.documents()).filter_map(Object::read).collect();
+        let csv =
+            objects.iter().position(|object| object.kind == Object::CSV).map_or(absent, |at| objects.remove(at).node);
+        let mut annotations =
+            input.metadata.iter().flat_map(|file| file.documents()).map(|root| root.get("annotations"));
+        let spec = csv.get("spec");
+        let supported = spec.get("installModes").items().filter(|entry| entry.get("supported").is_true());
+        let mut bundle = Self {
+            input,
+            package: "",
+            name: csv.at("metadata.name").text(),
+            version: spec.get("version").text().parse().ok(),
+            csv,
+            annotations: annotations.find(|node| node.kind() == Kind::Map).unwrap_or(absent),
+            modes: supported.filter_map(|entry| Mode::named(entry.get("type").text())).sorted().dedup().collect(),
+            workloads: Workload::of_csv(spec),
+            permissions: Permission::read_all(spec.at("install.spec")),
+            roles: objects.iter().copied().filter_map(Role::read).collect(),
+            bindings: objects.iter().copied().filter_map(Binding::read).collect(),
+            crds: Crd::read_all(&objects, spec.at("customresourcedefinitions.owned")),
+            objects,
+            operator: None,
+        };
+        let names = [
+            bundle.bundle_annotation("package.v1").text(),
+            bundle.name_prefix(),
+            input.package_folder.as_deref().unwrap_or(""),
+        ];
+        bundle.package = names.into_iter().find(|name| !name.is_empty()).unwrap_or("");
+        bundle.operator = own_image::choose(&bundle.workloads, bundle.package, bundle.annotated_image());
+        bundle
+    }
+
+    /// `demo` of `demo.v1.0.0`.
+    pub fn name_prefix(&self) -> &'a str {
+        self.name.split('.').next().unwrap_or(self.name)
+    }
+
+    /// The version as the CSV spells it, else the folder's name.
+    pub fn release(&self) -> String {
+        self.spec("version").non_empty().or(self.input.folder_name.as_deref()).unwrap_or("").to_owned()
+    }
+
+    pub fn spec(&self, path: &str) -> Node<'a> {
+        self.csv.get("spec").at(path)
+    }
+
+    pub fn csv_annotation(&self, name: &str) -> Node<'a> {
+        self.csv.at("metadata.annotations").entry(name)
+    }
+
+    pub fn bundle_annotation(&self, short_name: &str) -> Node<'a> {
+        self.annotations.entry(&format!("{}{short_name}", Self::ANNOTATION_PREFIX))
+    }
+
+    pub fn channels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.bundle_annotation("channels.v1").text().split(',').map(str::trim).filter(|name| !name.is_empty())
+    }
+
+    pub fn annotated_image(&self) -> Option<Image<'a>> {
+        let node = self.csv_annotation("containerImage");
+        node.non_empty().map(|_| Image::read(node))
+    }
+
+    pub fn suggested_namespace(&self) -> Option<String> {
+        let template = self.csv_annotation("operatorframework.io/suggested-namespace-template").text();
+        let template = serde_json::from_str::<serde_json::Value>(template).unwrap_or_default();
+        let plain = self.csv_annotation("operatorframework.io/suggested-namespace").non_empty();
+        template["metadata"]["name"].as_str().or(plain).map(str::to_owned)
+    }
+
+    pub fn supports(&self, mode: Mode) -> bool {
+        self.modes.contains(&mode)
+    }
+
+    pub fn namespaced_modes(&self) -> Vec<Mode> {
+        self.modes.iter().copied().filter(|&mode| mode != Mode::All).collect()
+    }
+
+    /// Whether every file that ships with the CSV was read, so that what is not here does not exist.
+    pub fn is_complete(&self) -> bool {
+        self.input.form != Form::LoneCsv && self.input.broken_files().next().is_none()
+    }
+
+    pub fn operator(&self) -> Option<&Workload<'a>> {
+        self.operator.map(|(workload, _)| &self.workloads[workload])
+    }
+
+    pub fn own_image(&self) -> Option<Image<'a>> {
+        self.operator.map(|(workload, container)| self.workloads[workload].containers[container].image)
+    }
+
+    pub fn containers(&self) -> impl Iterator<Item = &Container<'a>> {
+        self.workloads.iter().flat_map(|workload| &workload.containers)
+    }
+
+    pub fn related_images(&self) -> impl Iterator<Item = Image<'a>> + use<'a> {
+        self.spec("relatedImages").items().map(|entry| Image::read(entry.get("image")))
+    }
+
+    /// The accounts that the workloads run as.
+    pub fn workload_accounts(&self) -> Vec<&'a str> {
+        self.workloads.iter().map(Workload::account).unique().collect()
+    }
+
+    /// The accounts that an install creates.
+    pub fn created_accounts(&self) -> impl Iterator<Item = &'a str> {
+        let shipped = self.objects.iter().filter(|object| object.kind == "ServiceAccount").map(|object| object.name);
+        self.permissions.iter().filter_map(|permission| permission.account.non_empty()).chain(shipped)
+    }
+
+    /// Every account that the bundle runs or creates.
+    pub fn accounts(&self) -> Vec<&'a str> {
+        self.workloads.iter().map(Workload::account).chain(self.created_accounts()).unique().collect()
+    }
+
+    pub fn written_rules(&self) -> impl Iterator<Item = &PolicyRule<'a>> {
+        let in_csv = self.permissions.iter().flat_map(|permission| &permission.rules);
+        in_csv.chain(self.roles.iter().flat_map(|role| &role.rules))
+    }
+
+    pub fn crd(&self, group: &str, plural: &str) -> Option<&Crd<'a>> {
+        self.crds.iter().find(|crd| crd.plural == plural && crd.group == group)
+    }
+
+    /// Whether a resource is known to have no namespace, from the bundle's CRDs or the built-in table.
+    pub fn is_cluster_scoped(&self, group: &str, resource: &str) -> bool {
+        let plural = resources::without_subresource(resource);
+        match resources::find(group, plural) {
+            Some(built_in) => !built_in.is_namespaced,
+            None => self.crd(group, plural).is_some_and(Crd::is_cluster_scoped),
+        }
+    }
+}

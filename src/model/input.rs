@@ -1,0 +1,54 @@
+//! The files of one bundle, as a source hands them over.
+
+use crate::yaml::File;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `manifests/` and `metadata/`, in a folder or an image.
+    Bundle,
+    /// The CSV directly in the version folder.
+    Flat,
+    /// A CSV without the files that ship beside it.
+    LoneCsv,
+}
+
+pub struct Input {
+    /// The folder as the user would type it, or the image reference.
+    pub source: String,
+    pub form: Form,
+    /// The name of the version folder, which catalogs require to be the version.
+    pub folder_name: Option<String>,
+    /// The name of the folder that holds the package's versions.
+    pub package_folder: Option<String>,
+    pub manifests: Vec<File>,
+    pub metadata: Vec<File>,
+    /// Stands for the bundle itself in a finding that no file is to blame for.
+    pub whole: File,
+}
+
+impl Input {
+    pub fn new(source: String, form: Form) -> Self {
+        let whole = File::new(source.clone(), b"");
+        Self {
+            source,
+            form,
+            folder_name: None,
+            package_folder: None,
+            manifests: Vec::new(),
+            metadata: Vec::new(),
+            whole,
+        }
+    }
+
+    /// The files that their names say are YAML or JSON, and that cannot be read. Other unreadable files are strays.
+    pub fn broken_files(&self) -> impl Iterator<Item = &File> {
+        self.manifests.iter().chain(&self.metadata).filter(|file| {
+            (self.form == Form::LoneCsv || Self::is_manifest_name(file.name())) && file.problem().is_some()
+        })
+    }
+
+    pub fn is_manifest_name(name: &str) -> bool {
+        name.rsplit_once('.')
+            .is_some_and(|(_, ending)| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    }
+}

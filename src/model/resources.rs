@@ -1,0 +1,74 @@
+//! The resources that Kubernetes, OpenShift and OLM serve.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::table_rows;
+
+/// One version of one kind.
+pub struct Resource {
+    pub group: &'static str,
+    pub kind: &'static str,
+    pub plural: &'static str,
+    pub is_namespaced: bool,
+    pub is_kubernetes: bool,
+    pub is_removed: bool,
+    pub short_names: &'static str,
+}
+
+pub static ALL: LazyLock<Vec<Resource>> = LazyLock::new(|| {
+    table_rows(include_str!("../data/resources.tsv"))
+        .map(|row| Resource {
+            group: row[0],
+            kind: row[2],
+            plural: row[3],
+            is_namespaced: row[4] == "Namespaced",
+            is_kubernetes: row[5] == "kubernetes",
+            is_removed: !row[7].is_empty(),
+            short_names: row[9],
+        })
+        .collect()
+});
+
+type Index = HashMap<&'static str, Vec<&'static Resource>>;
+
+fn index_by(key: fn(&Resource) -> &'static str) -> Index {
+    let mut index = Index::new();
+    for resource in ALL.iter() {
+        index.entry(key(resource)).or_default().push(resource);
+    }
+    index
+}
+
+/// Every group's resources of this name.
+pub fn named(plural: &str) -> &'static [&'static Resource] {
+    static INDEX: LazyLock<Index> = LazyLock::new(|| index_by(|resource| resource.plural));
+    INDEX.get(plural).map_or(&[], Vec::as_slice)
+}
+
+pub fn in_group(group: &str) -> &'static [&'static Resource] {
+    static INDEX: LazyLock<Index> = LazyLock::new(|| index_by(|resource| resource.group));
+    INDEX.get(group).map_or(&[], Vec::as_slice)
+}
+
+pub fn find(group: &str, plural: &str) -> Option<&'static Resource> {
+    named(plural).iter().find(|resource| resource.group == group).copied()
+}
+
+/// Whether a pair is sure to match nothing: Kubernetes' own groups take no new resources, and no group holds a `/`.
+pub fn names_nothing(group: &str, resource: &str) -> bool {
+    let plural = without_subresource(resource);
+    let is_closed = in_group(group).first().is_some_and(|resource| resource.is_kubernetes);
+    group.contains('/') || is_closed && !plural.is_empty() && plural != "*" && find(group, plural).is_none()
+}
+
+/// `pods` of `pods/log`.
+pub fn without_subresource(resource: &str) -> &str {
+    resource.split_once('/').map_or(resource, |(plural, _)| plural)
+}
+
+/// As kubectl writes it: `pods`, `deployments.apps`, `deployments.apps/scale`.
+pub fn qualified(group: &str, resource: &str) -> String {
+    let plural = without_subresource(resource);
+    if group.is_empty() { resource.to_owned() } else { format!("{plural}.{group}{}", &resource[plural.len()..]) }
+}

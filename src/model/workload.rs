@@ -1,0 +1,66 @@
+//! Deployments and their containers.
+
+use super::Image;
+use crate::yaml::Node;
+
+#[derive(Clone, Copy)]
+pub struct Container<'a> {
+    pub node: Node<'a>,
+    pub image: Image<'a>,
+    pub is_init: bool,
+}
+
+impl<'a> Container<'a> {
+    pub fn name(&self) -> &'a str {
+        self.node.get("name").text()
+    }
+
+    pub fn env(&self) -> impl DoubleEndedIterator<Item = Node<'a>> + use<'a> {
+        self.node.get("env").items()
+    }
+
+    pub fn command_line(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        self.node.get("command").items().chain(self.node.get("args").items())
+    }
+}
+
+pub struct Workload<'a> {
+    pub name: Node<'a>,
+    pub pod: Node<'a>,
+    pub containers: Vec<Container<'a>>,
+    /// The Secret that OLM makes for a deployment that serves a webhook or an APIService.
+    pub serving_cert: Option<String>,
+}
+
+impl<'a> Workload<'a> {
+    pub fn read(name: Node<'a>, pod: Node<'a>) -> Self {
+        let containers = |field, is_init| {
+            pod.get(field).items().map(move |node| Container { node, image: Image::read(node.get("image")), is_init })
+        };
+        let containers = containers("containers", false).chain(containers("initContainers", true)).collect();
+        Self { name, pod, containers, serving_cert: None }
+    }
+
+    pub fn of_csv(spec: Node<'a>) -> Vec<Self> {
+        let served = spec.get("webhookdefinitions").items().chain(spec.at("apiservicedefinitions.owned").items());
+        let serving: Vec<_> = served.map(|entry| entry.get("deploymentName").text()).collect();
+        let deployments = spec.at("install.spec.deployments").items();
+        deployments
+            .map(|entry| {
+                let name = entry.get("name");
+                let secret = || format!("{}-service-cert", name.text().replace('.', "-"));
+                let serving_cert = serving.contains(&name.text()).then(secret);
+                Self { serving_cert, ..Self::read(name, entry.at("spec.template.spec")) }
+            })
+            .collect()
+    }
+
+    pub fn account_node(&self) -> Node<'a> {
+        let (current, deprecated) = (self.pod.get("serviceAccountName"), self.pod.get("serviceAccount"));
+        if current.non_empty().is_none() && deprecated.non_empty().is_some() { deprecated } else { current }
+    }
+
+    pub fn account(&self) -> &'a str {
+        self.account_node().non_empty().unwrap_or("default")
+    }
+}

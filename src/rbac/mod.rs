@@ -1,0 +1,16 @@
+//! The one engine that says what a service account may do, and where.
+
+mod access;
+mod built_in;
+mod install;
+pub mod invalid;
+mod request;
+mod role_ref;
+mod setup;
+pub mod suggest;
+
+pub use access::{Access, Grant, Origin};
+pub use install::{Install, Scope};
+pub use request::{Request, STANDARD_VERBS};
+pub use role_ref::resolve_role;
+pub use setup::Setup;

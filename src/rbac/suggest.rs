@@ -1,0 +1,54 @@
+//! The smallest rules that grant a set of permissions, and their YAML.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+
+use super::{Request, STANDARD_VERBS};
+use crate::model::PolicyRule;
+use crate::yaml::scalar;
+
+pub fn compact<'a>(requests: impl IntoIterator<Item = Request<'a>>) -> Vec<PolicyRule<'a>> {
+    let mut verbs_of: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for request in requests {
+        let order = STANDARD_VERBS.iter().position(|&verb| verb == request.verb).unwrap_or(usize::MAX);
+        let key = (request.is_url(), request.group, request.name, request.resource);
+        verbs_of.entry(key).or_default().insert((order, request.verb));
+    }
+    let mut resources_of: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for ((is_url, group, name, resource), verbs) in verbs_of {
+        let verbs = verbs.into_iter().map(|(_, verb)| verb).collect_vec();
+        resources_of.entry((is_url, group, name, verbs)).or_default().push(resource);
+    }
+    let rules = resources_of.into_iter().map(|((is_url, group, name, verbs), resources)| {
+        if is_url {
+            return PolicyRule { verbs, urls: resources, ..PolicyRule::default() };
+        }
+        let names = if name.is_empty() { Vec::new() } else { vec![name] };
+        PolicyRule { verbs, groups: vec![group], resources, names, ..PolicyRule::default() }
+    });
+    rules.collect()
+}
+
+/// The items of a `rules:` list.
+pub fn rules_yaml(rules: &[PolicyRule], indent: &str) -> String {
+    let item = |rule: &PolicyRule| {
+        let fields = [
+            ("apiGroups", &rule.groups),
+            ("resources", &rule.resources),
+            ("resourceNames", &rule.names),
+            ("nonResourceURLs", &rule.urls),
+            ("verbs", &rule.verbs),
+        ];
+        let filled = fields.into_iter().filter(|(_, list)| !list.is_empty());
+        let mut lines = filled.map(|(field, list)| format!("{field}: [{}]", list.iter().map(|s| scalar(s)).join(", ")));
+        format!("{indent}- {}", lines.join(&format!("\n{indent}  ")))
+    };
+    rules.iter().map(item).join("\n")
+}
+
+/// An entry for a CSV's `permissions` or `clusterPermissions`.
+pub fn csv_entry<'a>(account: &str, is_cluster: bool, requests: impl IntoIterator<Item = Request<'a>>) -> String {
+    let list = if is_cluster { "clusterPermissions" } else { "permissions" };
+    format!("{list}:\n- serviceAccountName: {}\n  rules:\n{}", scalar(account), rules_yaml(&compact(requests), "  "))
+}

@@ -1,0 +1,40 @@
+//! The JSON report. Fields are only ever added.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Failure, Report};
+use crate::finding::{Finding, Severity};
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    summary: Value,
+    findings: &'a [Finding],
+    failures: &'a [Failure],
+    skipped: Vec<Value>,
+}
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let summary = json!({
+        "bundles": report.bundles,
+        "packages": report.packages.len(),
+        "errors": report.count(Severity::Error),
+        "warnings": report.count(Severity::Warning),
+        "notes": report.count(Severity::Note),
+        "suppressed": 0,
+    });
+    let skipped =
+        report.skipped.iter().map(|((rule, reason), count)| json!({"rule": rule, "reason": reason, "count": count}));
+    let document = Document {
+        version: 1,
+        summary,
+        findings: &report.findings,
+        failures: &report.failures,
+        skipped: skipped.collect(),
+    };
+    serde_json::to_writer_pretty(&mut *out, &document)?;
+    writeln!(out)
+}

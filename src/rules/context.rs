@@ -1,0 +1,52 @@
+//! All that a rule may look at.
+
+use std::cell::OnceCell;
+
+use crate::model::{Bundle, Lineage, Workload};
+use crate::rbac::{Access, Setup};
+
+pub const NO_PREDECESSOR: &str = "no earlier version to compare with";
+
+pub struct Context<'a> {
+    pub bundle: &'a Bundle<'a>,
+    pub predecessor: Option<&'a Bundle<'a>>,
+    pub lineage: &'a Lineage<'a>,
+    setups: OnceCell<Vec<Setup<'a>>>,
+    previous_setups: OnceCell<Vec<Setup<'a>>>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(bundle: &'a Bundle<'a>, predecessor: Option<&'a Bundle<'a>>, lineage: &'a Lineage<'a>) -> Self {
+        Self { bundle, predecessor, lineage, setups: OnceCell::new(), previous_setups: OnceCell::new() }
+    }
+
+    /// The grants in each supported mode, narrowest first.
+    pub fn setups(&self) -> &[Setup<'a>] {
+        self.setups.get_or_init(|| Setup::each(self.bundle))
+    }
+
+    /// The predecessor's grants; empty when there is none.
+    pub fn previous_setups(&self) -> &[Setup<'a>] {
+        self.previous_setups.get_or_init(|| self.predecessor.map(Setup::each).unwrap_or_default())
+    }
+
+    /// Each account's grants in the narrowest mode. Wider modes hold the same rules in more places.
+    pub fn accounts(&self) -> &[Access<'a>] {
+        &self.setups()[0].accounts
+    }
+
+    pub fn access(&self, account: &str) -> Option<&Access<'a>> {
+        self.setups()[0].access(account)
+    }
+
+    pub fn is_operator(&self, workload: &Workload) -> bool {
+        self.bundle.operator().is_some_and(|operator| std::ptr::addr_eq(operator, workload))
+    }
+
+    /// The predecessor's deployment of the same name, or for the operator, its operator.
+    pub fn previous_workload(&self, workload: &Workload) -> Option<&'a Workload<'a>> {
+        let previous = self.predecessor?;
+        let namesake = previous.workloads.iter().find(|other| other.name.text() == workload.name.text());
+        namesake.or(previous.operator().filter(|_| self.is_operator(workload)))
+    }
+}

@@ -1,0 +1,137 @@
+//! How a rule states a finding.
+
+use crate::finding::{Finding, Related, Severity};
+use crate::model::{Bundle, Mode};
+use crate::rbac::Request;
+use crate::yaml::Span;
+
+use super::Rule;
+
+/// A finding before it is tied to its rule and bundle.
+#[must_use]
+pub struct Draft {
+    finding: Finding,
+    severity: Option<Severity>,
+    pub(super) yields_to: Vec<&'static str>,
+}
+
+impl Draft {
+    /// `help` says what to change.
+    pub fn new<'a>(at: impl Into<Span<'a>>, message: impl Into<String>, help: impl Into<String>) -> Self {
+        let finding = Finding {
+            rule: "",
+            severity: Severity::Note,
+            message: message.into(),
+            // A blank line marks where the YAML starts, so the sentence has none of its own.
+            help: help.into().replace('\n', "\\n"),
+            package: String::new(),
+            bundle: String::new(),
+            source: String::new(),
+            location: at.into().into(),
+            related: Vec::new(),
+            modes: Vec::new(),
+            fingerprint: String::new(),
+            effect: String::new(),
+            missing: Vec::new(),
+            label: String::new(),
+            subject: String::new(),
+            version: String::new(),
+        };
+        Self { finding, severity: None, yields_to: Vec::new() }
+    }
+
+    pub fn severity(mut self, severity: Severity) -> Self {
+        self.severity = Some(severity);
+        self
+    }
+
+    /// What the finding is about, where a rule can fire more than once. It goes into the fingerprint.
+    pub fn about(mut self, subject: impl Into<String>) -> Self {
+        self.finding.subject = subject.into();
+        self
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.finding.label = label.into();
+        self
+    }
+
+    pub fn related<'a>(self, at: impl Into<Span<'a>>, message: impl Into<String>) -> Self {
+        self.maybe_related(Some(at), message)
+    }
+
+    pub fn maybe_related<'a>(mut self, at: Option<impl Into<Span<'a>>>, message: impl Into<String>) -> Self {
+        self.finding.related.extend(at.map(|at| Related { location: at.into().into(), message: message.into() }));
+        self
+    }
+
+    /// What the user would meet.
+    pub fn effect(mut self, effect: impl Into<String>) -> Self {
+        self.finding.effect = effect.into();
+        self
+    }
+
+    /// The YAML that the help asks for.
+    pub fn yaml(mut self, yaml: impl AsRef<str>) -> Self {
+        self.finding.help = format!("{}\n\n{}", self.finding.help, yaml.as_ref());
+        self
+    }
+
+    pub fn modes(mut self, modes: impl IntoIterator<Item = Mode>) -> Self {
+        self.finding.modes.extend(modes);
+        self.finding.modes.sort();
+        self.finding.modes.dedup();
+        self
+    }
+
+    pub fn missing<'a>(mut self, requests: impl IntoIterator<Item = Request<'a>>) -> Self {
+        self.finding.missing.extend(requests.into_iter().map(Into::into));
+        self
+    }
+
+    /// One cause gives one finding: this one is dropped when that rule has a warning or an error in the same bundle.
+    pub fn yields_to(mut self, rule: &Rule) -> Self {
+        self.yields_to.push(rule.id);
+        self
+    }
+
+    pub(super) fn severity_under(&self, rule: &Rule) -> Severity {
+        self.severity.unwrap_or(rule.severity)
+    }
+
+    pub(super) fn finish(self, rule: &Rule, bundle: &Bundle) -> Finding {
+        Finding {
+            rule: rule.id,
+            severity: self.severity_under(rule),
+            package: bundle.package.to_owned(),
+            bundle: bundle.name.to_owned(),
+            source: bundle.input.source.clone(),
+            version: bundle.release(),
+            ..self.finding
+        }
+    }
+}
+
+/// What one rule has to say of one bundle.
+#[derive(Default)]
+pub struct Verdict {
+    pub(super) drafts: Vec<Draft>,
+    pub(super) skips: Vec<&'static str>,
+}
+
+impl Verdict {
+    pub fn report(&mut self, draft: Draft) {
+        self.drafts.push(draft);
+    }
+
+    /// Records something that could not be judged for lack of evidence.
+    pub fn skip(&mut self, reason: &'static str) {
+        self.skips.push(reason);
+    }
+}
+
+impl Extend<Draft> for Verdict {
+    fn extend<T: IntoIterator<Item = Draft>>(&mut self, drafts: T) {
+        self.drafts.extend(drafts);
+    }
+}

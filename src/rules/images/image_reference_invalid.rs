@@ -1,0 +1,49 @@
+use crate::model::Image;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    id: "image-reference-invalid",
+    severity: Error,
+    summary: "An image reference is malformed",
+    doc: "\
+In a container it is an error: the pod never starts. In the `containerImage` annotation, a `RELATED_IMAGE_*` variable
+or `relatedImages` it is a warning.
+
+A doubled `v`, as in `vv1.0.0`, is a valid tag that almost surely does not exist, so it is a warning everywhere.",
+    reads: Reads::Install,
+    check,
+};
+
+fn check(cx: &Context, out: &mut Verdict) {
+    let bundle = cx.bundle;
+    for container in bundle.containers() {
+        let effect = "the pod never starts: InvalidImageName";
+        let place = format!("container `{}`", container.name());
+        out.extend(malformed(container.image.node, &place).map(|draft| draft.effect(effect)));
+        out.extend(doubled_prefix(container.image, &place));
+    }
+    let env = bundle.containers().flat_map(|container| container.env());
+    let env = env.filter(|env| env.get("name").text().starts_with("RELATED_IMAGE") && !env.get("value").text().contains("$("));
+    let mentions = env
+        .map(|env| (Image::read(env.get("value")), env.get("name").text()))
+        .chain(bundle.annotated_image().map(|image| (image, "containerImage")))
+        .chain(bundle.related_images().map(|image| (image, "relatedImages")));
+    let is_run = |image: &Image| bundle.containers().any(|container| container.image.node.text() == image.node.text());
+    for (image, place) in mentions.filter(|(image, _)| !image.text().is_empty() && !is_run(image)) {
+        let place = format!("`{place}`");
+        let draft = malformed(image.node, &place).or_else(|| doubled_prefix(image, &place));
+        out.extend(draft.map(|draft| draft.severity(Warning).effect("whatever pulls or mirrors this image fails")));
+    }
+}
+
+fn malformed(node: Node, place: &str) -> Option<Draft> {
+    let message = format!("the image of {place} is not a valid reference: {}", Image::fault(node.text())?);
+    Some(Draft::new(node, message, "write it as REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@sha256:DIGEST").about(place))
+}
+
+fn doubled_prefix(image: Image, place: &str) -> Option<Draft> {
+    let number = image.tag?.0.strip_prefix("vv").filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))?;
+    let message = format!("the image tag of {place} has a doubled `v`");
+    let draft = Draft::new(image.node, message, "remove one").yaml(scalar(&format!("{}:v{number}", image.repository)));
+    image.digest.is_none().then(|| draft.about(place).severity(Warning).effect("the pull fails: ImagePullBackOff"))
+}

@@ -1,0 +1,47 @@
+use std::cmp::Ordering;
+
+use super::{earlier_release_running, stale_image};
+use crate::model::Image;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    id: "stale-related-image",
+    severity: Warning,
+    summary: "An env value or a `relatedImages` entry names an old release of the operator's own image",
+    doc: "\
+An operator that starts helpers from its own image starts old ones. A disconnected cluster mirrors what `relatedImages`
+lists, so it lacks the image that the deployment pulls.
+
+Operands have their own versions and are not compared. Nor are old images that stand beside the current one in the
+same list, since those are kept on purpose.",
+    reads: Reads::Install,
+    check,
+};
+
+fn check(cx: &Context, out: &mut Verdict) {
+    let Some(own) = cx.bundle.own_image() else { return };
+    let env = cx.bundle.containers().flat_map(|container| container.env());
+    let env = env.map(|env| (env.get("name").text(), Image::read(env.get("value")))).collect_vec();
+    let related = cx.bundle.related_images().map(|image| ("relatedImages", image)).collect_vec();
+    for (mut mentions, effect) in [
+        (env, "what the operator starts from this value runs an old release"),
+        (related, "a mirror made from this list lacks the image that the deployment pulls"),
+    ] {
+        mentions.retain(|(_, image)| image.repository == own.repository);
+        if mentions.iter().any(|(_, image)| image.is_same_build(&own)) {
+            continue;
+        }
+        for (place, image) in mentions.into_iter().filter(|(_, image)| is_older(cx, image, &own)) {
+            let message = format!("`{place}` names `{}` of the operator's image, which runs as `{}`", image.short(), own.short());
+            let draft = Draft::new(image.node, message, "name the image that runs").yaml(scalar(own.text()));
+            out.report(draft.about(place).related(own.node, "this is what runs").effect(effect).yields_to(&stale_image::RULE));
+        }
+    }
+}
+
+fn is_older(cx: &Context, image: &Image, own: &Image) -> bool {
+    match image.tag.zip(own.tag) {
+        Some((tag, running)) if tag.has_version() => tag.is_spelt_like(running) && tag.compare(running) == Some(Ordering::Less),
+        _ => earlier_release_running(cx, image).is_some(),
+    }
+}

@@ -1,0 +1,1 @@
+family!("Files": manifest_invalid);

@@ -1,0 +1,22 @@
+family!("Watch scope": watch_exceeds_rbac, watch_namespace_dropped, install_mode_ignored, hardcoded_namespace);
+
+use super::Context;
+use crate::model::{Watch, Workload};
+use crate::yaml::{Node, scalar};
+
+/// Where the predecessor's setting was, when `workload` has lost it and has no new way to learn a namespace.
+fn dropped_setting<'a>(cx: &Context<'a>, workload: &Workload) -> Option<Node<'a>> {
+    let previous = cx.previous_workload(workload)?;
+    let ((before, node), (now, _)) = (previous.watch(), workload.watch());
+    let old_carriers = previous.namespace_carriers();
+    let is_replaced = || workload.namespace_carriers().iter().any(|carrier| !old_carriers.contains(carrier));
+    let is_dropped = matches!(before, Watch::Targets | Watch::OwnNamespace) && now.is_cluster_wide();
+    (is_dropped && (now == Watch::Empty || !is_replaced())).then_some(node)
+}
+
+/// The env entry that passes on the OperatorGroup's targets, under the name at `setting` if that is a variable's.
+fn targets_env(setting: Option<Node>) -> String {
+    let is_variable = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let name = setting.map(Node::text).filter(is_variable).unwrap_or("WATCH_NAMESPACE");
+    format!("env:\n- name: {}\n  valueFrom:\n    fieldRef:\n      fieldPath: {}", scalar(name), Watch::TARGETS_FIELD)
+}

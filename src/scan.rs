@@ -1,0 +1,164 @@
+//! Runs a scan: reads the bundles a few packages at a time, and judges each.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Result, anyhow, ensure};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+
+use crate::limits;
+use crate::model::{Bundle, Input, Lineage, PolicyRule};
+use crate::report::{Failure, Report};
+use crate::rules::{self, Context, Judgement, Rule};
+use crate::source::image::{Network, Registries};
+use crate::source::{Entry, Group, Part, Plan};
+use crate::yaml::FilePool;
+
+/// Small packages are read together, so that every core has work and memory still follows the largest package.
+const BATCH_BUNDLES: usize = 16;
+
+/// A scan's targets and settings.
+#[derive(Clone)]
+pub struct Scan {
+    pub(crate) targets: Vec<String>,
+    pub(crate) previous: Option<String>,
+    pub(crate) rules: Vec<&'static Rule>,
+    pub(crate) network: Network,
+    pub(crate) progress: ProgressBar,
+}
+
+impl Scan {
+    /// A scan of paths and image references with every rule.
+    pub fn new(targets: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            targets: targets.into_iter().map(Into::into).collect(),
+            previous: None,
+            rules: rules::all().collect(),
+            network: Network::default(),
+            progress: ProgressBar::hidden(),
+        }
+    }
+
+    /// Names the predecessor, for an image or a bundle that has no siblings beside it.
+    #[must_use]
+    pub fn previous(self, target: impl Into<String>) -> Self {
+        Self { previous: Some(target.into()), ..self }
+    }
+
+    /// Checks every target. One that cannot be read becomes a failure in the report.
+    pub fn run(&self) -> Report {
+        let registries = Registries::new(self.network.clone());
+        let mut plan = Plan::of(&self.targets);
+        plan.add_siblings();
+        let mut report = Report::new(std::mem::take(&mut plan.failures));
+        let previous =
+            self.previous.as_ref().map_or_else(Vec::new, |target| load_all(target, &registries, &mut report.failures));
+        let previous: Vec<_> = previous.iter().map(Bundle::read).collect();
+        let judged = plan.judged().count();
+        self.progress.set_length(judged as u64);
+        let run = Run { scan: self, registries, previous: &previous, is_single: judged == 1 };
+        for batch in batches(&plan.groups) {
+            let outcomes: Vec<_> = batch.par_iter().flat_map_iter(|group| run.check_group(group)).collect();
+            for outcome in outcomes {
+                match outcome {
+                    Ok((package, judgement)) => report.add(package, judgement),
+                    Err(failure) => report.failures.push(failure),
+                }
+            }
+        }
+        self.progress.finish_and_clear();
+        report
+    }
+}
+
+/// Every bundle of one target.
+pub(crate) fn load_all(target: &str, registries: &Registries, failures: &mut Vec<Failure>) -> Vec<Input> {
+    let (mut plan, pool) = (Plan::of(&[target.to_owned()]), FilePool::default());
+    failures.append(&mut plan.failures);
+    plan.judged()
+        .filter_map(|entry| load(entry, &pool, registries).map_err(|failure| failures.push(failure)).ok())
+        .collect()
+}
+
+fn load(entry: &Entry, pool: &FilePool, registries: &Registries) -> Result<Input, Failure> {
+    let loaded = isolated(|| {
+        let input = entry.origin.load(pool, registries)?;
+        let combinations =
+            Bundle::read(&input).written_rules().map(PolicyRule::combinations).fold(0, usize::saturating_add);
+        ensure!(
+            combinations <= limits::RULE_COMBINATIONS,
+            "its RBAC rules are over the limit of {} combinations",
+            limits::RULE_COMBINATIONS
+        );
+        Ok(input)
+    });
+    loaded.map_err(|error| Failure::new(entry.origin.source(), error))
+}
+
+/// A bug that one bundle trips costs only that bundle.
+fn isolated<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(anyhow!("olmscan hit a bug of its own; please report it")))
+}
+
+fn batches(groups: &[Group]) -> impl Iterator<Item = &[Group]> {
+    let mut size = 0;
+    groups.split_inclusive(move |group| {
+        size += group.entries.len();
+        size >= BATCH_BUNDLES && std::mem::take(&mut size) > 0
+    })
+}
+
+struct Run<'a> {
+    scan: &'a Scan,
+    registries: Registries,
+    previous: &'a [Bundle<'a>],
+    is_single: bool,
+}
+
+type Outcome = Result<(String, Judgement), Failure>;
+
+impl Run<'_> {
+    fn check_group(&self, group: &Group) -> Vec<Outcome> {
+        let pool = FilePool::default();
+        let loaded: Vec<_> = group.entries.par_iter().map(|entry| load(entry, &pool, &self.registries)).collect();
+        let mut outcomes = Vec::new();
+        let mut inputs = Vec::new();
+        for (entry, loaded) in group.entries.iter().zip(loaded) {
+            match loaded {
+                Ok(input) => inputs.push((entry.part, input)),
+                Err(failure) => outcomes.extend((entry.part == Part::Judged).then_some(Err(failure))),
+            }
+        }
+        let bundles: Vec<_> = inputs.par_iter().map(|(part, input)| (*part, Bundle::read(input))).collect();
+        let mut packages: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (part, bundle) in &bundles {
+            packages.entry(bundle.package).or_default().push((*part, bundle));
+        }
+        for (package, members) in packages {
+            outcomes.extend(self.check_package(package, members));
+        }
+        outcomes
+    }
+
+    fn check_package(&self, package: &str, mut members: Vec<(Part, &Bundle)>) -> Vec<Outcome> {
+        let named: Vec<_> = self.previous.iter().filter(|bundle| self.is_single || bundle.package == package).collect();
+        let lineage = Lineage::new(members.iter().map(|(_, bundle)| *bundle).chain(named.iter().copied()).collect());
+        members.retain(|(part, _)| *part == Part::Judged);
+        members.sort_by_key(|(_, bundle)| (&bundle.version, &bundle.input.source));
+        let outcomes = members.par_iter().map(|&(_, bundle)| {
+            let predecessor = match named[..] {
+                [only] if members.len() == 1 => Some(only),
+                _ => lineage.predecessor(bundle),
+            };
+            let judgement =
+                isolated(|| Ok(rules::judge(&Context::new(bundle, predecessor, &lineage), &self.scan.rules)));
+            self.scan.progress.inc(1);
+            judgement
+                .map(|judgement| (package.to_owned(), judgement))
+                .map_err(|error| Failure::new(&bundle.input.source, error))
+        });
+        outcomes.collect()
+    }
+}

@@ -1,0 +1,122 @@
+//! Finds the bundles in or around a path, by content.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Result, bail};
+use regex::Regex;
+
+use super::disk::{self, Listing};
+use super::folder::BundleFolder;
+use crate::limits;
+use crate::model::{Form, Input, Object, folder_version};
+use crate::report::Failure;
+use crate::yaml::FilePool;
+
+pub struct Discovery {
+    root: Arc<Path>,
+    pub bundles: Vec<BundleFolder>,
+    pub failures: Vec<Failure>,
+}
+
+impl Discovery {
+    fn new(root: &Path) -> Self {
+        Self { root: root.into(), bundles: Vec::new(), failures: Vec::new() }
+    }
+
+    pub fn of_target(typed: &Path) -> Result<Self> {
+        let path: PathBuf = typed.components().collect();
+        // A bundle's `manifests/`, or the CSV in it, stands for the bundle.
+        let manifests = if path.is_dir() { path.clone() } else { disk::above(&path) };
+        let bundle = disk::above(&manifests);
+        if super::folder::real_name(&manifests) == "manifests"
+            && bundle.join("metadata").is_dir()
+            && (path.is_dir() || is_csv(&path, &bundle))
+        {
+            let mut found = Self::new(&bundle);
+            let named_csv = path.is_file().then_some(path);
+            found.bundles.push(BundleFolder { named_csv, ..BundleFolder::new(&bundle, Form::Bundle, &found.root) });
+            return Ok(found);
+        }
+        let mut found = Self::new(&path);
+        if path.is_dir() {
+            found.walk(&path, 0);
+        } else if !path.is_file() || is_csv(&path, &path) {
+            found.bundles.push(BundleFolder::new(&path, Form::LoneCsv, &found.root));
+        } else {
+            bail!("the file holds no ClusterServiceVersion");
+        }
+        Ok(found)
+    }
+
+    /// The other bundles in a package folder. The folder may be anything, so only likely places are looked into.
+    pub fn siblings(package: &Path, wanted: impl Fn(&Path) -> bool) -> Vec<BundleFolder> {
+        let mut found = Self::new(package);
+        for folder in Listing::of(package).unwrap_or_default().folders.iter().filter(|folder| wanted(folder)) {
+            if folder_version(disk::name_of(folder)).is_some()
+                || folder.join("metadata").is_dir() && folder.join("manifests").is_dir()
+            {
+                found.walk(folder, limits::FOLDER_DEPTH - 1);
+            }
+        }
+        found.bundles
+    }
+
+    fn walk(&mut self, folder: &Path, depth: usize) {
+        let listing = match Listing::of(folder) {
+            Ok(_) if depth > limits::FOLDER_DEPTH => {
+                let cause = format!("folders are nested past the limit of {} levels", limits::FOLDER_DEPTH);
+                return self.failures.push(Failure::new(folder.display(), cause));
+            }
+            Ok(listing) => listing,
+            Err(error) => return self.failures.push(Failure::new(folder.display(), error)),
+        };
+        if listing.has_folder("manifests")
+            && (listing.has_folder("metadata") || self.holds_csv(&folder.join("manifests")))
+        {
+            return self.bundles.push(BundleFolder::new(folder, Form::Bundle, &self.root));
+        }
+        // The CSV under a kustomization is a template, which lacks its deployments and RBAC.
+        if depth > 0 && listing.files.iter().any(|file| disk::name_of(file).starts_with("kustomization.")) {
+            return;
+        }
+        let known = self.bundles.len();
+        let csvs: Vec<_> = listing
+            .files
+            .iter()
+            .filter(|file| Input::is_manifest_name(disk::name_of(file)) && is_csv(file, &self.root))
+            .collect();
+        for &csv in &csvs {
+            let other_csvs: Vec<_> = csvs.iter().filter(|&&other| other != csv).map(|&other| other.clone()).collect();
+            let named_csv = (csvs.len() > 1).then(|| csv.clone());
+            self.bundles.push(BundleFolder {
+                other_csvs,
+                named_csv,
+                ..BundleFolder::new(folder, Form::Flat, &self.root)
+            });
+        }
+        for child in listing.folders.iter().filter(|child| !["vendor", "node_modules"].contains(&disk::name_of(child)))
+        {
+            self.walk(child, depth + 1);
+        }
+        if self.bundles.len() == known
+            && listing.has_folder("metadata")
+            && folder.join("metadata/annotations.yaml").is_file()
+        {
+            self.bundles.push(BundleFolder::new(folder, Form::Flat, &self.root));
+        }
+    }
+
+    fn holds_csv(&self, folder: &Path) -> bool {
+        Listing::of(folder).unwrap_or_default().files.iter().any(|file| is_csv(file, &self.root))
+    }
+}
+
+/// A file that cannot be read counts when it looks like a CSV, so that it is reported and not passed over.
+fn is_csv(path: &Path, root: &Path) -> bool {
+    static KIND: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"kind["']?\s*:\s*["']?ClusterServiceVersion"#).expect("the pattern is valid"));
+    let file = disk::file(path, root, &FilePool::default());
+    let is_likely = KIND.is_match(file.text()) || file.name().to_ascii_lowercase().contains(".clusterserviceversion.");
+    is_likely && (file.problem().is_some() || file.documents().any(|root| root.get("kind").text() == Object::CSV))
+}

@@ -1,0 +1,99 @@
+//! Reads files and folders, within the limits and within the target.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::limits;
+use crate::yaml::{File, FilePool};
+
+/// A folder's visible entries, in name order.
+#[derive(Default)]
+pub struct Listing {
+    /// Regular files, and links that are not to folders.
+    pub files: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
+    /// A walk does not follow these.
+    pub folder_links: Vec<PathBuf>,
+}
+
+impl Listing {
+    pub fn of(folder: &Path) -> io::Result<Self> {
+        let mut listing = Self::default();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let (kind, path) = (entry.file_type()?, entry.path());
+            match kind {
+                _ if name_of(&path).starts_with('.') => {}
+                _ if kind.is_dir() => listing.folders.push(path),
+                _ if kind.is_symlink() && path.is_dir() => listing.folder_links.push(path),
+                _ if kind.is_file() || kind.is_symlink() => listing.files.push(path),
+                _ => {}
+            }
+        }
+        for list in [&mut listing.files, &mut listing.folders] {
+            list.sort_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
+        }
+        Ok(listing)
+    }
+
+    pub fn has_folder(&self, name: &str) -> bool {
+        self.folders.iter().chain(&self.folder_links).any(|folder| name_of(folder) == name)
+    }
+}
+
+pub fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or("")
+}
+
+/// The folder above, spelt from `path` as it was typed.
+pub fn above(path: &Path) -> PathBuf {
+    match path.parent().filter(|_| path.file_name().is_some()) {
+        Some(parent) if parent.as_os_str().is_empty() => ".".into(),
+        Some(parent) => parent.into(),
+        None if path == Path::new(".") => "..".into(),
+        None => path.join(".."),
+    }
+}
+
+/// A pull request may hold a link to any file of the machine, whose lines a report would then quote.
+pub fn check_link(path: &Path, root: &Path) -> io::Result<()> {
+    if path.is_symlink() && path != root {
+        let target = path.canonicalize()?;
+        if !target.starts_with(root.canonicalize()?) {
+            return Err(io::Error::other("it is a link that leads out of the target"));
+        }
+        if !target.is_file() && !target.is_dir() {
+            return Err(io::Error::other("it is a link to something that is not a file"));
+        }
+    }
+    Ok(())
+}
+
+pub fn read_limited(reader: impl Read, expected: u64, limit: u64, what: &str) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if expected <= limit {
+        bytes.reserve_exact(expected as usize + 1);
+        reader.take(limit + 1).read_to_end(&mut bytes)?;
+    }
+    if expected.max(bytes.len() as u64) > limit {
+        return Err(io::Error::other(limits::too_large(what, limit)));
+    }
+    Ok(bytes)
+}
+
+pub fn read(path: &Path, root: &Path) -> io::Result<Vec<u8>> {
+    check_link(path, root)?;
+    let file = fs::File::open(path)?;
+    let size = file.metadata()?.len();
+    read_limited(file, size, limits::FILE_BYTES, "the file")
+}
+
+/// A file that cannot be read carries the cause, so that it becomes a finding.
+pub fn file(path: &Path, root: &Path, pool: &FilePool) -> File {
+    let shown = path.display().to_string();
+    match read(path, root) {
+        Ok(bytes) => pool.file(shown, &bytes),
+        Err(error) => File::unreadable(shown, error.to_string()),
+    }
+}

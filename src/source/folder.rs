@@ -1,0 +1,76 @@
+//! A bundle on disk.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::disk::{self, Listing};
+use crate::model::{Form, Input, folder_version};
+use crate::yaml::{File, FilePool};
+
+#[derive(Clone)]
+pub struct BundleFolder {
+    /// The bundle's folder, or the file of a lone CSV.
+    pub path: PathBuf,
+    pub form: Form,
+    /// Links may not lead out of this.
+    pub root: Arc<Path>,
+    /// In the oldest layout all of a package's CSVs share a folder. These are the ones that are not this bundle's.
+    pub other_csvs: Vec<PathBuf>,
+    /// The CSV, when that is what the user named.
+    pub named_csv: Option<PathBuf>,
+}
+
+impl BundleFolder {
+    pub fn new(path: &Path, form: Form, root: &Arc<Path>) -> Self {
+        Self { path: path.into(), form, root: root.clone(), other_csvs: Vec::new(), named_csv: None }
+    }
+
+    pub fn source(&self) -> String {
+        self.named_csv.as_ref().unwrap_or(&self.path).display().to_string()
+    }
+
+    /// The folder named for the version: the bundle's own, or the one above when it lies in `1.0.0/bundle/`.
+    pub fn version_folder(&self) -> PathBuf {
+        let is_version = |path: &Path| folder_version(&real_name(path)).is_some();
+        let above = disk::above(&self.path);
+        if !is_version(&self.path) && is_version(&above) { above } else { self.path.clone() }
+    }
+
+    pub fn package_folder(&self) -> PathBuf {
+        if self.other_csvs.is_empty() { disk::above(&self.version_folder()) } else { self.path.clone() }
+    }
+
+    pub fn load(&self, pool: &FilePool) -> Result<Input> {
+        let mut input = Input::new(self.source(), self.form);
+        if self.form == Form::LoneCsv {
+            input.manifests.push(disk::file(&self.path, &self.root, pool));
+            return Ok(input);
+        }
+        input.folder_name = Some(real_name(&self.version_folder()));
+        input.package_folder = Some(real_name(&self.package_folder()));
+        input.manifests =
+            self.files(&if self.form == Form::Flat { self.path.clone() } else { self.path.join("manifests") }, pool)?;
+        let metadata = self.path.join("metadata");
+        if metadata.is_dir() {
+            input.metadata = self.files(&metadata, pool)?;
+        }
+        Ok(input)
+    }
+
+    fn files(&self, folder: &Path, pool: &FilePool) -> Result<Vec<File>> {
+        let listing = disk::check_link(folder, &self.root).and_then(|()| Listing::of(folder));
+        let files = listing.with_context(|| folder.display().to_string())?.files;
+        let own = files.iter().filter(|path| !self.other_csvs.contains(path));
+        Ok(own.map(|path| disk::file(path, &self.root, pool)).collect())
+    }
+}
+
+/// The last part of the path, also when it is typed as `.` or `..`.
+pub fn real_name(path: &Path) -> String {
+    match disk::name_of(path) {
+        "" => disk::name_of(&path.canonicalize().unwrap_or_default()).to_owned(),
+        name => name.to_owned(),
+    }
+}

@@ -1,0 +1,186 @@
+//! Stacks an image's layers in memory, keeping only the folders that are wanted.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufReader, Read};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use tar::EntryType;
+
+use crate::limits;
+use crate::source::disk::read_limited;
+
+#[derive(Clone)]
+enum Item {
+    File(Arc<Vec<u8>>),
+    /// To a path within the image.
+    Link(String),
+    Unreadable(String),
+}
+
+pub struct Layers {
+    folders: Vec<String>,
+    items: BTreeMap<String, Item>,
+    limit: u64,
+    kept: u64,
+}
+
+/// A path from the image's root, without `.` or `..`; `None` if it climbs out.
+pub fn normalize(path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in path.split('/').filter(|part| !["", "."].contains(part)) {
+        if part == ".." {
+            parts.pop()?;
+        } else {
+            parts.push(part);
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// What follows `folder` in `path`.
+fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+}
+
+/// A reader that fails, rather than ends, at a limit.
+struct Capped<R> {
+    inner: R,
+    what: &'static str,
+    limit: u64,
+    seen: u64,
+}
+
+impl<R: Read> Read for Capped<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        self.seen += count as u64;
+        if self.seen > self.limit { Err(io::Error::other(limits::too_large(self.what, self.limit))) } else { Ok(count) }
+    }
+}
+
+/// Media types are often wrong, so the first bytes decide.
+pub fn decompress<'a>(mut reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let mut magic = Vec::new();
+    reader.by_ref().take(4).read_to_end(&mut magic)?;
+    let whole = BufReader::new(io::Cursor::new(magic.clone()).chain(reader));
+    Ok(match magic[..] {
+        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(whole)),
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Box::new(zstd::Decoder::with_buffer(whole)?),
+        _ => Box::new(whole),
+    })
+}
+
+impl Layers {
+    pub fn new(folders: Vec<String>, limit: u64) -> Self {
+        Self { folders, items: BTreeMap::new(), limit, kept: 0 }
+    }
+
+    /// Puts a layer on top. Nothing of it is kept unless it is read to its end, where its digest is checked.
+    pub fn apply(&mut self, blob: impl Read) -> Result<()> {
+        let mut blob = Capped { inner: blob, what: "the layer", limit: limits::LAYER_BYTES, seen: 0 };
+        let unpacked = Capped {
+            inner: decompress(&mut blob)?,
+            what: "the unpacked layer",
+            limit: limits::UNPACKED_LAYER_BYTES,
+            seen: 0,
+        };
+        let read = self.read_entries(unpacked);
+        // Damage in transit shows first as a broken archive, but the digest names the cause. A refusal need not wait.
+        if !read.as_ref().is_err_and(|error| error.to_string().contains("limit")) {
+            io::copy(&mut blob, &mut io::sink())?;
+        }
+        let (hidden, added) = read?;
+        // A whiteout hides only what lower layers hold, wherever it stands in its own.
+        for path in hidden {
+            self.remove(&path);
+        }
+        self.items.extend(added);
+        Ok(())
+    }
+
+    fn remove(&mut self, path: &str) {
+        self.items.remove(path);
+        let below: Vec<_> = self.under(path).map(|(found, _)| found.to_owned()).collect();
+        for found in below {
+            self.items.remove(&found);
+        }
+    }
+
+    fn read_entries(&mut self, unpacked: impl Read) -> Result<(Vec<String>, BTreeMap<String, Item>)> {
+        let (mut hidden, mut added) = (Vec::new(), BTreeMap::<String, Item>::new());
+        for (count, entry) in tar::Archive::new(unpacked).entries()?.enumerate() {
+            ensure!(count < limits::LAYER_ENTRIES, "the layer is over the limit of {} entries", limits::LAYER_ENTRIES);
+            let entry = entry?;
+            ensure!(
+                entry.size() <= limits::UNPACKED_LAYER_BYTES,
+                limits::too_large("the unpacked layer", limits::UNPACKED_LAYER_BYTES)
+            );
+            let Some(path) = normalize(&String::from_utf8_lossy(&entry.path_bytes())) else { continue };
+            let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+            let kind = entry.header().entry_type();
+            if let Some(name) = name.strip_prefix(".wh.") {
+                hidden.extend(normalize(&format!("{folder}/{}", if name == ".wh..opq" { "" } else { name })));
+                continue;
+            }
+            if kind.is_dir() {
+                self.items.remove(&path);
+                continue;
+            }
+            if self.under(&path).next().is_some() || self.items.contains_key(&path) {
+                hidden.push(path.clone());
+            }
+            if !self.folders.iter().any(|wanted| within(&path, wanted).is_some()) {
+                continue;
+            }
+            let link = String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
+            let item = match kind {
+                EntryType::Regular | EntryType::Continuous => Some(self.read_file(entry)?),
+                EntryType::Symlink if !link.starts_with('/') => normalize(&format!("{folder}/{link}")).map(Item::Link),
+                EntryType::Symlink => normalize(&link).map(Item::Link),
+                EntryType::Link => {
+                    normalize(&link).and_then(|link| added.get(&link).or(self.items.get(&link)).cloned())
+                }
+                _ => continue,
+            };
+            added.insert(path, item.unwrap_or_else(|| Item::Unreadable(BAD_LINK.into())));
+        }
+        Ok((hidden, added))
+    }
+
+    fn read_file(&mut self, entry: tar::Entry<impl Read>) -> Result<Item> {
+        let size = entry.size();
+        if size > limits::FILE_BYTES {
+            return Ok(Item::Unreadable(limits::too_large("the file", limits::FILE_BYTES)));
+        }
+        self.kept += size;
+        ensure!(self.kept <= self.limit, limits::too_large("the image's content", self.limit));
+        Ok(Item::File(Arc::new(read_limited(entry, size, limits::FILE_BYTES, "the file")?)))
+    }
+
+    fn under<'a>(&'a self, folder: &str) -> impl Iterator<Item = (&'a str, &'a Item)> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let from = self.items.range(prefix.clone()..).map(|(path, item)| (path.as_str(), item));
+        from.take_while(move |(path, _)| path.starts_with(&prefix))
+    }
+
+    /// The visible files in a folder, in name order, each with its bytes or why it has none.
+    pub fn files_directly_in(&self, folder: &str) -> impl Iterator<Item = (&str, Result<&[u8], String>)> {
+        let is_visible =
+            move |path: &str| within(path, folder).is_some_and(|name| !name.contains('/') && !name.starts_with('.'));
+        self.under(folder).filter(move |(path, _)| is_visible(path)).map(|(path, item)| (path, self.content(item)))
+    }
+
+    fn content<'a>(&'a self, mut item: &'a Item) -> Result<&'a [u8], String> {
+        for _ in 0..8 {
+            match item {
+                Item::File(bytes) => return Ok(bytes),
+                Item::Unreadable(cause) => return Err(cause.clone()),
+                Item::Link(target) => item = self.items.get(target).ok_or(BAD_LINK)?,
+            }
+        }
+        Err(BAD_LINK.into())
+    }
+}
+
+const BAD_LINK: &str = "it is a link to no file of the bundle";

@@ -1,0 +1,117 @@
+//! A named text, parsed on first use, and places within it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::tree::Tree;
+use super::{Node, Problem};
+
+struct Content {
+    text: String,
+    unreadable: Option<Problem>,
+    tree: OnceLock<Tree>,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Content {
+    fn new(text: String, unreadable: Option<Problem>) -> Arc<Self> {
+        Arc::new(Self { text, unreadable, tree: OnceLock::new(), line_starts: OnceLock::new() })
+    }
+}
+
+#[derive(Clone)]
+pub struct File {
+    /// The name shown to the user.
+    pub path: String,
+    content: Arc<Content>,
+}
+
+impl File {
+    pub fn new(path: String, bytes: &[u8]) -> Self {
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let unreadable = is_malformed
+            .then(|| Problem::new(text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0), "the file is not UTF-8 text"));
+        Self { path, content: Content::new(text.into_owned(), unreadable) }
+    }
+
+    pub fn unreadable(path: String, cause: String) -> Self {
+        Self { path, content: Content::new(String::new(), Some(Problem::new(0, cause))) }
+    }
+
+    pub fn name(&self) -> &str {
+        self.path.rsplit(['/', std::path::MAIN_SEPARATOR]).next().unwrap_or(&self.path)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.content.text
+    }
+
+    pub(super) fn tree(&self) -> &Tree {
+        self.content.tree.get_or_init(|| match &self.content.unreadable {
+            Some(problem) => Tree { problem: Some(problem.clone()), ..Tree::default() },
+            None => Tree::parse(self.text()),
+        })
+    }
+
+    /// The documents that are not empty, up to the first problem.
+    pub fn documents(&self) -> impl Iterator<Item = Node<'_>> {
+        self.tree().documents.iter().map(|&index| Node::root(self, index)).filter(|node| node.exists())
+    }
+
+    pub fn problem(&self) -> Option<&Problem> {
+        self.tree().problem.as_ref()
+    }
+
+    pub fn span(&self, start: usize, end: usize) -> Span<'_> {
+        let text = self.text();
+        let start = text.floor_char_boundary(start);
+        Span { file: self, start, end: text.floor_char_boundary(end).max(start) }
+    }
+
+    pub fn start(&self) -> Span<'_> {
+        self.span(0, 0)
+    }
+}
+
+/// Lets files with the same text share one copy and one tree, as a package's versions often can.
+#[derive(Default)]
+pub struct FilePool(Mutex<HashMap<u64, Arc<Content>>>);
+
+impl FilePool {
+    pub fn file(&self, path: String, bytes: &[u8]) -> File {
+        let hash = xxhash_rust::xxh3::xxh3_64(bytes);
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock().get(&hash).cloned();
+        if let Some(content) = known.filter(|content| content.text.as_bytes() == bytes && content.unreadable.is_none())
+        {
+            return File { path, content };
+        }
+        let file = File::new(path, bytes);
+        lock().insert(hash, file.content.clone());
+        file
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    pub file: &'a File,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl<'a> Span<'a> {
+    pub fn text(&self) -> &'a str {
+        &self.file.text()[self.start..self.end]
+    }
+
+    /// The number of the line that the span starts on, from 1, and that line's offset.
+    pub fn line(&self) -> (usize, usize) {
+        let content = &self.file.content;
+        let starts = content.line_starts.get_or_init(|| {
+            let breaks = memchr::memchr_iter(b'\n', content.text.as_bytes());
+            std::iter::once(0).chain(breaks.map(|at| at + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= self.start);
+        (line, starts[line - 1])
+    }
+}
