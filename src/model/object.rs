@@ -48,10 +48,6 @@ impl<'a> Object<'a> {
         api_version.split_once('/').unwrap_or(("", api_version))
     }
 
-    pub fn namespace(&self) -> Node<'a> {
-        self.node.at("metadata.namespace")
-    }
-
     pub fn may_ship_in_bundle(&self) -> bool {
         BUNDLE_KINDS.contains(&self.kind)
     }

@@ -55,11 +55,30 @@ pub fn find(group: &str, plural: &str) -> Option<&'static Resource> {
     named(plural).iter().find(|resource| resource.group == group).copied()
 }
 
-/// Whether a pair is sure to match nothing: Kubernetes' own groups take no new resources, and no group holds a `/`.
+/// Pairs that discovery does not list and that the authorizer is asked about all the same, now or in the past.
+const VIRTUAL: &[(&str, &str)] = &[
+    ("", "users"),
+    ("", "groups"),
+    ("", "securitycontextconstraints"),
+    ("authentication.k8s.io", "userextras"),
+    ("authentication.k8s.io", "uids"),
+    ("authentication.k8s.io", "users"),
+    ("authentication.k8s.io", "groups"),
+    ("authentication.k8s.io", "serviceaccounts"),
+    ("authentication.k8s.io", "nodes"),
+    ("certificates.k8s.io", "signers"),
+    ("extensions", "replicationcontrollers"),
+];
+
+pub fn is_known(group: &str, plural: &str) -> bool {
+    find(group, plural).is_some() || VIRTUAL.contains(&(group, plural))
+}
+
+/// Whether a pair is sure to match nothing. Kubernetes' own groups take no new resources, and a CRD's group has a dot.
 pub fn names_nothing(group: &str, resource: &str) -> bool {
     let plural = without_subresource(resource);
-    let is_closed = in_group(group).first().is_some_and(|resource| resource.is_kubernetes);
-    group.contains('/') || is_closed && !plural.is_empty() && plural != "*" && find(group, plural).is_none()
+    let is_closed = in_group(group).first().map_or(!group.contains('.'), |resource| resource.is_kubernetes);
+    group.contains('/') || is_closed && group != "*" && !["", "*"].contains(&plural) && !is_known(group, plural)
 }
 
 /// `pods` of `pods/log`.

@@ -30,7 +30,7 @@ impl<'a> Request<'a> {
     /// The API server's refusal of this request.
     pub fn denial(&self, account: &str, namespace: Option<&str>) -> String {
         let Self { verb, group, resource, .. } = self;
-        let user = format!("User \"system:serviceaccount:<namespace>:{account}\"");
+        let user = format!("User \"system:serviceaccount:<install namespace>:{account}\"");
         if self.is_url() {
             return format!("forbidden: {user} cannot {verb} path \"{resource}\"");
         }

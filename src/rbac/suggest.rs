@@ -15,17 +15,19 @@ pub fn compact<'a>(requests: impl IntoIterator<Item = Request<'a>>) -> Vec<Polic
         let key = (request.is_url(), request.group, request.name, request.resource);
         verbs_of.entry(key).or_default().insert((order, request.verb));
     }
-    let mut resources_of: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut names_of: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for ((is_url, group, name, resource), verbs) in verbs_of {
         let verbs = verbs.into_iter().map(|(_, verb)| verb).collect_vec();
-        resources_of.entry((is_url, group, name, verbs)).or_default().push(resource);
+        let names = names_of.entry((is_url, group, resource, !name.is_empty(), verbs)).or_default();
+        names.extend(Some(name).filter(|name| !name.is_empty()));
     }
-    let rules = resources_of.into_iter().map(|((is_url, group, name, verbs), resources)| {
-        if is_url {
-            return PolicyRule { verbs, urls: resources, ..PolicyRule::default() };
-        }
-        let names = if name.is_empty() { Vec::new() } else { vec![name] };
-        PolicyRule { verbs, groups: vec![group], resources, names, ..PolicyRule::default() }
+    let mut resources_of: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for ((is_url, group, resource, _, verbs), names) in names_of {
+        resources_of.entry((is_url, group, names, verbs)).or_default().push(resource);
+    }
+    let rules = resources_of.into_iter().map(|((is_url, group, names, verbs), resources)| match is_url {
+        true => PolicyRule { verbs, urls: resources, ..PolicyRule::default() },
+        false => PolicyRule { verbs, groups: vec![group], resources, names, ..PolicyRule::default() },
     });
     rules.collect()
 }

@@ -1,8 +1,9 @@
 //! The report for a terminal, in the manner of a compiler.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Padding, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use itertools::Itertools;
 
 use super::plain::{counted, inert, table};
@@ -14,7 +15,7 @@ const MOST_VERSIONS_NAMED: usize = 8;
 pub fn write(report: &Report, least: Severity, out: &mut dyn Write) -> io::Result<()> {
     let renderer = Renderer::styled().term_width(160);
     for fault in report.faults(least) {
-        writeln!(out, "{}\n", renderer.render(&[diagnostic(&fault)]))?;
+        writeln!(out, "{}\n", renderer.render(&[diagnostic(&fault)]).lines().map(str::trim_end).join("\n"))?;
     }
     for failure in &report.failures {
         let title =
@@ -32,16 +33,13 @@ fn diagnostic(fault: &Fault) -> Group<'static> {
         Severity::Note => Level::NOTE,
     };
     let mut group = Group::with_title(level.primary_title(inert(&finding.message)).id(finding.rule));
-    group = group.elements(place(&finding.location, AnnotationKind::Primary, &finding.label, true));
-    let mut shown = &finding.location;
-    for related in &finding.related {
-        group = group.elements(place(
-            &related.location,
-            AnnotationKind::Context,
-            &related.message,
-            related.location.path != shown.path,
-        ));
-        shown = &related.location;
+    let related = finding.related.iter().map(|related| (&related.location, AnnotationKind::Context, &related.message));
+    let mut marks =
+        std::iter::once((&finding.location, AnnotationKind::Primary, &finding.label)).chain(related).collect_vec();
+    while let Some((first, ..)) = marks.first().copied() {
+        let mut lines = HashSet::new();
+        let together = marks.extract_if(.., |(at, ..)| at.path == first.path && lines.insert(at.line));
+        group = group.element(excerpt(together.collect()));
     }
     let older = fault
         .0
@@ -56,21 +54,30 @@ fn diagnostic(fault: &Fault) -> Group<'static> {
     let notes = [("modes", finding.modes.iter().join(", ")), ("effect", finding.effect.clone()), ("also in", also)];
     let notes = notes.into_iter().filter(|(_, text)| !text.is_empty());
     group
-        .element(Padding)
         .elements(notes.map(|(name, text)| Level::NOTE.with_name(name).message(inert(&text))))
         .element(Level::HELP.message(finding.help.lines().map(inert).join("\n")))
 }
 
-fn place(location: &Location, kind: AnnotationKind, label: &str, with_path: bool) -> Vec<Element<'static>> {
-    let (text, marked) = (&location.excerpt.text, &location.excerpt.marked);
-    let parts =
-        [&text[..marked.start], &text[marked.clone()], &text[marked.end..]].map(|part| inert(&part.replace('\t', " ")));
-    let mark = kind
-        .span(parts[0].len()..parts[0].len() + parts[1].len())
-        .label(Some(inert(label)).filter(|label| !label.is_empty()));
-    let origin = Origin::path(inert(&location.path)).line(location.line).char_column(location.column);
-    let snippet = Snippet::source(inert(&parts.concat())).line_start(location.line).annotation(mark);
-    with_path.then(|| origin.into()).into_iter().chain((!text.is_empty()).then(|| snippet.into())).collect()
+/// Marks on different lines of one file. The lines between them are left blank, for the renderer to fold.
+fn excerpt(mut marks: Vec<(&Location, AnnotationKind, &String)>) -> Element<'static> {
+    marks.sort_by_key(|(at, ..)| at.line);
+    let first = marks[0].0;
+    if marks.iter().all(|(at, ..)| at.excerpt.text.is_empty()) {
+        return Origin::path(inert(&first.path)).into();
+    }
+    let (mut source, mut line, mut annotations) = (String::new(), first.line, Vec::new());
+    for (at, kind, label) in marks {
+        let (text, marked) = (&at.excerpt.text, &at.excerpt.marked);
+        let [before, inside, after] =
+            [&text[..marked.start], &text[marked.clone()], &text[marked.end..]].map(|part| part.replace('\t', " "));
+        source += &"\n".repeat(at.line - std::mem::replace(&mut line, at.line));
+        source += &" ".repeat(at.column - 1 - before.chars().count());
+        let start = source.len() + inert(&before).len();
+        source += &inert(&format!("{before}{inside}{after}"));
+        let [start, end] = [start, start + inert(&inside).len()].map(|offset| source.floor_char_boundary(offset));
+        annotations.push(kind.span(start..end).label(Some(inert(label)).filter(|label| !label.is_empty())));
+    }
+    Snippet::source(source).path(inert(&first.path)).line_start(first.line).annotations(annotations).into()
 }
 
 fn summary(report: &Report, least: Severity, out: &mut dyn Write) -> io::Result<()> {

@@ -210,7 +210,7 @@ impl Builder<'_> {
         }
         self.check_depth(1, span.start)?;
         self.advance(span.start..span.start)?;
-        let is_flow = self.in_flow() || matches!(style, StructureStyle::Flow { .. });
+        let is_flow = self.in_flow() || matches!(style, StructureStyle::Flow);
         let first_child = self.pending.len();
         self.open.push(Open { kind, is_flow, start: span.start, anchor, first_child, nodes: 1, depth: 1 });
         Ok(())

@@ -23,8 +23,10 @@ fn check(cx: &Context, out: &mut Verdict) {
         out.extend(doubled_prefix(container.image, &place));
     }
     let env = bundle.containers().flat_map(|container| container.env());
-    let env = env.filter(|env| env.get("name").text().starts_with("RELATED_IMAGE") && !env.get("value").text().contains("$("));
-    let mentions = env
+    // `$(NAME)` is filled in by the kubelet, and `oci://` is how Istio and Helm name an artifact.
+    let is_plain = |value: &str| !value.contains("$(") && !value.starts_with("oci://");
+    let env = env.filter(|env| env.get("name").text().starts_with("RELATED_IMAGE") && is_plain(env.get("value").text()));
+let mentions = env
         .map(|env| (Image::read(env.get("value")), env.get("name").text()))
         .chain(bundle.annotated_image().map(|image| (image, "containerImage")))
         .chain(bundle.related_images().map(|image| (image, "relatedImages")));

@@ -1,5 +1,5 @@
 use super::service_account_unbound;
-use crate::rbac::{Request, suggest};
+use crate::rbac::{Install, Request, suggest};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -42,7 +42,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         let missing = needed.into_iter().filter(|request| !access.allows(request, home)).collect_vec();
         let message = format!("`{}` elects a leader, but `{}` may not update leases", workload.name.text(), access.account);
         let draft = Draft::new(flag, message, "grant the lock").yaml(suggest::csv_entry(access.account, false, missing.iter().copied()));
-        let draft = draft.about(workload.name.text()).effect(missing[0].denial(access.account, Some("<namespace>")));
+        let draft = draft.about(workload.name.text()).effect(missing[0].denial(access.account, Some(Install::ANY_NAMESPACE)));
         out.report(draft.modes(cx.bundle.modes.clone()).missing(missing).yields_to(&service_account_unbound::RULE));
     }
 }

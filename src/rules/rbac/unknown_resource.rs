@@ -26,8 +26,8 @@ fn check(cx: &Context, out: &mut Verdict) {
             for (&group, &resource) in itertools::iproduct!(&rule.groups, &rule.resources) {
                 let plural = resources::without_subresource(resource);
                 let meant = meant_by(cx.bundle, group, plural);
-                let is_granted = |&(group, plural): &Pair| access.touches(group, plural) || access.touches(group, resource);
-                let Some(&first) = meant.first().filter(|_| !meant.iter().any(is_granted) && !is_elsewhere(rule, group, plural)) else {
+                let is_granted = |&pair: &Pair| is_granted(access, rule, pair);
+let Some(&first) = meant.first().filter(|_| !meant.iter().any(is_granted) && !is_elsewhere(rule, group, plural)) else {
                     continue;
                 };
                 if !seen.contains(&first) {
@@ -39,30 +39,41 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
 }
 
-/// Whether another group of the same rule, one not known here, may well have the resource.
+/// Whether another group of the same rule has the resource, or is not known here and may well have it.
 fn is_elsewhere(rule: &PolicyRule, group: &str, plural: &str) -> bool {
     let is_foreign = |other: &&str| *other != group && other.contains('.') && resources::in_group(other).is_empty();
-    !resources::named(plural).is_empty() && rule.groups.iter().any(is_foreign)
+    rule.groups.iter().any(|other| resources::is_known(other, plural)) || !resources::named(plural).is_empty() && rule.groups.iter().any(is_foreign)
 }
 
 /// The real pairs that a pair which names nothing may stand for, likeliest first.
 fn meant_by<'a>(bundle: &Bundle<'a>, group: &'a str, plural: &'a str) -> Vec<Pair<'a>> {
-    if plural == "*" && !group.contains('/') || group == "*" || resources::find(group, plural).is_some() || bundle.crd(group, plural).is_some() {
-        return Vec::new();
+    let exists = |group| group == "*" || plural == "*" || resources::is_known(group, plural) || bundle.crd(group, plural).is_some();
+    let bare = group.split('/').next().filter(|bare| !["core", "v1"].contains(bare)).unwrap_or("");
+    if exists(bare) {
+        return if bare == group { Vec::new() } else { vec![(bare, plural)] };
     }
-    if let Some((bare, _)) = group.split_once('/') {
-        return vec![(if bare == "core" { "" } else { bare }, plural)];
+    let namesakes = resources::named(plural).iter().sorted_by_key(|other| (other.is_removed, !other.is_kubernetes));
+    let namesakes = namesakes.map(|other| (other.group, plural)).collect_vec();
+    if resources::names_nothing(bare, plural) && !namesakes.is_empty() {
+        return namesakes;
     }
-    let group = if ["core", "v1"].contains(&group) { "" } else { group };
-    let built_in = resources::in_group(group);
-    if built_in.first().is_some_and(|resource| resource.is_kubernetes) && !resources::named(plural).is_empty() {
-        let namesakes = resources::named(plural).iter().sorted_by_key(|other| (other.is_removed, !other.is_kubernetes, other.group != group));
-        return namesakes.map(|other| (other.group, plural)).collect();
+    if let Some(group) = names::closest(bare, namesakes.iter().map(|(group, _)| *group)).filter(|_| !bare.ends_with(".x-k8s.io")) {
+        return vec![(group, plural)];
     }
-    let shipped = bundle.crds.iter().filter(|crd| crd.group == group).map(|crd| (crd.plural, crd.kind));
-    let known = built_in.iter().map(|resource| (resource.plural, resource.kind)).chain(shipped).collect_vec();
+    let shipped = bundle.crds.iter().filter(|crd| crd.group == bare).map(|crd| (crd.plural, crd.kind));
+    let known = resources::in_group(bare).iter().map(|resource| (resource.plural, resource.kind)).chain(shipped).collect_vec();
     let singular = known.iter().find(|(_, kind)| kind.eq_ignore_ascii_case(plural)).map(|(plural, _)| *plural);
-    singular.or_else(|| names::closest(plural, known.iter().map(|(plural, _)| *plural))).map(|meant| (group, meant)).into_iter().collect()
+    // OpenShift's groups hold more than the table lists, so a near miss there may be real.
+    let is_all_known = resources::names_nothing(bare, plural) || resources::in_group(bare).is_empty();
+    let meant = singular.or_else(|| names::closest(plural, known.iter().map(|(plural, _)| *plural)).filter(|_| is_all_known));
+meant.or(group.contains('/').then_some(plural)).map(|meant| (bare, meant)).into_iter().collect()
+}
+
+/// By a rule that names it, or by wildcards that cover all the verbs that `rule` asks for.
+fn is_granted(access: &Access, rule: &PolicyRule, (group, plural): Pair) -> bool {
+    let names_it = |held: &PolicyRule| held.resources.iter().any(|resource| resources::without_subresource(resource) == plural);
+    access.grants.iter().any(|grant| names_it(&grant.rule) && grant.rule.groups.iter().any(|held| [group, "*"].contains(held)))
+        || rule.verbs.iter().all(|verb| access.grant_anywhere(&Request::new(verb, group, plural)).is_some())
 }
 
 fn describe(access: &Access, rule: &PolicyRule, (group, resource): Pair, meant: Pair) -> Option<Draft> {

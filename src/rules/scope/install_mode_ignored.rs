@@ -1,4 +1,4 @@
-use super::{targets_env, watch_exceeds_rbac, watch_namespace_dropped};
+use super::targets_env;
 use crate::model::{Mode, Watch};
 use crate::rules::prelude::*;
 
@@ -43,5 +43,5 @@ fn check(cx: &Context, out: &mut Verdict) {
         .severity(if is_pinned { Warning } else { Note })
         .maybe_related(claim.map(|entry| entry.get("type")), "claimed here")
         .yaml(targets_env(Some(setting).filter(|_| watch != Watch::Absent)));
-    out.report(draft.modes(modes).effect(effect).yields_to(&watch_exceeds_rbac::RULE).yields_to(&watch_namespace_dropped::RULE));
+    out.report(draft.modes(modes).effect(effect));
 }

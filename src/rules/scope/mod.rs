@@ -6,7 +6,9 @@ use crate::yaml::{Node, scalar};
 
 /// Where the predecessor's setting was, when `workload` has lost it and has no new way to learn a namespace.
 fn dropped_setting<'a>(cx: &Context<'a>, workload: &Workload) -> Option<Node<'a>> {
-    let previous = cx.previous_workload(workload)?;
+    // A deployment that only serves a webhook has no cache to scope.
+    let previous =
+        cx.previous_workload(workload).filter(|_| workload.serving_cert.is_none() || cx.is_operator(workload))?;
     let ((before, node), (now, _)) = (previous.watch(), workload.watch());
     let old_carriers = previous.namespace_carriers();
     let is_replaced = || workload.namespace_carriers().iter().any(|carrier| !old_carriers.contains(carrier));

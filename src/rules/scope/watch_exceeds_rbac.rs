@@ -20,6 +20,9 @@ setting at all, any variable, flag or `envFrom` that could carry a namespace kee
     check,
 };
 
+/// Scaffolding grants these in a Role, for the leader lock and for reporting. No controller watches them.
+const NEVER_CACHED: &[&str] = &["leases", "events"];
+
 /// Something that an account may list, but not where it watches.
 struct Gap<'s, 'a> {
     request: Request<'a>,
@@ -55,7 +58,7 @@ fn namespaced_lists<'s, 'a>(cx: &'s Context<'a>, workload: &Workload) -> Vec<Gap
         let Some(access) = setup.access(workload.account()).filter(|access| !access.has_opaque_role) else { continue };
         let lists = listable(access).filter(|(list, grant)| {
             matches!(grant.origin, Origin::Permissions)
-                && !resources::names_nothing(list.group, list.resource)
+                && !NEVER_CACHED.contains(&list.resource) && !resources::names_nothing(list.group, list.resource)
                 && !cx.bundle.is_cluster_scoped(list.group, list.resource)
                 && !access.allows(list, Scope::Cluster)
         });
@@ -65,7 +68,7 @@ fn namespaced_lists<'s, 'a>(cx: &'s Context<'a>, workload: &Workload) -> Vec<Gap
 }
 
 /// Whether something that the predecessor could list only in namespaces can now be listed everywhere.
-fn gained_cluster_list(cx: &Context, workload: &Workload) -> bool {
+pub(super) fn gained_cluster_list(cx: &Context, workload: &Workload) -> bool {
     let before = cx.predecessor.map(|previous| Setup::new(previous, None));
     let before = before.as_ref().zip(cx.previous_workload(workload)).and_then(|(setup, old)| setup.access(old.account()));
     before.zip(cx.access(workload.account())).is_some_and(|(before, now)| {

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 After the upgrade, an operator installed for some namespaces acts on all of them, and competes with other installs.
 
 It stays quiet when AllNamespaces is now the only mode, when a new variable or flag carries the namespace, and when the
-owned CRDs' rules moved to `clusterPermissions` in the same release, which shows a deliberate switch.",
+rules of an operator with CRDs moved to `clusterPermissions` in the same release, which shows a deliberate switch.",
     reads: Reads::Install,
     check,
 };
@@ -38,11 +38,8 @@ fn check(cx: &Context, out: &mut Verdict) {
 
 fn went_cluster_wide(cx: &Context, workload: &Workload) -> bool {
     let Some((previous, old)) = cx.predecessor.zip(cx.previous_workload(workload)) else { return false };
-    let before = Setup::new(previous, None);
-    before.access(old.account()).zip(cx.access(workload.account())).is_some_and(|(before, now)| {
-        let mut lists = cx.bundle.crds.iter().map(|crd| Request::new("list", crd.group, crd.plural));
-        lists.any(|list| {
-            before.grant_anywhere(&list).is_some() && !before.allows(&list, Scope::Cluster) && now.allows(&list, Scope::Cluster)
-        })
-    })
+    let was_namespaced = Setup::new(previous, None).access(old.account()).is_some_and(|before| {
+        !previous.crds.iter().any(|crd| before.allows(&Request::new("list", crd.group, crd.plural), Scope::Cluster))
+    });
+    !previous.crds.is_empty() && was_namespaced && watch_exceeds_rbac::gained_cluster_list(cx, workload)
 }

@@ -1,0 +1,90 @@
+//! The command's contract: flags, exit codes and reports.
+
+use crate::support::{CSV, Output, Sandbox, project, stale_csv};
+
+fn stale_package() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for version in ["1.0.0", "1.1.0", "1.2.0"] {
+        sandbox.bundle(&format!("demo/{version}"), version);
+        sandbox.write(&format!("demo/{version}/{CSV}"), stale_csv(version));
+    }
+    sandbox
+}
+
+#[test]
+fn the_demo_shows_both_incidents() {
+    let run = |arguments| Output::of(Sandbox::new().command(arguments).current_dir(project("")), "");
+    let text = run("check catalogs/demo");
+    assert_eq!(text.code, 1);
+    insta::assert_snapshot!("demo_text", text.stdout);
+    insta::assert_snapshot!("demo_json", run("check catalogs/demo --format json").stdout);
+}
+
+#[test]
+fn exit_codes_follow_the_threshold() {
+    let sandbox = stale_package();
+    sandbox.bundle("floating/1.0.0", "1.0.0");
+    sandbox.edit(
+        &format!("floating/1.0.0/{CSV}"),
+        " image: registry.example/demo/operator:v1.0.0",
+        " image: demo/operator",
+    );
+    for (arguments, code) in [
+        ("demo/1.0.0 --fail-on note", 0),
+        ("demo", 1),
+        ("demo --fail-on never", 0),
+        ("demo --select floating-tag,no-deployment", 0),
+        ("demo --ignore stale-image", 0),
+        ("floating", 0),
+        ("floating --fail-on warning", 1),
+        ("demo --select no-such-rule", 2),
+        ("demo missing --fail-on never", 2),
+    ] {
+        assert_eq!(sandbox.run(&format!("check {arguments}")).code, code, "{arguments}");
+    }
+}
+
+#[test]
+fn a_bad_target_does_not_stop_the_others() {
+    let output = stale_package().check("operators/typo/1.0.0 demo");
+    output.assert_failed_with("no such path");
+    assert_eq!(output.json()["failures"][0]["source"], "operators/typo/1.0.0");
+    assert_eq!(output.rules(), ["stale-image", "stale-image"]);
+}
+
+#[test]
+fn one_fault_is_shown_once_across_versions() {
+    let text = stale_package().run("check demo").stdout;
+    assert_eq!(text.matches("error[stale-image]").count(), 1);
+    assert!(text.contains("also in: 1.1.0"), "{text}");
+}
+
+#[test]
+fn the_report_is_the_same_at_any_thread_count_and_in_a_file() {
+    let sandbox = stale_package();
+    assert_eq!(sandbox.check("demo --jobs 7 --output report.json").stdout, "");
+    assert_eq!(sandbox.check("demo --jobs 1").stdout, sandbox.read("report.json"));
+}
+
+#[test]
+fn fingerprints_survive_moved_lines_and_folders() {
+    let sandbox = stale_package();
+    let before = sandbox.check("demo").each("fingerprint");
+    sandbox.edit(&format!("demo/1.1.0/{CSV}"), "spec:\n", "\n\nspec:\n");
+    std::fs::rename(sandbox.path("demo"), sandbox.path("moved")).unwrap();
+    assert_eq!(sandbox.check("moved").each("fingerprint"), before);
+    assert_ne!(before[0], before[1]);
+}
+
+#[test]
+fn bundle_text_cannot_drive_the_terminal() {
+    let sandbox = stale_package();
+    sandbox.edit(
+        &format!("demo/1.0.0/{CSV}"),
+        "              serviceAccountName: demo",
+        "              serviceAccountName: \"\\e[2J\\n::error::x\"",
+    );
+    let text = Output::of(sandbox.command("check demo").env("CLICOLOR_FORCE", "1"), "").stdout;
+    assert!(text.contains("\\u{1b}[2J\\n::error::x") && !text.contains("\x1b[2J"), "{text}");
+    assert!(!text.lines().any(|line| line.trim_start().starts_with("::e")));
+}

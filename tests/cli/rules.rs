@@ -1,0 +1,152 @@
+//! Runs the cases in tests/cases, a file for each rule. docs/development.md describes their format.
+
+use std::fs;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use crate::support::{CSV, Sandbox, WATCH_ENV, project};
+
+struct Case {
+    sandbox: Sandbox,
+    title: String,
+    /// The severities expected of the rule, in order; none for a case that must stay quiet.
+    expected: Vec<String>,
+    arguments: String,
+    says: Vec<String>,
+    is_alone: bool,
+}
+
+fn expand(text: &str) -> String {
+    let digests = ["a", "b", "c"]
+        .map(|digit| (format!("DIGEST_{}", digit.to_uppercase()), format!("sha256:{}", digit.repeat(64))));
+    let text = text
+        .replace("WATCH_ENV", WATCH_ENV)
+        .replace("IMAGE:", "registry.example/demo/operator:")
+        .replace("IMAGE@", "registry.example/demo/operator@");
+    digests.iter().fold(text, |text, (name, digest)| text.replace(name, digest))
+}
+
+impl Case {
+    fn parse(text: &str) -> Self {
+        let mut sections = text.trim_end().split("\n--- ");
+        let mut head = sections.next().unwrap().lines();
+        let (expected, title) = head.next().unwrap().split_once(": ").unwrap();
+        let settings = head.map(|line| line.split_once(' ').unwrap_or((line, ""))).collect_vec();
+        let values = |name: &'static str| {
+            settings.iter().filter(move |(key, _)| *key == name).map(|(_, value)| value.to_string())
+        };
+        let case = Self {
+            sandbox: Sandbox::new(),
+            title: title.to_owned(),
+            expected: expected.split(' ').filter(|word| *word != "quiet").map(String::from).collect(),
+            arguments: values("check").next().unwrap_or("demo".into()),
+            says: values("says").collect(),
+            is_alone: values("alone").next().is_some(),
+        };
+        for section in sections {
+            let (name, body) = section.split_once('\n').unwrap_or((section, ""));
+            case.build(name, &expand(body));
+        }
+        case
+    }
+
+    fn build(&self, name: &str, body: &str) {
+        let version = name.split('/').next().unwrap();
+        let is_bundle = version.starts_with(|c: char| c.is_ascii_digit());
+        if is_bundle && !self.sandbox.path(&format!("demo/{version}")).exists() {
+            self.sandbox.bundle(&format!("demo/{version}"), version);
+        }
+        let path = match is_bundle {
+            true if name == version => format!("demo/{version}/{CSV}"),
+            true => format!("demo/{name}"),
+            false => name.to_owned(),
+        };
+        if body == "deleted" {
+            fs::remove_file(self.sandbox.path(&path)).unwrap();
+        } else if body.starts_with("~ ") {
+            for edit in body[2..].split("\n~ ") {
+                let (from, to) = edit.split_once(" =>").unwrap();
+                self.sandbox.edit(&path, from, to.strip_prefix(' ').unwrap_or(to));
+            }
+        } else if !body.is_empty() {
+            self.sandbox.write(&path, format!("{body}\n"));
+        }
+    }
+
+    fn problem(&self, rule: &str) -> Option<String> {
+        let output = self.sandbox.check(&self.arguments);
+        let (ours, others): (Vec<_>, Vec<_>) =
+            output.findings().into_iter().partition(|finding| finding["rule"] == rule);
+        let said = serde_json::to_string(&ours).unwrap();
+        // A broken fixture would keep every rule quiet.
+        let is_broken = output.code == 2
+            || self.expected.is_empty() && others.iter().any(|other| other["rule"] == "manifest-invalid");
+        let is_right = ours
+            .iter()
+            .map(|finding| finding["severity"].as_str().unwrap())
+            .eq(self.expected.iter().map(String::as_str))
+            && self.says.iter().all(|text| said.contains(text))
+            && (!self.is_alone || others.iter().all(|other| other["severity"] == "note"));
+        let seen = output
+            .findings()
+            .iter()
+            .map(|f| format!("\n    {} {} {} {}", f["severity"], f["rule"], f["message"], f["help"]))
+            .join("");
+        (is_broken || !is_right).then(|| format!("{rule}: {}: {}{seen}", self.title, output.stderr))
+    }
+}
+
+fn rule_ids() -> Vec<String> {
+    let listing = Sandbox::new().run("rules").stdout;
+    listing.lines().filter_map(|line| Some(line.strip_prefix("  ")?.split(' ').next()?.to_owned())).collect()
+}
+
+fn cases(rule: &str) -> Vec<Case> {
+    let text = fs::read_to_string(project(&format!("tests/cases/{rule}.txt")))
+        .unwrap_or_else(|_| panic!("{rule} has no cases"));
+    format!("\n{text}").split("\n=== ").skip(1).map(Case::parse).collect()
+}
+
+#[test]
+fn every_rule_fires_and_stays_quiet_as_its_cases_say() {
+    let problems = rule_ids().into_par_iter().flat_map_iter(|rule| {
+        let cases = cases(&rule);
+        assert!(
+            !cases.iter().map(|case| case.expected.is_empty()).all_equal(),
+            "{rule} needs a failing and a passing case"
+        );
+        cases.iter().filter_map(|case| case.problem(&rule)).collect_vec()
+    });
+    let problems: Vec<_> = problems.collect();
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+}
+
+#[test]
+fn the_first_case_of_each_rule_reads_well() {
+    let text = rule_ids().into_par_iter().map(|rule| {
+        let case = cases(&rule).remove(0);
+        let text = case.sandbox.run(&format!("check {} --select {rule}", case.arguments)).stdout;
+        text.split("\n\nCould not be judged").next().unwrap().split("\n\nChecked ").next().unwrap().to_owned()
+    });
+    insta::assert_snapshot!(text.collect::<Vec<_>>().join("\n\n"));
+}
+
+#[test]
+fn ids_are_unique_and_never_go_away() {
+    assert!(rule_ids().iter().all_unique());
+    insta::assert_snapshot!(rule_ids().iter().sorted().join("\n"));
+}
+
+#[test]
+fn the_reference_is_current() {
+    let generated = Sandbox::new().run("rules --markdown").stdout;
+    assert!(generated == fs::read_to_string(project("docs/rules.md")).unwrap(), "run scripts/generate");
+}
+
+#[test]
+fn one_rule_is_explained_and_a_misspelt_one_is_corrected() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run("rules stale-image").stdout.contains("second witness"));
+    sandbox.run("rules stale-imge").assert_failed_with("did you mean `stale-image`");
+}

@@ -1,0 +1,124 @@
+//! A scratch folder to build bundles in and run the binary from.
+
+pub mod proxy;
+pub mod registry;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+pub const CSV: &str = "manifests/demo.clusterserviceversion.yaml";
+pub const BUNDLE_FILES: [&str; 3] = [CSV, "manifests/widgets.yaml", "metadata/annotations.yaml"];
+pub const WATCH_ENV: &str = "                - name: WATCH_NAMESPACE
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: metadata.annotations['olm.targetNamespaces']\n";
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A file of the clean bundle, at a version.
+pub fn base(file: &str, version: &str) -> String {
+    fs::read_to_string(project("tests/fixtures/base").join(file)).unwrap().replace("VERSION", version)
+}
+
+/// The CSV of a bundle that runs 1.0.0's image.
+pub fn stale_csv(version: &str) -> String {
+    let image = " image: registry.example/demo/operator:v";
+    base(CSV, version).replace(&format!("{image}{version}"), &format!("{image}1.0.0"))
+}
+
+pub struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.0.path().join(path)
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), content).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub fn edit(&self, path: &str, from: &str, to: &str) {
+        let text = self.read(path);
+        assert!(text.contains(from), "{path} does not hold {from:?}");
+        self.write(path, text.replacen(from, to, 1));
+    }
+
+    /// Writes a clean bundle into `folder`.
+    pub fn bundle(&self, folder: &str, version: &str) {
+        for file in BUNDLE_FILES {
+            self.write(&format!("{folder}/{file}"), base(file, version));
+        }
+    }
+
+    /// The binary, cut off from the user's logins, cache and proxies.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_olmscan"));
+        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.path(".home"));
+        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Output {
+        Output::of(&mut self.command(arguments), "")
+    }
+
+    /// `olmscan check` with a JSON report.
+    pub fn check(&self, arguments: &str) -> Output {
+        self.run(&format!("check {arguments} --format json"))
+    }
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    pub fn of(command: &mut Command, stdin: &str) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(stdin.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(!stderr.contains("panicked"), "{stderr}");
+        Self { code: output.status.code().unwrap(), stdout, stderr }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
+    }
+
+    pub fn findings(&self) -> Vec<Value> {
+        self.json()["findings"].as_array().unwrap().clone()
+    }
+
+    /// One field of every finding.
+    pub fn each(&self, field: &str) -> Vec<String> {
+        self.findings().iter().map(|finding| finding[field].as_str().unwrap().to_owned()).collect()
+    }
+
+    pub fn rules(&self) -> Vec<String> {
+        self.each("rule")
+    }
+
+    #[track_caller]
+    pub fn assert_failed_with(&self, cause: &str) {
+        assert!(self.code == 2 && self.stderr.contains(cause), "expected {cause:?} in {self:?}");
+    }
+}
