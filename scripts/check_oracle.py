@@ -3,9 +3,11 @@
 
 usage: check_oracle.py OLMSCAN ORACLE CORPUS
 
-ORACLE holds bundles.jsonl, access.jsonl and edge-access.jsonl. CORPUS is a checkout of community-operators-prod.
+ORACLE holds bundles.jsonl, access.jsonl, edge-access.jsonl, escalation.jsonl and denials.jsonl.
+CORPUS is a checkout of community-operators-prod.
 """
 
+import itertools
 import json
 import subprocess
 import sys
@@ -66,6 +68,59 @@ def check_access(olmscan: str, installs: list[Record], real: Path, made: Path) -
     return [answer.result() for answer in answers]
 
 
+def run_json(*command: str, stdin: str = "") -> Any:
+    return json.loads(subprocess.run(command, input=stdin, capture_output=True, text=True, check=False).stdout)
+
+
+def rbac_object(kind: str, name: str, namespace: str, **fields: Any) -> Record:
+    metadata = {"name": name} if kind.startswith("Cluster") else {"name": name, "namespace": namespace}
+    return {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": kind, "metadata": metadata} | fields
+
+
+def check_creation(olmscan: str, case: Record, scratch: Path) -> bool:
+    holder, made = case["holder"], case["creates"]
+    home = holder["namespace"]
+    account = {"kind": "ServiceAccount", "name": case["id"], "namespace": home}
+    target = [rbac_object("ServiceAccount", case["id"], home, apiVersion="v1")]
+    for kind, rules in (("ClusterRole", holder["cluster_rules"]), ("Role", holder["namespace_rules"])):
+        target.append(rbac_object(kind, "held", home, rules=rules))
+        target.append(rbac_object(f"{kind}Binding", "held", home, roleRef={"kind": kind, "name": "held"}, subjects=[account]))
+    fields = {"rules": made["rules"], "aggregationRule": made.get("aggregation_rule")}
+    if role := made.get("role_ref"):
+        fields = {"roleRef": role}
+        if role["exists"]:
+            target.append(rbac_object(role["kind"], role["name"], made["namespace"], rules=made["rules"]))
+    created = scratch / "created.json"
+    created.write_text(json.dumps(rbac_object(made["kind"], made["name"], made["namespace"], **fields)))
+    command = ["check", "-", f"--creates={created}", f"--as={case['id']}", "--select=escalation-denied", "--format=json"]
+    report = run_json(olmscan, *command, stdin="\n".join(map(json.dumps, target)))
+    said = [finding["effect"] for finding in report["findings"]]
+    # A validation message quotes the value, where a finding points at it.
+    is_right = len(said) == 1 if case["reason"] == "invalid" else said == ([] if case["allowed"] else [case["message"]])
+    if not is_right or report["failures"]:
+        print("differs:", case["id"], said, repr(case["message"]), report["failures"])
+    return is_right and not report["failures"]
+
+
+def check_denial(olmscan: str, case: Record) -> bool:
+    found, expected = run_json(olmscan, "explain", "--format=json", stdin=case["message"]), case["expected"]
+    read = {(d["user"], d["verb"], d["group"], d["resource"], d["name"], d["namespace"]) for d in found["denials"]}
+    user, kind = expected.get("user"), expected["type"]
+    wanted = set()
+    if kind == "resource":
+        resource = "/".join(filter(None, [expected["resource"], expected["subresource"]]))
+        wanted = {(user, expected["verb"], expected["group"], resource, expected["name"], expected["namespace"])}
+    elif kind == "non_resource":
+        wanted = {(user, expected["verb"], "", expected["path"], "", "")}
+    for rule in expected.get("missing", []):
+        lists = rule.get("apiGroups", [""]), rule.get("resources") or rule["nonResourceURLs"], rule.get("resourceNames", [""])
+        wanted |= {(user, *parts, "") for parts in itertools.product(rule["verbs"], *lists)}
+    is_right = read == wanted and [hint["kind"] for hint in found["hints"]] == ([] if wanted else [kind])
+    if not is_right:
+        print("differs:", case["id"], read, wanted)
+    return is_right
+
+
 def main(olmscan: str, oracle: Path, corpus: Path) -> int:
     results = {}
     with tempfile.TemporaryDirectory() as scratch:
@@ -73,6 +128,9 @@ def main(olmscan: str, oracle: Path, corpus: Path) -> int:
             write_bundle(recorded, Path(scratch, recorded["bundle"]))
         for name in ("access.jsonl", "edge-access.jsonl"):
             results[name] = check_access(olmscan, records(oracle / name), corpus / "operators", Path(scratch))
+        creations = [case for case in records(oracle / "escalation.jsonl") if case["via"] == "create"]
+        results["escalation.jsonl"] = [check_creation(olmscan, case, Path(scratch)) for case in creations]
+    results["denials.jsonl"] = [check_denial(olmscan, case) for case in records(oracle / "denials.jsonl")]
     for name, answers in results.items():
         print(f"{name}: {sum(answers)} of {len(answers)} agree")
     return 0 if all(all(answers) for answers in results.values()) else 1

@@ -2,7 +2,7 @@
 # Fetches the outside programs that the tests and checks run. Source it from the project's root.
 
 tools=$PWD/target/tools
-export PATH=$PATH:$tools/usr/bin
+export PATH=$PATH:$tools/usr/bin:$tools/conda/bin
 
 have() { command -v "$1" >/dev/null; }
 
@@ -24,4 +24,9 @@ from_debian() {
 need_registry() {
     have docker-registry || from_debian docker-registry ||
         missing docker-registry "Install the registry of the CNCF Distribution project, and put it on PATH under that name."
+}
+
+need_helm() {
+    have helm || { have micromamba && micromamba create -y -q -p "$tools/conda" -c conda-forge kubernetes-helm; } ||
+        missing helm "Install Helm, or micromamba to fetch it with."
 }

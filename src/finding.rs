@@ -59,7 +59,7 @@ impl From<Span<'_>> for Location {
         let to = span.start + ahead.find(['\r', '\n']).unwrap_or(ahead.len());
         Self {
             path: span.file.path.clone(),
-            line,
+            line: span.template_line().unwrap_or(line),
             column: text[line_start..span.start].chars().count() + 1,
             excerpt: Excerpt { text: text[from..to].into(), marked: span.start - from..span.end.min(to) - from },
         }
@@ -83,7 +83,7 @@ pub(crate) struct Missing {
 }
 
 impl From<Request<'_>> for Missing {
-    fn from(Request { verb, group, resource, name }: Request) -> Self {
+    fn from(Request { verb, group, resource, name, .. }: Request) -> Self {
         Self { verb: verb.into(), group: group.into(), resource: resource.into(), name: name.into() }
     }
 }

@@ -16,9 +16,11 @@
 
 mod atomic;
 mod cli;
+mod explain;
 mod finding;
 mod limits;
 mod model;
+mod needs;
 mod rbac;
 mod report;
 mod rules;

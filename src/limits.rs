@@ -21,3 +21,6 @@ pub const INDEX_DEPTH: usize = 4;
 pub fn too_large(what: &str, limit: u64) -> String {
     format!("{what} is over the limit of {} MiB", limit / MIB)
 }
+
+/// Distinct denials that are kept from one log.
+pub const DENIALS: usize = 10_000;

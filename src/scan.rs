@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use std::path::PathBuf;
+
 use anyhow::{Result, anyhow, ensure};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::limits;
 use crate::model::{Bundle, Input, Lineage, PolicyRule};
+use crate::needs::{Creations, Needs, Sources};
 use crate::report::{Failure, Report};
-use crate::rules::{self, Context, Judgement, Rule};
-use crate::source::image::{Network, Registries};
-use crate::source::{Entry, Group, Part, Plan};
+use crate::rules::{self, Context, Judgement, Rule, Settings};
+use crate::source::code::{self, Purpose};
+use crate::source::{Entry, Group, Part, Plan, ReadOptions, Reader};
 use crate::yaml::FilePool;
 
 /// Small packages are read together, so that every core has work and memory still follows the largest package.
@@ -24,7 +27,11 @@ pub struct Scan {
     pub(crate) targets: Vec<String>,
     pub(crate) previous: Option<String>,
     pub(crate) rules: Vec<&'static Rule>,
-    pub(crate) network: Network,
+    pub(crate) read: ReadOptions,
+    pub(crate) needs: Vec<PathBuf>,
+    pub(crate) creates: Vec<PathBuf>,
+    pub(crate) account: Option<String>,
+    pub(crate) reports_unused: bool,
     pub(crate) progress: ProgressBar,
 }
 
@@ -35,7 +42,11 @@ impl Scan {
             targets: targets.into_iter().map(Into::into).collect(),
             previous: None,
             rules: rules::all().collect(),
-            network: Network::default(),
+            read: ReadOptions::default(),
+            needs: Vec::new(),
+            creates: Vec::new(),
+            account: None,
+            reports_unused: false,
             progress: ProgressBar::hidden(),
         }
     }
@@ -48,16 +59,17 @@ impl Scan {
 
     /// Checks every target. One that cannot be read becomes a failure in the report.
     pub fn run(&self) -> Report {
-        let registries = Registries::new(self.network.clone());
+        let reader = Reader::new(self.read.clone());
         let mut plan = Plan::of(&self.targets);
         plan.add_siblings();
         let mut report = Report::new(std::mem::take(&mut plan.failures));
         let previous =
-            self.previous.as_ref().map_or_else(Vec::new, |target| load_all(target, &registries, &mut report.failures));
+            self.previous.as_ref().map_or_else(Vec::new, |target| load_all(target, &reader, &mut report.failures));
         let previous: Vec<_> = previous.iter().map(Bundle::read).collect();
         let judged = plan.judged().count();
         self.progress.set_length(judged as u64);
-        let run = Run { scan: self, registries, previous: &previous, is_single: judged == 1 };
+        let settings = self.settings(&mut report.failures);
+        let run = Run { scan: self, settings, reader, previous: &previous, is_single: judged == 1 };
         for batch in batches(&plan.groups) {
             let outcomes: Vec<_> = batch.par_iter().flat_map_iter(|group| run.check_group(group)).collect();
             for outcome in outcomes {
@@ -70,20 +82,37 @@ impl Scan {
         self.progress.finish_and_clear();
         report
     }
+
+    fn settings(&self, failures: &mut Vec<Failure>) -> Settings {
+        let mut read = |paths: &[PathBuf], purpose| {
+            let mut sources = Sources::default();
+            let errors = paths
+                .iter()
+                .filter_map(|path| Some(Failure::new(path.display(), code::read(path, purpose, &mut sources).err()?)));
+            failures.extend(errors);
+            (!paths.is_empty()).then_some(sources)
+        };
+        Settings {
+            needs: read(&self.needs, Purpose::Needs).as_ref().map(Needs::gather),
+            creations: read(&self.creates, Purpose::Creates).map(Creations::gather),
+            account: self.account.clone(),
+            reports_unused: self.reports_unused,
+        }
+    }
 }
 
 /// Every bundle of one target.
-pub(crate) fn load_all(target: &str, registries: &Registries, failures: &mut Vec<Failure>) -> Vec<Input> {
+pub(crate) fn load_all(target: &str, reader: &Reader, failures: &mut Vec<Failure>) -> Vec<Input> {
     let (mut plan, pool) = (Plan::of(&[target.to_owned()]), FilePool::default());
     failures.append(&mut plan.failures);
     plan.judged()
-        .filter_map(|entry| load(entry, &pool, registries).map_err(|failure| failures.push(failure)).ok())
+        .filter_map(|entry| load(entry, &pool, reader).map_err(|failure| failures.push(failure)).ok())
         .collect()
 }
 
-fn load(entry: &Entry, pool: &FilePool, registries: &Registries) -> Result<Input, Failure> {
+fn load(entry: &Entry, pool: &FilePool, reader: &Reader) -> Result<Input, Failure> {
     let loaded = isolated(|| {
-        let input = entry.origin.load(pool, registries)?;
+        let input = reader.load(&entry.origin, pool)?;
         let combinations =
             Bundle::read(&input).written_rules().map(PolicyRule::combinations).fold(0, usize::saturating_add);
         ensure!(
@@ -112,7 +141,8 @@ fn batches(groups: &[Group]) -> impl Iterator<Item = &[Group]> {
 
 struct Run<'a> {
     scan: &'a Scan,
-    registries: Registries,
+    settings: Settings,
+    reader: Reader,
     previous: &'a [Bundle<'a>],
     is_single: bool,
 }
@@ -122,7 +152,7 @@ type Outcome = Result<(String, Judgement), Failure>;
 impl Run<'_> {
     fn check_group(&self, group: &Group) -> Vec<Outcome> {
         let pool = FilePool::default();
-        let loaded: Vec<_> = group.entries.par_iter().map(|entry| load(entry, &pool, &self.registries)).collect();
+        let loaded: Vec<_> = group.entries.par_iter().map(|entry| load(entry, &pool, &self.reader)).collect();
         let mut outcomes = Vec::new();
         let mut inputs = Vec::new();
         for (entry, loaded) in group.entries.iter().zip(loaded) {
@@ -152,8 +182,16 @@ impl Run<'_> {
                 [only] if members.len() == 1 => Some(only),
                 _ => lineage.predecessor(bundle),
             };
-            let judgement =
-                isolated(|| Ok(rules::judge(&Context::new(bundle, predecessor, &lineage), &self.scan.rules)));
+            let judgement = isolated(|| {
+                if let Some(account) = self.settings.account.as_deref().filter(|&account| account != "default") {
+                    ensure!(
+                        bundle.accounts().contains(&account),
+                        "it has no account `{account}`; it has {}",
+                        bundle.accounts().join(", ")
+                    );
+                }
+                Ok(rules::judge(&Context::new(bundle, predecessor, &lineage, &self.settings), &self.scan.rules))
+            });
             self.scan.progress.inc(1);
             judgement
                 .map(|judgement| (package.to_owned(), judgement))

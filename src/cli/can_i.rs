@@ -17,7 +17,7 @@ pub struct Args {
     /// RESOURCE[.GROUP][/NAME], or a non-resource URL that starts with /
     #[arg(required_unless_present = "list")]
     resource: Option<String>,
-    /// The bundle: a folder, a CSV file or an image reference
+    /// A bundle, a chart or a set of manifests
     #[arg(long = "in", value_name = "TARGET")]
     target: String,
     /// Print every grant instead
@@ -52,7 +52,9 @@ impl Args {
     pub fn run(self) -> Result<Exit> {
         let input = self.input.load_one(&self.target)?;
         let bundle = Bundle::read(&input);
-        let home = self.install_namespace.clone().or(bundle.suggested_namespace()).unwrap_or("operators".into());
+        let own = self.account_in(&bundle).and_then(|account| bundle.namespace_of(account)).map(String::from);
+        let home =
+            self.install_namespace.clone().or(own).or(bundle.suggested_namespace()).unwrap_or("operators".into());
         let installs = self.installs(&bundle, &home)?;
         if invalid::fails_plan(&bundle) {
             say("warning: the InstallPlan fails, so the bundle's roles are never created; `olmscan check` says why");
@@ -66,6 +68,10 @@ impl Args {
             Some((verb, resource)) => self.answer(&bundle, &installs, verb, resource),
             None => output::print(&self.listing(&bundle, &installs)).map(|()| Exit::Clean),
         }
+    }
+
+    fn account_in<'a>(&'a self, bundle: &Bundle<'a>) -> Option<&'a str> {
+        self.account.as_deref().or(bundle.operator().map(|operator| operator.account()))
     }
 
     fn installs<'a>(&'a self, bundle: &Bundle, home: &'a str) -> Result<Vec<Install<'a>>> {
@@ -100,13 +106,12 @@ impl Args {
     }
 
     fn answer(&self, bundle: &Bundle, installs: &[Install], verb: &str, typed: &str) -> Result<Exit> {
-        let account = self.account.as_deref().or(bundle.operator().map(|operator| operator.account()));
-        let account = account.context("the target has no deployment; name an account with --as")?;
+        let account = self.account_in(bundle).context("the target has no deployment; name an account with --as")?;
         let (typed, name) = typed.split_once('/').filter(|_| !typed.starts_with('/')).unwrap_or((typed, ""));
         let (group, plural) = if typed.starts_with('/') { ("", typed) } else { resolve(bundle, typed)? };
         let resource =
             std::iter::once(plural).chain(self.subresource.as_deref().filter(|sub| !sub.is_empty())).join("/");
-        let request = Request { verb, group, resource: &resource, name };
+        let request = Request { verb, group, resource: &resource, name, is_url: typed.starts_with('/') };
         // A resource with no namespace is asked at cluster scope, unless the user says otherwise.
         let is_cluster_scoped = self.namespace.is_none() && bundle.is_cluster_scoped(group, plural);
         let mut is_allowed = true;
@@ -162,12 +167,16 @@ fn resolve<'a>(bundle: &Bundle<'a>, typed: &'a str) -> Result<(&'a str, &'a str)
     if let Some((plural, group)) = typed.split_once('.') {
         return Ok((group, plural));
     }
+    if bundle.written_rules().any(|rule| rule.groups.contains(&"") && rule.resources.contains(&typed)) {
+        return Ok(("", typed));
+    }
     let is_named = |plural: &str, kind: &str| plural == typed || kind.eq_ignore_ascii_case(typed);
     let built_in = resources::ALL
         .iter()
         .filter(|known| is_named(known.plural, known.kind) || known.short_names.split(',').contains(&typed));
-    let built_in = built_in
-        .map(|known| ((!known.group.is_empty(), known.is_removed, !known.is_kubernetes), (known.group, known.plural)));
+    let built_in = built_in.map(|known| {
+        ((!known.group.is_empty(), known.removed.is_some(), !known.is_kubernetes), (known.group, known.plural))
+    });
     let shipped = bundle.crds.iter().filter(|crd| is_named(crd.plural, crd.kind));
     let shipped = shipped.map(|crd| ((true, false, true), (crd.group, crd.plural)));
     let best = built_in.chain(shipped).unique().min_set_by_key(|(rank, _)| *rank);

@@ -14,12 +14,24 @@ use crate::{Scan, Severity};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A bundle, package or repository folder, a CSV file, or an image reference
+    /// A bundle, package, repository, catalog, chart or manifests; an image reference; or - for standard input
     #[arg(value_name = "TARGET", required = true)]
     targets: Vec<String>,
     /// The version that the target upgrades from, when it does not lie beside it
     #[arg(long, value_name = "TARGET")]
     previous: Option<String>,
+    /// What the operator needs: Role and ClusterRole YAML, or its Go source tree
+    #[arg(long, value_name = "PATH")]
+    needs: Vec<PathBuf>,
+    /// The roles and bindings that it creates at run time: manifests, or Go source
+    #[arg(long, value_name = "PATH")]
+    creates: Vec<PathBuf>,
+    /// The service account that --needs and --creates are about [default: the operator's]
+    #[arg(long = "as", value_name = "ACCOUNT")]
+    account: Option<String>,
+    /// Also report the grants that no need explains
+    #[arg(long, requires = "needs")]
+    unused: bool,
     /// Run only these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rules::find)]
     select: Vec<&'static Rule>,
@@ -73,14 +85,18 @@ impl Args {
         let scan = Scan {
             previous: self.previous.clone(),
             rules: chosen.collect(),
-            network: self.input.network(),
+            read: self.input.options(),
+            needs: self.needs.clone(),
+            creates: self.creates.clone(),
+            account: self.account.clone(),
+            reports_unused: self.unused || self.select.iter().any(|rule| rule.id == "permission-unused"),
             progress: ProgressBar::new(0).with_style(style),
             ..Scan::new(&self.targets)
         };
         let threads = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
         let report = threads.install(|| scan.run());
 
-        let shows_notes = self.notes || !self.select.is_empty() || self.fail_on == FailOn::Note;
+        let shows_notes = self.notes || self.unused || !self.select.is_empty() || self.fail_on == FailOn::Note;
         let least = if shows_notes { Severity::Note } else { Severity::Warning };
         output::write(self.output.as_deref(), self.format == Format::Text, |out| {
             report.write(self.format, least, out)

@@ -2,6 +2,7 @@
 
 mod can_i;
 mod check;
+mod explain;
 mod input_args;
 mod output;
 mod rules;
@@ -17,10 +18,12 @@ use crate::report::plain::inert;
 #[derive(Parser)]
 #[command(name = "olmscan", version, max_term_width = 110)]
 enum Command {
-    /// Check bundles, packages, repositories and bundle images
-    Check(check::Args),
+    /// Check bundles, catalogs, charts and manifests
+    Check(Box<check::Args>),
     /// Say whether an operator's account may do something once it is installed
     CanI(can_i::Args),
+    /// Find the RBAC denials in a log, and the rules that end them
+    Explain(explain::Args),
     /// List the rules, or explain one
     Rules(rules::Args),
 }
@@ -37,6 +40,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(args) => args.run(),
         Command::CanI(args) => args.run(),
+        Command::Explain(args) => args.run(),
         Command::Rules(args) => args.run(),
     };
     let exit = outcome.unwrap_or_else(|error| {

@@ -1,11 +1,11 @@
-//! One release of an operator.
+//! One release of an operator: an OLM bundle, or manifests that fill the same workloads and grants.
 
 use itertools::Itertools;
 use semver::Version;
 
 use super::{
-    Binding, Container, Crd, Form, Image, Input, Mode, Object, Permission, PolicyRule, Role, Workload, own_image,
-    resources,
+    Binding, Container, Crd, Form, Image, Input, Mode, Object, Permission, PolicyRule, Role, Subject, Workload,
+    folder_version, own_image, resources,
 };
 use crate::yaml::{Kind, Node};
 
@@ -14,6 +14,8 @@ pub struct Bundle<'a> {
     pub package: &'a str,
     pub name: &'a str,
     pub version: Option<Version>,
+    /// `spec.version`, or a chart's `appVersion`.
+    pub version_node: Node<'a>,
     /// Absent when no CSV could be read.
     pub csv: Node<'a>,
     /// The map in `metadata/annotations.yaml`.
@@ -34,19 +36,29 @@ impl<'a> Bundle<'a> {
 
     pub fn read(input: &'a Input) -> Self {
         let absent = Node::absent(&input.whole);
-        let mut objects: Vec<_> =
-            input.manifests.iter().flat_map(|file| file.documents()).filter_map(Object::read).collect();
+        let is_plain = matches!(input.form, Form::Manifests | Form::Chart);
+        let roots = input.manifests.iter().flat_map(|file| file.documents());
+        let mut objects =
+            if is_plain { Object::all_in(&input.manifests) } else { roots.filter_map(Object::read).collect() };
+        let chart = input
+            .metadata
+            .first()
+            .filter(|_| input.form == Form::Chart)
+            .and_then(|file| file.documents().next())
+            .unwrap_or(absent);
         let csv =
             objects.iter().position(|object| object.kind == Object::CSV).map_or(absent, |at| objects.remove(at).node);
         let mut annotations =
             input.metadata.iter().flat_map(|file| file.documents()).map(|root| root.get("annotations"));
         let spec = csv.get("spec");
+        let version_node = if csv.exists() { spec.get("version") } else { chart.get("appVersion") };
         let supported = spec.get("installModes").items().filter(|entry| entry.get("supported").is_true());
         let mut bundle = Self {
             input,
             package: "",
             name: csv.at("metadata.name").text(),
-            version: spec.get("version").text().parse().ok(),
+            version: folder_version(version_node.text()),
+            version_node,
             csv,
             annotations: annotations.find(|node| node.kind() == Kind::Map).unwrap_or(absent),
             modes: supported.filter_map(|entry| Mode::named(entry.get("type").text())).sorted().dedup().collect(),
@@ -58,6 +70,10 @@ impl<'a> Bundle<'a> {
             objects,
             operator: None,
         };
+        if bundle.is_plain() {
+            bundle.workloads = bundle.objects.iter().copied().filter_map(Workload::of_object).collect();
+            bundle.name = chart.get("name").text();
+        }
         let names = [
             bundle.bundle_annotation("package.v1").text(),
             bundle.name_prefix(),
@@ -65,7 +81,28 @@ impl<'a> Bundle<'a> {
         ];
         bundle.package = names.into_iter().find(|name| !name.is_empty()).unwrap_or("");
         bundle.operator = own_image::choose(&bundle.workloads, bundle.package, bundle.annotated_image());
+        if bundle.package.is_empty() {
+            bundle.package = bundle.operator().map_or("manifests", |operator| operator.name.text());
+        }
         bundle
+    }
+
+    /// Whether it is applied as it is, with no OLM.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.input.form, Form::Manifests | Form::Chart) && !self.csv.exists()
+    }
+
+    /// The namespace that plain manifests put an account in, if they say.
+    pub fn namespace_of(&self, account: &str) -> Option<&'a str> {
+        let running =
+            self.workloads.iter().filter(|workload| workload.account() == account).map(|workload| workload.namespace);
+        let created = self.objects.iter().filter(|object| object.kind == Subject::ACCOUNT && object.name == account);
+        let subjects =
+            self.bindings.iter().flat_map(|binding| &binding.subjects).filter(|subject| subject.name == account);
+        let mut namespaces = running
+            .chain(created.map(|object| object.namespace().text()))
+            .chain(subjects.map(|subject| subject.namespace));
+        namespaces.find(|name| !name.is_empty()).filter(|_| self.is_plain())
     }
 
     /// `demo` of `demo.v1.0.0`.
@@ -75,7 +112,7 @@ impl<'a> Bundle<'a> {
 
     /// The version as the CSV spells it, else the folder's name.
     pub fn release(&self) -> String {
-        self.spec("version").non_empty().or(self.input.folder_name.as_deref()).unwrap_or("").to_owned()
+        self.version_node.non_empty().or(self.input.folder_name.as_deref()).unwrap_or("").to_owned()
     }
 
     pub fn spec(&self, path: &str) -> Node<'a> {
@@ -116,7 +153,12 @@ impl<'a> Bundle<'a> {
 
     /// Whether every file that ships with the CSV was read, so that what is not here does not exist.
     pub fn is_complete(&self) -> bool {
-        self.input.form != Form::LoneCsv && self.input.broken_files().next().is_none()
+        let is_part = match self.input.form {
+            Form::LoneCsv => true,
+            Form::Manifests => self.bindings.is_empty(),
+            _ => false,
+        };
+        !is_part && self.input.broken_files().next().is_none()
     }
 
     pub fn operator(&self) -> Option<&Workload<'a>> {

@@ -10,6 +10,10 @@ pub enum Form {
     Flat,
     /// A CSV without the files that ship beside it.
     LoneCsv,
+    /// Objects that are applied as they are.
+    Manifests,
+    /// What a Helm chart renders. Its `metadata` is Chart.yaml.
+    Chart,
 }
 
 pub struct Input {
@@ -43,7 +47,8 @@ impl Input {
     /// The files that their names say are YAML or JSON, and that cannot be read. Other unreadable files are strays.
     pub fn broken_files(&self) -> impl Iterator<Item = &File> {
         self.manifests.iter().chain(&self.metadata).filter(|file| {
-            (self.form == Form::LoneCsv || Self::is_manifest_name(file.name())) && file.problem().is_some()
+            (!matches!(self.form, Form::Bundle | Form::Flat) || Self::is_manifest_name(file.name()))
+                && file.problem().is_some()
         })
     }
 

@@ -1,6 +1,6 @@
 //! One Kubernetes object.
 
-use crate::yaml::Node;
+use crate::yaml::{File, Node};
 
 /// The kinds that a bundle may ship. OLM compares the kind alone, never the group.
 const BUNDLE_KINDS: &[&str] = &[
@@ -34,6 +34,8 @@ pub struct Object<'a> {
     pub group: &'a str,
     pub kind: &'a str,
     pub name: &'a str,
+    /// It is among the resources of a Hive SyncSet.
+    pub is_synced: bool,
 }
 
 impl<'a> Object<'a> {
@@ -41,7 +43,35 @@ impl<'a> Object<'a> {
 
     pub fn read(node: Node<'a>) -> Option<Self> {
         let (group, _) = Self::split_api_version(node.get("apiVersion").text());
-        Some(Self { node, group, kind: node.get("kind").non_empty()?, name: node.at("metadata.name").text() })
+        Some(Self {
+            node,
+            group,
+            kind: node.get("kind").non_empty()?,
+            name: node.at("metadata.name").text(),
+            is_synced: false,
+        })
+    }
+
+    /// The objects of plain manifests, with those inside Lists, Templates and SyncSets in their wrapper's place.
+    pub fn all_in(files: &'a [File]) -> Vec<Self> {
+        let mut objects = Vec::new();
+        files.iter().flat_map(File::documents).for_each(|root| Self::unwrap(root, false, &mut objects));
+        objects
+    }
+
+    fn unwrap(node: Node<'a>, is_synced: bool, into: &mut Vec<Self>) {
+        let Some(object) = Self::read(node) else { return };
+        let (inner, is_synced) = match (object.group, object.kind) {
+            ("" | "template.openshift.io", "Template") => (node.get("objects"), is_synced),
+            ("hive.openshift.io", "SyncSet" | "SelectorSyncSet") => (node.at("spec.resources"), true),
+            (_, kind) if kind.ends_with("List") && node.get("items").exists() => (node.get("items"), is_synced),
+            _ => return into.push(Self { is_synced, ..object }),
+        };
+        inner.items().for_each(|item| Self::unwrap(item, is_synced, into));
+    }
+
+    pub fn namespace(&self) -> Node<'a> {
+        self.node.at("metadata.namespace")
     }
 
     pub fn split_api_version(api_version: &str) -> (&str, &str) {

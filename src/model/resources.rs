@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::table_rows;
+use super::{Release, table_rows};
 
 /// One version of one kind.
 pub struct Resource {
@@ -12,7 +12,9 @@ pub struct Resource {
     pub plural: &'static str,
     pub is_namespaced: bool,
     pub is_kubernetes: bool,
-    pub is_removed: bool,
+    /// The first release without this version.
+    pub removed: Option<Release>,
+    pub go_package: &'static str,
     pub short_names: &'static str,
 }
 
@@ -24,7 +26,8 @@ pub static ALL: LazyLock<Vec<Resource>> = LazyLock::new(|| {
             plural: row[3],
             is_namespaced: row[4] == "Namespaced",
             is_kubernetes: row[5] == "kubernetes",
-            is_removed: !row[7].is_empty(),
+            removed: Release::parse(row[7]).filter(|&release| release <= Release::NEWEST_KUBERNETES),
+            go_package: row[10],
             short_names: row[9],
         })
         .collect()
@@ -53,6 +56,13 @@ pub fn in_group(group: &str) -> &'static [&'static Resource] {
 
 pub fn find(group: &str, plural: &str) -> Option<&'static Resource> {
     named(plural).iter().find(|resource| resource.group == group).copied()
+}
+
+/// The Kubernetes release that removed a resource's last version.
+pub fn gone_since(group: &str, resource: &str) -> Option<Release> {
+    let versions =
+        named(without_subresource(resource)).iter().filter(|known| known.group == group && known.is_kubernetes);
+    versions.map(|known| known.removed).collect::<Option<Vec<_>>>()?.into_iter().max()
 }
 
 /// Pairs that discovery does not list and that the authorizer is asked about all the same, now or in the past.

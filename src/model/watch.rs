@@ -65,6 +65,14 @@ impl<'a> Workload<'a> {
         (Watch::Absent, self.name)
     }
 
+    /// The setting, or `Hidden` when there is none but something else could carry a namespace.
+    pub fn visible_watch(&self) -> Watch<'a> {
+        match self.watch().0 {
+            Watch::Absent if !self.namespace_carriers().is_empty() => Watch::Hidden,
+            watch => watch,
+        }
+    }
+
     fn env_value(&self, env: Node<'a>, follow: bool) -> Watch<'a> {
         match env.get("valueFrom").existing() {
             Some(source) if field_path(source).text() == "metadata.namespace" => Watch::OwnNamespace,

@@ -1,6 +1,6 @@
 //! Deployments and their containers.
 
-use super::Image;
+use super::{Image, Object};
 use crate::yaml::Node;
 
 #[derive(Clone, Copy)]
@@ -26,6 +26,8 @@ impl<'a> Container<'a> {
 
 pub struct Workload<'a> {
     pub name: Node<'a>,
+    /// Empty under OLM, which installs where the user says.
+    pub namespace: &'a str,
     pub pod: Node<'a>,
     pub containers: Vec<Container<'a>>,
     /// The Secret that OLM makes for a deployment that serves a webhook or an APIService.
@@ -38,7 +40,20 @@ impl<'a> Workload<'a> {
             pod.get(field).items().map(move |node| Container { node, image: Image::read(node.get("image")), is_init })
         };
         let containers = containers("containers", false).chain(containers("initContainers", true)).collect();
-        Self { name, pod, containers, serving_cert: None }
+        Self { name, namespace: "", pod, containers, serving_cert: None }
+    }
+
+    pub fn of_object(object: Object<'a>) -> Option<Self> {
+        let path = match (object.group, object.kind) {
+            ("", "Pod") => "spec",
+            ("batch", "CronJob") => "spec.jobTemplate.spec.template.spec",
+            ("batch", "Job") | (_, "DeploymentConfig") => "spec.template.spec",
+            ("apps" | "extensions", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet") => "spec.template.spec",
+            _ => return None,
+        };
+        let is_test = object.node.at("metadata.annotations").entry("helm.sh/hook").text().starts_with("test");
+        let workload = Self::read(object.node.at("metadata.name"), object.node.at(path));
+        (!is_test).then_some(Self { namespace: object.namespace().text(), ..workload })
     }
 
     pub fn of_csv(spec: Node<'a>) -> Vec<Self> {

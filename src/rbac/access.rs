@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Install, Request, Scope, built_in, invalid, resolve_role};
-use crate::model::{Binding, Bundle, PolicyRule, Subject};
+use crate::model::{Binding, Bundle, PolicyRule, Subject, resources};
 
 #[derive(Clone, Copy)]
 pub enum Origin<'a> {
@@ -44,6 +44,14 @@ impl Grant<'_> {
         !matches!(self.origin, Origin::Olm | Origin::Everyone)
     }
 
+    /// Whether it comes from the CSV's `permissions`, or where there is no CSV, from a Role.
+    pub fn is_from_role(&self, bundle: &Bundle) -> bool {
+        match self.origin {
+            Origin::Shipped(binding) => bundle.is_plain() && !binding.names_cluster_role(),
+            origin => matches!(origin, Origin::Permissions),
+        }
+    }
+
     /// Whether it is the same rule as `other`, word for word, and holds at least as widely.
     pub fn repeats(&self, other: &Grant) -> bool {
         let (ours, theirs) = (&self.rule, &other.rule);
@@ -55,6 +63,8 @@ impl Grant<'_> {
 
 pub struct Access<'a> {
     pub account: &'a str,
+    /// The account's namespace.
+    pub home: &'a str,
     pub grants: Vec<Grant<'a>>,
     /// The account is bound to a role of the cluster's whose rules are not known, so it may hold more.
     pub has_opaque_role: bool,
@@ -64,7 +74,7 @@ impl<'a> Access<'a> {
     /// What the account holds once the InstallPlan has succeeded. Rules judge this, and report a failing plan apart.
     pub fn intended(bundle: &'a Bundle<'a>, install: &Install<'a>, account: &'a str) -> Self {
         let mut access = Self::before_plan(bundle, install, account);
-        access.add_shipped(bundle, install);
+        access.add_shipped(bundle);
         access.add_csv_permissions(bundle, install);
         access.add_serving_roles(bundle, install);
         if install.targets.is_empty() && is_lift_certain(bundle, install) && has_permissions(bundle, account) {
@@ -82,17 +92,17 @@ impl<'a> Access<'a> {
         }
     }
 
-    fn empty(account: &'a str) -> Self {
-        Self { account, grants: Vec::new(), has_opaque_role: false }
+    fn empty(account: &'a str, home: &'a str) -> Self {
+        Self { account, home, grants: Vec::new(), has_opaque_role: false }
     }
 
     fn before_plan(bundle: &'a Bundle<'a>, install: &Install<'a>, account: &'a str) -> Self {
-        let mut access = Self::empty(account);
+        let mut access = Self::empty(account, bundle.namespace_of(account).unwrap_or(install.namespace));
         for role in built_in::FOR_EVERYONE {
             access.add_all(built_in::rules(role).unwrap_or(&[]), Scope::Cluster, Origin::Everyone);
         }
         let mut named = bundle.permissions.iter().filter_map(|permission| permission.account.non_empty()).peekable();
-        if named.peek().is_none() && account == "default" || named.any(|name| name == account) {
+        if named.peek().is_none() && account == "default" && !bundle.is_plain() || named.any(|name| name == account) {
             let rule = PolicyRule::new(&["get", "update", "patch"], "operators.coreos.com", "operatorconditions");
             access.add(PolicyRule { names: vec![bundle.name], ..rule }, install.home());
         }
@@ -118,17 +128,20 @@ impl<'a> Access<'a> {
             if install.targets.is_empty() {
                 self.add_all(&permission.rules, Scope::Cluster, Origin::Lifted);
             }
-            for target in install.targets.iter().filter(|&&target| target != install.namespace) {
+            // OLM copies roles only for a CSV whose mode it accepts.
+            let is_accepted = install.mode.is_some_and(|mode| bundle.supports(mode));
+            for target in install.targets.iter().filter(|&&target| is_accepted && target != install.namespace) {
                 self.add_all(&permission.rules, Scope::Namespace(target), Origin::Copied);
             }
         }
     }
 
-    fn add_shipped(&mut self, bundle: &'a Bundle<'a>, install: &Install<'a>) {
-        let account = self.account;
-        for binding in bundle.bindings.iter().filter(|binding| binding.reaches(account, install)) {
+    fn add_shipped(&mut self, bundle: &'a Bundle<'a>) {
+        let (account, home) = (self.account, self.home);
+        for binding in bundle.bindings.iter().filter(|binding| binding.reaches(bundle, account, home)) {
             let role = resolve_role(bundle, binding).unwrap_or_default();
-            let scope = if binding.is_cluster { Scope::Cluster } else { install.home() };
+            let scope =
+                if binding.is_cluster { Scope::Cluster } else { Scope::Namespace(binding.lands_in(bundle, home)) };
             self.has_opaque_role |= role.is_opaque;
             self.grants.extend(role.rules.into_iter().map(|rule| Grant {
                 rule,
@@ -154,7 +167,7 @@ impl<'a> Access<'a> {
 
     /// The grant that allows `request` at `scope`.
     pub fn grant_for(&self, request: &Request, scope: Scope) -> Option<&Grant<'a>> {
-        let scope = if request.is_url() { Scope::Cluster } else { scope };
+        let scope = if request.is_url { Scope::Cluster } else { scope };
         self.grants.iter().find(|grant| grant.rule.allows(request) && grant.scope.includes(scope))
     }
 
@@ -172,6 +185,19 @@ impl<'a> Access<'a> {
         self.grants.iter().any(|grant| grant.rule.lists_resource(group, resource))
     }
 
+    /// The API server's words for refusing `request`.
+    pub fn denial(&self, request: &Request, scope: Scope) -> String {
+        let Request { verb, group, resource, .. } = request;
+        let user = format!("User \"system:serviceaccount:{}:{}\"", self.home, self.account);
+        if request.is_url {
+            return format!("forbidden: {user} cannot {verb} path \"{resource}\"");
+        }
+        let place =
+            scope.namespace().map_or("at the cluster scope".to_owned(), |name| format!("in the namespace \"{name}\""));
+        let subject = resources::qualified(group, resources::without_subresource(resource));
+        format!("{subject} is forbidden: {user} cannot {verb} resource \"{resource}\" in API group \"{group}\" {place}")
+    }
+
     pub fn authored(&self) -> impl Iterator<Item = &Grant<'a>> {
         self.grants.iter().filter(|grant| grant.is_authored())
     }
@@ -186,23 +212,35 @@ fn has_permissions(bundle: &Bundle, account: &str) -> bool {
 fn is_lift_certain(bundle: &Bundle, install: &Install) -> bool {
     let unlifted = Install::new(None, install.namespace);
     bundle.permissions.iter().filter(|permission| !permission.is_cluster).any(|permission| {
-        let mut access = Access::empty(permission.account.text());
-        access.add_shipped(bundle, &unlifted);
+        let mut access = Access::empty(permission.account.text(), install.namespace);
+        access.add_shipped(bundle);
         access.add_csv_permissions(bundle, &unlifted);
         permission.rules.iter().flat_map(PolicyRule::requests).any(|request| !access.allows(&request, Scope::Cluster))
     })
 }
 
-impl Binding<'_> {
-    /// OLM moves a shipped binding to the install namespace and leaves its subjects as they are.
-    pub fn reaches(&self, account: &str, install: &Install) -> bool {
+impl<'a> Binding<'a> {
+    /// OLM moves a shipped binding to the install namespace, whatever it says.
+    fn lands_in(&self, bundle: &Bundle, home: &'a str) -> &'a str {
+        self.object
+            .namespace()
+            .non_empty()
+            .filter(|_| bundle.is_plain() && home != Install::ANY_NAMESPACE)
+            .unwrap_or(home)
+    }
+
+    /// Whether it names the account that lives in `home`. Nothing rewrites a subject's namespace.
+    pub fn reaches(&self, bundle: &Bundle, account: &str, home: &'a str) -> bool {
+        let may_be_in = |namespace: &str| home == namespace || home == Install::ANY_NAMESPACE;
         self.subjects.iter().any(|subject| match subject.kind {
-            Subject::ACCOUNT if subject.namespace.is_empty() => subject.name == account,
-            Subject::ACCOUNT => subject.name == account && install.may_be_in(subject.namespace),
+            Subject::ACCOUNT if subject.namespace.is_empty() => {
+                subject.name == account && may_be_in(self.lands_in(bundle, home))
+            }
+            Subject::ACCOUNT => subject.name == account && may_be_in(subject.namespace),
             "User" => Subject::account_of_user(subject.name)
-                .is_some_and(|(namespace, name)| name == account && install.may_be_in(namespace)),
+                .is_some_and(|(namespace, name)| name == account && may_be_in(namespace)),
             "Group" => match subject.name.strip_prefix("system:serviceaccounts:") {
-                Some(namespace) => install.may_be_in(namespace),
+                Some(namespace) => may_be_in(namespace),
                 None => ["system:serviceaccounts", "system:authenticated"].contains(&subject.name),
             },
             _ => false,

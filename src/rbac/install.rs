@@ -48,18 +48,14 @@ impl<'a> Install<'a> {
         Scope::Namespace(self.namespace)
     }
 
-    pub fn may_be_in(&self, namespace: &str) -> bool {
-        self.namespace == namespace || self.namespace == Self::ANY_NAMESPACE
-    }
-
     /// Where an operator with this setting lists and watches; `None` when the setting cannot be seen.
-    pub fn watched(&self, watch: Watch<'a>) -> Option<Vec<Scope<'a>>> {
+    pub fn watched(&self, watch: Watch<'a>, home: &'a str) -> Option<Vec<Scope<'a>>> {
         Some(match watch {
             Watch::Targets if !self.targets.is_empty() => {
                 self.targets.iter().map(|name| Scope::Namespace(name)).collect()
             }
             Watch::Targets | Watch::Empty | Watch::Absent => vec![Scope::Cluster],
-            Watch::OwnNamespace => vec![self.home()],
+            Watch::OwnNamespace => vec![Scope::Namespace(home)],
             Watch::Fixed(names) => names.split(',').map(|name| Scope::Namespace(name.trim())).collect(),
             Watch::Hidden => return None,
         })

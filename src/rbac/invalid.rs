@@ -12,7 +12,8 @@ pub struct Invalid<'a> {
 }
 
 pub fn fails_plan(bundle: &Bundle) -> bool {
-    !in_bundle(bundle).is_empty() || bundle.objects.iter().any(|object| !object.may_ship_in_bundle())
+    !bundle.is_plain()
+        && (!in_bundle(bundle).is_empty() || bundle.objects.iter().any(|object| !object.may_ship_in_bundle()))
 }
 
 pub fn in_bundle<'a>(bundle: &Bundle<'a>) -> Vec<Invalid<'a>> {

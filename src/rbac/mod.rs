@@ -2,6 +2,7 @@
 
 mod access;
 mod built_in;
+pub mod escalation;
 mod install;
 pub mod invalid;
 mod request;
@@ -12,5 +13,5 @@ pub mod suggest;
 pub use access::{Access, Grant, Origin};
 pub use install::{Install, Scope};
 pub use request::{Request, STANDARD_VERBS};
-pub use role_ref::resolve_role;
+pub use role_ref::{resolve_role, resolve_role_among};
 pub use setup::Setup;

@@ -5,38 +5,28 @@ use crate::model::{PolicyRule, resources};
 pub const STANDARD_VERBS: [&str; 8] =
     ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
 
-/// One verb on one resource. A `resource` that starts with `/` is a non-resource URL.
+/// One verb on one resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Request<'a> {
     pub group: &'a str,
     pub resource: &'a str,
     pub name: &'a str,
     pub verb: &'a str,
+    /// `resource` is a non-resource URL.
+    pub is_url: bool,
 }
 
 impl<'a> Request<'a> {
     pub fn new(verb: &'a str, group: &'a str, resource: &'a str) -> Self {
-        Self { verb, group, resource, name: "" }
+        Self { verb, group, resource, name: "", is_url: false }
     }
 
-    pub fn is_url(&self) -> bool {
-        self.resource.starts_with('/')
+    pub fn url(verb: &'a str, url: &'a str) -> Self {
+        Self { is_url: true, ..Self::new(verb, "", url) }
     }
 
     pub fn qualified_resource(&self) -> String {
         resources::qualified(self.group, self.resource)
-    }
-
-    /// The API server's refusal of this request.
-    pub fn denial(&self, account: &str, namespace: Option<&str>) -> String {
-        let Self { verb, group, resource, .. } = self;
-        let user = format!("User \"system:serviceaccount:<install namespace>:{account}\"");
-        if self.is_url() {
-            return format!("forbidden: {user} cannot {verb} path \"{resource}\"");
-        }
-        let place = namespace.map_or("at the cluster scope".to_owned(), |name| format!("in the namespace \"{name}\""));
-        let subject = resources::qualified(group, resources::without_subresource(resource));
-        format!("{subject} is forbidden: {user} cannot {verb} resource \"{resource}\" in API group \"{group}\" {place}")
     }
 }
 
@@ -46,7 +36,7 @@ fn lists(list: &[&str], wanted: &str) -> bool {
 
 impl<'a> PolicyRule<'a> {
     pub fn allows(&self, request: &Request) -> bool {
-        if request.is_url() {
+        if request.is_url {
             return lists(&self.verbs, request.verb) && self.lists_url(request.resource);
         }
         self.lists_resource(request.group, request.resource)
@@ -71,8 +61,8 @@ impl<'a> PolicyRule<'a> {
     pub fn requests(&self) -> impl Iterator<Item = Request<'a>> {
         let names = if self.names.is_empty() { &[""][..] } else { &self.names };
         let on_resources = itertools::iproduct!(&self.groups, &self.resources, &self.verbs, names)
-            .map(|(&group, &resource, &verb, &name)| Request { group, resource, name, verb });
-        let on_urls = itertools::iproduct!(&self.urls, &self.verbs).map(|(&url, &verb)| Request::new(verb, "", url));
+            .map(|(&group, &resource, &verb, &name)| Request { group, resource, name, verb, is_url: false });
+        let on_urls = itertools::iproduct!(&self.urls, &self.verbs).map(|(&url, &verb)| Request::url(verb, url));
         on_resources.chain(on_urls)
     }
 }
@@ -108,7 +98,7 @@ mod tests {
 
     fn every_request() -> impl Iterator<Item = Request<'static>> {
         itertools::iproduct!(VERBS, GROUPS, RESOURCES, ["", "a", "b", "*"])
-            .map(|(&verb, &group, &resource, name)| Request { group, resource, name, verb })
+            .map(|(&verb, &group, &resource, name)| Request { group, resource, name, verb, is_url: false })
     }
 
     proptest! {
@@ -138,8 +128,8 @@ mod tests {
     #[test]
     fn only_a_url_may_end_in_a_wildcard() {
         let rule = PolicyRule { urls: vec!["/logs/*"], ..PolicyRule::new(&["get"], "", "pods/*") };
-        assert!(rule.allows(&Request::new("get", "", "/logs/today")));
-        assert!(!rule.allows(&Request::new("get", "", "/logs")));
+        assert!(rule.allows(&Request::url("get", "/logs/today")));
+        assert!(!rule.allows(&Request::url("get", "/logs")));
         assert!(!rule.allows(&Request::new("get", "", "pods/log")));
     }
 }

@@ -15,9 +15,23 @@ pub struct ResolvedRole<'a> {
 
 /// `None` when the role is neither shipped nor provided by the cluster.
 pub fn resolve_role<'a>(bundle: &'a Bundle<'a>, binding: &Binding<'a>) -> Option<ResolvedRole<'a>> {
+    resolve_role_among(bundle, &[], binding)
+}
+
+/// As [`resolve_role`], with more roles that exist by then.
+pub fn resolve_role_among<'a>(
+    bundle: &'a Bundle<'a>,
+    more: &'a [Role<'a>],
+    binding: &Binding<'a>,
+) -> Option<ResolvedRole<'a>> {
     let name = binding.role_name.text();
-    let shipped =
-        bundle.roles.iter().rfind(|role| role.object.name == name && role.is_cluster == binding.names_cluster_role());
+    let is_near = |role: &Role| {
+        let namespaces = role.object.namespace().non_empty().zip(binding.object.namespace().non_empty());
+        role.is_cluster || !bundle.is_plain() || namespaces.is_none_or(|(ours, theirs)| ours == theirs)
+    };
+    let is_named =
+        |role: &&Role| role.object.name == name && role.is_cluster == binding.names_cluster_role() && is_near(role);
+    let shipped = bundle.roles.iter().chain(more).rfind(is_named);
     let rules = match shipped {
         Some(role) => gathered(bundle, vec![role]),
         None if !built_in::is_provided(name) => return None,

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::{Request, STANDARD_VERBS};
-use crate::model::PolicyRule;
-use crate::yaml::scalar;
+use super::{Access, Request, STANDARD_VERBS};
+use crate::model::{Bundle, PolicyRule};
+use crate::yaml::{Node, scalar};
 
 pub fn compact<'a>(requests: impl IntoIterator<Item = Request<'a>>) -> Vec<PolicyRule<'a>> {
     let mut verbs_of: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for request in requests {
         let order = STANDARD_VERBS.iter().position(|&verb| verb == request.verb).unwrap_or(usize::MAX);
-        let key = (request.is_url(), request.group, request.name, request.resource);
+        let key = (request.is_url, request.group, request.name, request.resource);
         verbs_of.entry(key).or_default().insert((order, request.verb));
     }
     let mut names_of: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -49,8 +49,55 @@ pub fn rules_yaml(rules: &[PolicyRule], indent: &str) -> String {
     rules.iter().map(item).join("\n")
 }
 
-/// An entry for a CSV's `permissions` or `clusterPermissions`.
-pub fn csv_entry<'a>(account: &str, is_cluster: bool, requests: impl IntoIterator<Item = Request<'a>>) -> String {
-    let list = if is_cluster { "clusterPermissions" } else { "permissions" };
-    format!("{list}:\n- serviceAccountName: {}\n  rules:\n{}", scalar(account), rules_yaml(&compact(requests), "  "))
+fn csv_list(is_cluster: bool) -> &'static str {
+    if is_cluster { "clusterPermissions" } else { "permissions" }
+}
+
+/// An entry for a CSV's `permissions` or `clusterPermissions`, or in plain manifests, rules for a role.
+pub fn addition<'a>(
+    bundle: &Bundle,
+    account: &str,
+    is_cluster: bool,
+    requests: impl IntoIterator<Item = Request<'a>>,
+) -> String {
+    let rules = compact(requests);
+    if bundle.is_plain() {
+        return format!("rules:\n{}", rules_yaml(&rules, ""));
+    }
+    format!(
+        "{}:\n- serviceAccountName: {}\n  rules:\n{}",
+        csv_list(is_cluster),
+        scalar(account),
+        rules_yaml(&rules, "  ")
+    )
+}
+
+/// Where a new rule for an account belongs.
+pub struct Home<'a> {
+    pub name: String,
+    pub node: Option<Node<'a>>,
+}
+
+impl<'a> Home<'a> {
+    pub fn of(bundle: &Bundle<'a>, access: &Access, is_cluster: bool) -> Self {
+        if !bundle.is_plain() {
+            let list = csv_list(is_cluster);
+            return Self { name: format!("`{list}`"), node: bundle.spec("install.spec").get(list).existing() };
+        }
+        let bindings = bundle
+            .bindings
+            .iter()
+            .filter(|binding| binding.is_cluster == is_cluster && binding.reaches(bundle, access.account, access.home));
+        let bound = bindings.map(|binding| (binding.role_name.text(), binding.names_cluster_role())).collect_vec();
+        let roles = bundle.roles.iter().filter(|role| bound.contains(&(role.object.name, role.is_cluster)));
+        match roles.max_by_key(|role| role.rules.len()) {
+            Some(role) => {
+                Self { name: format!("the {}", role.object), node: Some(role.object.node.at("metadata.name")) }
+            }
+            None => Self {
+                name: format!("a {} bound to `{}`", if is_cluster { "ClusterRole" } else { "Role" }, access.account),
+                node: None,
+            },
+        }
+    }
 }

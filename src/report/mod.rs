@@ -1,5 +1,6 @@
 //! A scan's result, and the formats that it is written in.
 
+pub(crate) mod explanation;
 mod json;
 pub(crate) mod plain;
 pub(crate) mod rule_docs;

@@ -53,8 +53,11 @@ fn diagnostic(fault: &Fault) -> Group<'static> {
     }
     let notes = [("modes", finding.modes.iter().join(", ")), ("effect", finding.effect.clone()), ("also in", also)];
     let notes = notes.into_iter().filter(|(_, text)| !text.is_empty());
+    // The server's escalation message has a line for each rule. Any other line break is the bundle's own.
     group
-        .elements(notes.map(|(name, text)| Level::NOTE.with_name(name).message(inert(&text))))
+        .elements(notes.map(|(name, text)| {
+            Level::NOTE.with_name(name).message(text.replace("\n{", "\0{").split('\0').map(inert).join("\n"))
+        }))
         .element(Level::HELP.message(finding.help.lines().map(inert).join("\n")))
 }
 

@@ -3,21 +3,38 @@
 use std::cell::OnceCell;
 
 use crate::model::{Bundle, Lineage, Workload};
-use crate::rbac::{Access, Setup};
+use crate::needs::{Creations, Needs};
+use crate::rbac::{Access, Request, Scope, Setup};
 
 pub const NO_PREDECESSOR: &str = "no earlier version to compare with";
+
+/// What the user has told the rules, beyond the target.
+#[derive(Default)]
+pub struct Settings {
+    pub needs: Option<Needs>,
+    pub creations: Option<Creations>,
+    /// The operator's account.
+    pub account: Option<String>,
+    pub reports_unused: bool,
+}
 
 pub struct Context<'a> {
     pub bundle: &'a Bundle<'a>,
     pub predecessor: Option<&'a Bundle<'a>>,
     pub lineage: &'a Lineage<'a>,
+    pub settings: &'a Settings,
     setups: OnceCell<Vec<Setup<'a>>>,
     previous_setups: OnceCell<Vec<Setup<'a>>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(bundle: &'a Bundle<'a>, predecessor: Option<&'a Bundle<'a>>, lineage: &'a Lineage<'a>) -> Self {
-        Self { bundle, predecessor, lineage, setups: OnceCell::new(), previous_setups: OnceCell::new() }
+    pub fn new(
+        bundle: &'a Bundle<'a>,
+        predecessor: Option<&'a Bundle<'a>>,
+        lineage: &'a Lineage<'a>,
+        settings: &'a Settings,
+    ) -> Self {
+        Self { bundle, predecessor, lineage, settings, setups: OnceCell::new(), previous_setups: OnceCell::new() }
     }
 
     /// The grants in each supported mode, narrowest first.
@@ -37,6 +54,14 @@ impl<'a> Context<'a> {
 
     pub fn access(&self, account: &str) -> Option<&Access<'a>> {
         self.setups()[0].access(account)
+    }
+
+    /// The API server's words for refusing one of the bundle's accounts, in its own namespace or at cluster scope.
+    pub fn denial(&self, account: &str, request: &Request, is_cluster: bool) -> String {
+        let words = |access: &Access| {
+            access.denial(request, if is_cluster { Scope::Cluster } else { Scope::Namespace(access.home) })
+        };
+        self.access(account).map(words).unwrap_or_default()
     }
 
     pub fn is_operator(&self, workload: &Workload) -> bool {

@@ -16,7 +16,9 @@ pub struct Judgement {
 pub fn judge(cx: &Context, rules: &[&'static Rule]) -> Judgement {
     let mut judgement = Judgement::default();
     let mut drafts = Vec::new();
-    for &rule in rules {
+    for &rule in
+        rules.iter().filter(|rule| !cx.bundle.is_plain() || matches!(rule.reads, Reads::Files | Reads::Install))
+    {
         let mut verdict = Verdict::default();
         match lacking(rule.reads, cx.bundle) {
             Some(reason) => verdict.skip(reason),
@@ -35,7 +37,7 @@ pub fn judge(cx: &Context, rules: &[&'static Rule]) -> Judgement {
 }
 
 fn lacking(reads: Reads, bundle: &Bundle) -> Option<&'static str> {
-    (reads != Reads::Files && !bundle.csv.exists()).then_some("no CSV could be read")
+    (reads != Reads::Files && !bundle.csv.exists() && !bundle.is_plain()).then_some("no CSV could be read")
 }
 
 /// Baselines store fingerprints, so what goes into one never changes.

@@ -5,7 +5,7 @@ mod draft;
 mod judge;
 mod prose;
 
-pub use context::Context;
+pub use context::{Context, Settings};
 use draft::{Draft, Verdict};
 pub use judge::{Judgement, judge};
 
@@ -26,8 +26,10 @@ pub struct Rule {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Reads {
     Files,
-    /// Workloads and grants.
+    /// Workloads and grants, of a bundle or of plain manifests.
     Install,
+    /// The same, of an OLM bundle only.
+    OlmInstall,
 }
 
 pub struct Family {
@@ -45,10 +47,11 @@ macro_rules! family {
 
 mod images;
 mod manifests;
+mod needs;
 mod rbac;
 mod scope;
 
-pub const FAMILIES: &[Family] = &[images::FAMILY, scope::FAMILY, rbac::FAMILY, manifests::FAMILY];
+pub const FAMILIES: &[Family] = &[images::FAMILY, scope::FAMILY, rbac::FAMILY, needs::FAMILY, manifests::FAMILY];
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     FAMILIES.iter().flat_map(|family| family.rules).copied()

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use anyhow::{Result, bail};
 use regex::Regex;
 
 use super::disk::{self, Listing};
@@ -16,15 +15,16 @@ use crate::yaml::FilePool;
 pub struct Discovery {
     root: Arc<Path>,
     pub bundles: Vec<BundleFolder>,
+    pub charts: Vec<PathBuf>,
     pub failures: Vec<Failure>,
 }
 
 impl Discovery {
     fn new(root: &Path) -> Self {
-        Self { root: root.into(), bundles: Vec::new(), failures: Vec::new() }
+        Self { root: root.into(), bundles: Vec::new(), charts: Vec::new(), failures: Vec::new() }
     }
 
-    pub fn of_target(typed: &Path) -> Result<Self> {
+    pub fn of_target(typed: &Path) -> Self {
         let path: PathBuf = typed.components().collect();
         // A bundle's `manifests/`, or the CSV in it, stands for the bundle.
         let manifests = if path.is_dir() { path.clone() } else { disk::above(&path) };
@@ -36,17 +36,15 @@ impl Discovery {
             let mut found = Self::new(&bundle);
             let named_csv = path.is_file().then_some(path);
             found.bundles.push(BundleFolder { named_csv, ..BundleFolder::new(&bundle, Form::Bundle, &found.root) });
-            return Ok(found);
+            return found;
         }
         let mut found = Self::new(&path);
         if path.is_dir() {
             found.walk(&path, 0);
-        } else if !path.is_file() || is_csv(&path, &path) {
+        } else if path.is_file() && is_csv(&path, &path) {
             found.bundles.push(BundleFolder::new(&path, Form::LoneCsv, &found.root));
-        } else {
-            bail!("the file holds no ClusterServiceVersion");
         }
-        Ok(found)
+        found
     }
 
     /// The other bundles in a package folder. The folder may be anything, so only likely places are looked into.
@@ -76,6 +74,9 @@ impl Discovery {
         {
             return self.bundles.push(BundleFolder::new(folder, Form::Bundle, &self.root));
         }
+        if listing.files.iter().any(|file| disk::name_of(file) == "Chart.yaml") {
+            return self.charts.push(folder.into());
+        }
         // The CSV under a kustomization is a template, which lacks its deployments and RBAC.
         if depth > 0 && listing.files.iter().any(|file| disk::name_of(file).starts_with("kustomization.")) {
             return;
@@ -95,8 +96,7 @@ impl Discovery {
                 ..BundleFolder::new(folder, Form::Flat, &self.root)
             });
         }
-        for child in listing.folders.iter().filter(|child| !["vendor", "node_modules"].contains(&disk::name_of(child)))
-        {
+        for child in listing.folders.iter().filter(|child| !disk::is_vendored(child)) {
             self.walk(child, depth + 1);
         }
         if self.bundles.len() == known

@@ -42,6 +42,31 @@ impl Listing {
     }
 }
 
+/// Whether a folder holds other projects' code.
+pub fn is_vendored(folder: &Path) -> bool {
+    ["vendor", "node_modules"].contains(&name_of(folder))
+}
+
+/// `path` itself if it is a file, else the files below it, in the folders whose names `enter` accepts.
+pub fn files_under(path: &Path, enter: impl Fn(&str) -> bool) -> anyhow::Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let (mut files, mut folders) = (Vec::new(), vec![(path.to_owned(), 0)]);
+    while let Some((folder, depth)) = folders.pop() {
+        anyhow::ensure!(
+            depth <= limits::FOLDER_DEPTH,
+            "folders are nested past the limit of {} levels",
+            limits::FOLDER_DEPTH
+        );
+        let listing = anyhow::Context::with_context(Listing::of(&folder), || folder.display().to_string())?;
+        files.extend(listing.files);
+        let children = listing.folders.into_iter().rev().filter(|child| !is_vendored(child) && enter(name_of(child)));
+        folders.extend(children.map(|child| (child, depth + 1)));
+    }
+    Ok(files)
+}
+
 pub fn name_of(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or("")
 }

@@ -1,22 +1,30 @@
 //! Finds and reads inputs. No other module touches the disk or the network for them.
 
+pub mod chart;
+pub mod code;
 mod discover;
 mod disk;
 mod folder;
 pub mod image;
+mod manifests;
 mod plan;
 mod target;
+
+use std::path::PathBuf;
 
 pub use plan::{Entry, Group, Part, Plan};
 
 use crate::model::Input;
 use crate::yaml::FilePool;
 
-/// Where one bundle is.
+/// Where one bundle, or one set of manifests, is.
 #[derive(Clone)]
 pub enum Origin {
     Folder(folder::BundleFolder),
     Image { typed: String, reference: oci_client::Reference },
+    Chart(PathBuf),
+    Manifests(PathBuf),
+    Stdin,
 }
 
 impl Origin {
@@ -24,13 +32,36 @@ impl Origin {
         match self {
             Self::Folder(folder) => folder.source(),
             Self::Image { typed, .. } => typed.clone(),
+            Self::Chart(path) | Self::Manifests(path) => path.display().to_string(),
+            Self::Stdin => "-".into(),
         }
     }
+}
 
-    pub fn load(&self, pool: &FilePool, registries: &image::Registries) -> anyhow::Result<Input> {
-        match self {
-            Self::Folder(folder) => folder.load(pool),
-            Self::Image { typed, reference } => image::bundle(&registries.open(reference)?, typed, pool),
+/// How the user wants inputs read.
+#[derive(Clone, Default)]
+pub struct ReadOptions {
+    pub network: image::Network,
+    pub values: chart::Values,
+}
+
+pub struct Reader {
+    registries: image::Registries,
+    values: chart::Values,
+}
+
+impl Reader {
+    pub fn new(options: ReadOptions) -> Self {
+        Self { registries: image::Registries::new(options.network), values: options.values }
+    }
+
+    pub fn load(&self, origin: &Origin, pool: &FilePool) -> anyhow::Result<Input> {
+        match origin {
+            Origin::Folder(folder) => folder.load(pool),
+            Origin::Image { typed, reference } => image::bundle(&self.registries.open(reference)?, typed, pool),
+            Origin::Chart(path) => chart::render(path, &self.values, pool),
+            Origin::Manifests(path) => manifests::from_path(path, pool),
+            Origin::Stdin => manifests::from_stdin(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::Origin;
 use super::discover::Discovery;
@@ -60,12 +60,20 @@ impl Plan {
 
     fn add_target(&mut self, typed: &str) -> Result<()> {
         match Target::parse(typed)? {
+            Target::Stdin => {
+                self.add(Some(typed.into()), Origin::Stdin);
+            }
             Target::Image(reference) => {
                 self.add(None, Origin::Image { typed: typed.to_owned(), reference });
             }
             Target::Path(path) => {
-                let found = Discovery::of_target(&path)?;
-                ensure!(!found.bundles.is_empty() || !found.failures.is_empty(), "found no bundle to check");
+                let found = Discovery::of_target(&path);
+                if found.bundles.is_empty() && found.failures.is_empty() {
+                    let manifests = found.charts.is_empty().then_some(Origin::Manifests(path));
+                    for origin in found.charts.into_iter().map(Origin::Chart).chain(manifests) {
+                        self.add(Some(origin.source().into()), origin);
+                    }
+                }
                 self.failures.extend(found.failures);
                 let is_one_bundle = found.bundles.len() == 1;
                 for bundle in found.bundles {
@@ -103,7 +111,7 @@ impl Plan {
         for (group, package) in std::mem::take(&mut self.partial).into_iter().filter(|(group, _)| done.insert(*group)) {
             let versions = self.groups[group].entries.iter().map(|entry| match &entry.origin {
                 Origin::Folder(folder) => folder_version(&real_name(&folder.version_folder())),
-                Origin::Image { .. } => None,
+                _ => None,
             });
             let newest = versions.collect::<Option<Vec<_>>>().and_then(|versions| versions.into_iter().max());
             let is_later = |folder: &Path| {

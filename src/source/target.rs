@@ -8,12 +8,16 @@ use oci_client::Reference;
 use crate::model::{Image, Input};
 
 pub enum Target {
+    Stdin,
     Path(PathBuf),
     Image(Reference),
 }
 
 impl Target {
     pub fn parse(typed: &str) -> Result<Self> {
+        if typed == "-" {
+            return Ok(Self::Stdin);
+        }
         let forced = typed.strip_prefix("docker://");
         if forced.is_none() {
             match Path::new(typed).try_exists() {

@@ -24,6 +24,8 @@ pub struct File {
     /// The name shown to the user.
     pub path: String,
     content: Arc<Content>,
+    /// What this text was rendered from.
+    template: Option<Arc<File>>,
 }
 
 impl File {
@@ -31,11 +33,28 @@ impl File {
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         let unreadable = is_malformed
             .then(|| Problem::new(text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0), "the file is not UTF-8 text"));
-        Self { path, content: Content::new(text.into_owned(), unreadable) }
+        Self { path, template: None, content: Content::new(text.into_owned(), unreadable) }
     }
 
     pub fn unreadable(path: String, cause: String) -> Self {
-        Self { path, content: Content::new(String::new(), Some(Problem::new(0, cause))) }
+        Self { path, template: None, content: Content::new(String::new(), Some(Problem::new(0, cause))) }
+    }
+
+    pub fn rendered_from(self, template: File) -> Self {
+        Self { template: Some(Arc::new(template)), ..self }
+    }
+
+    /// The same text, with other values for the strings that `replace` answers for.
+    pub fn with_scalars(&self, replace: impl Fn(&str) -> Option<String>) -> Self {
+        let content = Content::new(self.text().to_owned(), None);
+        content.tree.get_or_init(|| self.tree().with_scalars(self.text(), replace));
+        Self { content, ..self.clone() }
+    }
+
+    /// For a file whose loss would make an answer wrong.
+    pub fn ensure_readable(&self) -> anyhow::Result<()> {
+        let Some(problem) = self.problem() else { return Ok(()) };
+        anyhow::bail!("{}:{}: {}", self.path, self.span(problem.offset, problem.offset).line().0, problem.cause)
     }
 
     pub fn name(&self) -> &str {
@@ -84,7 +103,7 @@ impl FilePool {
         let known = lock().get(&hash).cloned();
         if let Some(content) = known.filter(|content| content.text.as_bytes() == bytes && content.unreadable.is_none())
         {
-            return File { path, content };
+            return File { path, template: None, content };
         }
         let file = File::new(path, bytes);
         lock().insert(hash, file.content.clone());
@@ -102,6 +121,20 @@ pub struct Span<'a> {
 impl<'a> Span<'a> {
     pub fn text(&self) -> &'a str {
         &self.file.text()[self.start..self.end]
+    }
+
+    /// The line of the template that a rendered span most likely came from: the same text, else the same key.
+    pub fn template_line(&self) -> Option<usize> {
+        let template = self.file.template.as_ref()?.text();
+        let (line, start) = self.line();
+        let rendered = self.file.text()[start..].lines().next().unwrap_or("").trim();
+        let key = &rendered[..rendered.find(':').map_or(rendered.len(), |at| at + 1)];
+        let nth_with = |prefix: &str| {
+            let earlier =
+                self.file.text().lines().take(line - 1).filter(|other| other.trim().starts_with(prefix)).count();
+            template.lines().enumerate().filter(|(_, other)| other.trim().starts_with(prefix)).take(earlier + 1).last()
+        };
+        Some(nth_with(rendered).or_else(|| nth_with(key)).map_or(1, |(index, _)| index + 1))
     }
 
     /// The number of the line that the span starts on, from 1, and that line's offset.

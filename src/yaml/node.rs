@@ -90,6 +90,17 @@ impl<'a> Node<'a> {
         self.last_entry(|key| key == name)
     }
 
+    pub fn to_json(self) -> serde_json::Value {
+        match self.kind() {
+            Kind::Null => serde_json::Value::Null,
+            Kind::Bool => self.is_true().into(),
+            Kind::Number => serde_json::from_str(self.text()).unwrap_or_else(|_| self.text().into()),
+            Kind::String => self.text().into(),
+            Kind::List => self.items().map(Self::to_json).collect(),
+            Kind::Map => self.entries().map(|(key, value)| (key, value.to_json())).collect(),
+        }
+    }
+
     fn span_of(self, index: u32) -> Span<'a> {
         let range = self.file.tree().slots.get(index as usize).map_or(0..0, |slot| widen(&slot.span));
         self.file.span(range.start, range.end)

@@ -73,6 +73,24 @@ impl Tree {
         Self { problem: read.err(), ..builder.tree }
     }
 
+    pub fn with_scalars(&self, text: &str, replace: impl Fn(&str) -> Option<String>) -> Self {
+        let mut tree = self.clone();
+        for (index, slot) in tree.slots.iter_mut().enumerate().filter(|(_, slot)| slot.kind == Kind::String) {
+            let Some(value) = replace(self.scalar(index as u32, text)) else { continue };
+            if (tree.unescaped.len() + value.len()) as u64 > limits::FILE_BYTES {
+                tree.problem = Some(Problem::new(
+                    slot.span.start as usize,
+                    limits::too_large("the expanded text", limits::FILE_BYTES),
+                ));
+                break;
+            }
+            (slot.content, slot.is_unescaped) =
+                (narrow(tree.unescaped.len()..tree.unescaped.len() + value.len()), true);
+            tree.unescaped += &value;
+        }
+        tree
+    }
+
     pub fn scalar<'a>(&'a self, index: u32, text: &'a str) -> &'a str {
         let slot = &self.slots[index as usize];
         match slot.kind {

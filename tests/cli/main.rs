@@ -2,7 +2,9 @@
 
 mod can_i;
 mod check;
+mod explain;
 mod images;
 mod inputs;
+mod manifests;
 mod rules;
 mod support;

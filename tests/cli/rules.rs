@@ -64,8 +64,8 @@ impl Case {
         };
         if body == "deleted" {
             fs::remove_file(self.sandbox.path(&path)).unwrap();
-        } else if body.starts_with("~ ") {
-            for edit in body[2..].split("\n~ ") {
+        } else if let Some(edits) = body.strip_prefix("~ ") {
+            for edit in edits.split("\n~ ") {
                 let (from, to) = edit.split_once(" =>").unwrap();
                 self.sandbox.edit(&path, from, to.strip_prefix(' ').unwrap_or(to));
             }

@@ -16,7 +16,7 @@ beside it pins it. The operator's own image gives a warning, and any other conta
 
 fn check(cx: &Context, out: &mut Verdict) {
     let Some(own) = cx.bundle.own_image() else { return };
-    let floating = cx.bundle.containers().map(|container| container.image).filter(Image::is_floating);
+    let floating = cx.bundle.containers().map(|container| container.image).filter(|image| image.is_floating() && !image.text().contains("${"));
     for image in floating.unique_by(Image::text).filter(|image| image.tag.is_some() || Image::fault(image.text()).is_none()) {
         let message = match image.tag {
             Some(tag) => format!("`{}` runs the moving tag `{}`", image.name(), tag.0),

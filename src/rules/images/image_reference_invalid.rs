@@ -17,6 +17,11 @@ A doubled `v`, as in `vv1.0.0`, is a valid tag that almost surely does not exist
 fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
     for container in bundle.containers() {
+// A Template's parameter may have no default, and OpenShift fills in a blank image from a trigger.
+if bundle.is_plain() && (container.image.text().contains("${") || container.image.node.text() == " ") {
+    out.skip("an image is filled in at deploy time");
+    continue;
+}
         let effect = "the pod never starts: InvalidImageName";
         let place = format!("container `{}`", container.name());
         out.extend(malformed(container.image.node, &place).map(|draft| draft.effect(effect)));

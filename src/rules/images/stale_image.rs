@@ -20,7 +20,7 @@ major.minor alone are all the same release. A differing number is not enough; th
 | The `containerImage` annotation names this version, and the deployment an older tag of that repository | error |
 | The deployment runs the digest of an earlier minor or major release, and the annotation's tag names this one | error |
 | It runs an earlier release's digest, and the annotation, its own tag or its `relatedImages` entry has moved on | warning |
-| Recent bundles track their version, and this tag is a minor or major behind, or is a development build | warning |
+| Recent bundles track their version, or it is a chart, and this tag is a minor or major behind, or is a development build | warning |
 | The tag is a patch behind, or an earlier digest is kept, and nothing disagrees: a reissued bundle looks like this | note |
 
 A digest that no earlier bundle runs, and a package that numbers its images apart, are counted as skipped.",
@@ -32,7 +32,7 @@ const EFFECT: &str = "the old binary runs with this release's RBAC and CRDs, and
 
 fn check(cx: &Context, out: &mut Verdict) {
     let Some(image) = cx.bundle.own_image() else { return };
-    let Some(version) = &cx.bundle.version else { return out.skip("the version is not semver") };
+    let Some(version) = &cx.bundle.version else { return out.skip("there is no semver version to compare with") };
     let by_tag = image.tag.filter(|tag| tag.has_version() && !tag.is_floating()).map(|tag| by_tag(cx, image, tag, version));
     match (by_tag, earlier_release_running(cx, &image)) {
         (Some(Ok(Some(draft))), _) => out.report(draft),
@@ -48,7 +48,7 @@ fn stale(cx: &Context, image: Image, version: &Version) -> Draft {
     let message = format!("version {version} runs the image `{}:{}`", image.name(), image.short());
     Draft::new(image.node, message, "run this release's image")
         .label("this is what runs")
-        .related(cx.bundle.spec("version"), "the bundle's version")
+        .related(cx.bundle.version_node, "the bundle's version")
         .modes(cx.bundle.modes.iter().copied())
         .effect(EFFECT)
 }
@@ -68,7 +68,7 @@ fn by_tag(cx: &Context, image: Image, tag: Tag, version: &Version) -> Result<Opt
     let folder = cx.bundle.input.folder_name.as_deref().and_then(folder_version);
     if let Some(folder) = folder.filter(|folder| numbers(folder) != numbers(version) && tag.names(folder)) {
         let message = format!("the CSV says version {version}, but its folder and its image are {folder}");
-        let draft = Draft::new(cx.bundle.spec("version"), message, "correct the version, and the CSV's name with it");
+        let draft = Draft::new(cx.bundle.version_node, message, "correct the version, and the CSV's name with it");
         let draft = draft.related(image.node, "the image agrees with the folder").yaml(format!("version: {folder}"));
         return Ok(Some(draft.effect(format!("OLM takes this release for {version}, and orders upgrades by that"))));
     }
@@ -80,10 +80,12 @@ fn by_tag(cx: &Context, image: Image, tag: Tag, version: &Version) -> Result<Opt
         return Err("the tag is ahead of the version, or the bundle is a preview");
     }
     let witness = tracking_witness(cx, &image);
-    if witness.is_none() && standing == Standing::Behind {
+    // By Helm's convention, `appVersion` is the tag of the chart's image.
+let tracks = witness.is_some() || cx.bundle.is_plain();
+if !tracks && standing == Standing::Behind {
         return Err("nothing shows that the image is numbered like the bundle");
     }
-    let severity = if witness.is_none() || standing == Standing::PatchBehind { Note } else { Warning };
+    let severity = if !tracks || standing == Standing::PatchBehind { Note } else { Warning };
     let draft = stale(cx, image, version).severity(severity);
     let draft = draft.maybe_related(witness.map(|image| image.node), "earlier bundles run their own version");
     Ok(Some(draft.yaml(image_line(&format!("{}:{}", image.repository, tag.respelt(version))))))

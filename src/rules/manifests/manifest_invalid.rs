@@ -29,7 +29,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             out.report(draft.about(file.name()).effect("the object is not installed"));
         }
     }
-    if !cx.bundle.csv.exists() && input.broken_files().next().is_none() {
+    if !cx.bundle.csv.exists() && !cx.bundle.is_plain() && input.broken_files().next().is_none() {
         let draft = Draft::new(input.whole.start(), "the bundle has no ClusterServiceVersion", "put the CSV in `manifests/`");
         out.report(draft.effect("no csv in bundle"));
     }

@@ -1,5 +1,5 @@
 use crate::model::{PolicyRule, resources};
-use crate::rbac::{Access, Origin, Request, Scope, suggest};
+use crate::rbac::{Access,  Request, Scope, suggest};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -22,7 +22,7 @@ const WORK_FROM_A_ROLE: &[&str] = &["namespaces", "projects", "securitycontextco
 fn check(cx: &Context, out: &mut Verdict) {
     let setup = &cx.setups()[0];
     for access in setup.accounts.iter().filter(|access| setup.is_namespaced() && !access.has_opaque_role) {
-        let rules = access.grants.iter().filter(|grant| matches!(grant.origin, Origin::Permissions)).map(|grant| &*grant.rule);
+        let rules = access.grants.iter().filter(|grant| grant.is_from_role(cx.bundle)).map(|grant| &*grant.rule);
         let inert = rules.flat_map(|rule| inert_requests(cx, access, rule).map(move |request| (rule, request))).collect_vec();
         let Some(&(rule, first)) = inert.first() else { continue };
         let requests = inert.iter().map(|(_, request)| *request).unique().collect_vec();
@@ -30,10 +30,10 @@ fn check(cx: &Context, out: &mut Verdict) {
         let message = format!("`{}` is granted the cluster-scoped {names} only in a namespace", access.account);
         let Some(node) = rule.locate("resources", first.resource) else { continue };
         let example = Request { verb: if first.verb == "*" { "list" } else { first.verb }, ..first };
-        let draft = Draft::new(node, message, "move these to `clusterPermissions`, or remove them if they are not used")
+        let draft = Draft::new(node, message, format!("move these to {}, or remove them if they are not used", suggest::Home::of(cx.bundle, access, true).name))
             .label("has no namespace")
-            .effect(example.denial(access.account, None))
-            .yaml(suggest::csv_entry(access.account, true, requests.iter().copied()));
+            .effect(access.denial(&example, Scope::Cluster))
+            .yaml(suggest::addition(cx.bundle, access.account, true, requests.iter().copied()));
         out.report(draft.about(access.account).modes(cx.bundle.namespaced_modes()).missing(requests));
     }
 }

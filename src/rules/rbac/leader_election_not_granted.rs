@@ -1,5 +1,5 @@
 use super::service_account_unbound;
-use crate::rbac::{Install, Request, suggest};
+use crate::rbac::{Request, Scope, suggest};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -20,13 +20,14 @@ const LEASES_ONLY_SINCE: u32 = 2024;
 fn check(cx: &Context, out: &mut Verdict) {
     let created = cx.bundle.csv_annotation("createdAt").text();
     let year = created.split(|c: char| !c.is_ascii_digit()).find(|part| part.len() == 4).and_then(|year| year.parse::<u32>().ok());
-    let home = cx.setups()[0].install.home();
+    
     for workload in &cx.bundle.workloads {
         let mut arguments = workload.containers.iter().flat_map(|container| container.command_line());
         let Some((flag, access)) = arguments.find(|argument| turns_on_election(argument.text())).zip(cx.access(workload.account())) else {
             continue;
         };
-        let may_update = |group, resource| {
+        let home = Scope::Namespace(access.home);
+let may_update = |group, resource| {
             let mut grants = access.grants.iter().filter(|grant| grant.scope.includes(home));
             // The lock's name is in the binary, so a rule limited to names may be the right one.
             grants.any(|grant| grant.rule.allows(&Request { name: grant.rule.names.first().unwrap_or(&""), ..Request::new("update", group, resource) }))
@@ -41,8 +42,8 @@ fn check(cx: &Context, out: &mut Verdict) {
         let needed = ["get", "create", "update"].map(|verb| Request::new(verb, "coordination.k8s.io", "leases"));
         let missing = needed.into_iter().filter(|request| !access.allows(request, home)).collect_vec();
         let message = format!("`{}` elects a leader, but `{}` may not update leases", workload.name.text(), access.account);
-        let draft = Draft::new(flag, message, "grant the lock").yaml(suggest::csv_entry(access.account, false, missing.iter().copied()));
-        let draft = draft.about(workload.name.text()).effect(missing[0].denial(access.account, Some(Install::ANY_NAMESPACE)));
+        let draft = Draft::new(flag, message, "grant the lock").yaml(suggest::addition(cx.bundle, access.account, false, missing.iter().copied()));
+        let draft = draft.about(workload.name.text()).effect(access.denial(&missing[0], home));
         out.report(draft.modes(cx.bundle.modes.clone()).missing(missing).yields_to(&service_account_unbound::RULE));
     }
 }

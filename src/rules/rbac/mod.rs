@@ -17,6 +17,6 @@ use crate::finding::Severity;
 use crate::model::Bundle;
 
 /// That nothing grants something is proven only when every shipped file was read.
-fn error_if_complete(bundle: &Bundle) -> Severity {
+pub fn error_if_complete(bundle: &Bundle) -> Severity {
     if bundle.is_complete() { Severity::Error } else { Severity::Warning }
 }

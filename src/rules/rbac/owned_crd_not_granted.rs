@@ -1,6 +1,6 @@
 use super::{error_if_complete, service_account_unbound};
 use crate::model::{Crd, RBAC_GROUP};
-use crate::rbac::{Install, Request, suggest};
+use crate::rbac::{Request, suggest};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -41,8 +41,8 @@ fn check(cx: &Context, out: &mut Verdict) {
     let draft = Draft::new(ungranted[0].name, message, "grant what the controller needs, or stop shipping the CRD")
         .severity(if is_total && !can_delegate { error_if_complete(cx.bundle) } else { Warning })
         .related(operator.account_node(), format!("the operator runs as `{}`", operator.account()))
-        .effect(missing[1].denial(operator.account(), (!is_cluster).then_some(Install::ANY_NAMESPACE)))
-        .yaml(suggest::csv_entry(operator.account(), is_cluster, missing.iter().copied()));
+        .effect(cx.denial(operator.account(), &missing[1], is_cluster))
+        .yaml(suggest::addition(cx.bundle, operator.account(), is_cluster, missing.iter().copied()));
     out.report(draft.modes(cx.bundle.modes.clone()).missing(missing).yields_to(&service_account_unbound::RULE));
 }
 

@@ -35,16 +35,17 @@ fn check(cx: &Context, out: &mut Verdict) {
         None => format!("permissions on {names} that {} had are gone", previous.release()),
     };
     let is_cluster = lost.iter().any(|(_, grant)| grant.scope == Scope::Cluster && !matches!(grant.origin, Origin::Lifted));
-    let list = cx.bundle.spec("install.spec").get(if is_cluster { "clusterPermissions" } else { "permissions" });
-    let field = if first.is_url() { "nonResourceURLs" } else { "resources" };
+    let home = cx.access(operator.account()).and_then(|access| suggest::Home::of(cx.bundle, access, is_cluster).node);
+let list = home.unwrap_or(operator.account_node());
+let field = if first.is_url { "nonResourceURLs" } else { "resources" };
     let modes = shared.iter().filter(|(before, now)| !losses(previous, before, cx.bundle, now).is_empty());
     let draft = Draft::new(list, message, "restore them, unless this image no longer needs them")
         .severity(if old_image.is_some() && is_exact(&first) { Warning } else { Note })
         .maybe_related(grant.rule.locate(field, first.resource), format!("{} granted this", previous.release()))
         .maybe_related(old_image.map(|_| image.node), "the same image as before")
         .modes(modes.filter_map(|(_, now)| now.install.mode))
-        .effect(first.denial(operator.account(), grant.scope.namespace()))
-        .yaml(suggest::csv_entry(operator.account(), is_cluster, requests.iter().copied()));
+        .effect(cx.denial(operator.account(), &first, grant.scope == Scope::Cluster))
+        .yaml(suggest::addition(cx.bundle, operator.account(), is_cluster, requests.iter().copied()));
     out.report(draft.missing(requests).yields_to(&service_account_unbound::RULE).yields_to(&owned_crd_not_granted::RULE));
 }
 
@@ -62,12 +63,12 @@ fn losses<'s, 'a>(previous: &Bundle, before: &'s Setup<'a>, bundle: &Bundle, now
     let changed = running(previous, before).into_iter().flat_map(Access::authored).filter(|grant| !is_kept(grant) && is_comparable(grant));
     let held = changed.flat_map(|grant| grant.rule.requests().map(move |request| (request, grant)));
     let spelt_out = held.flat_map(|(request, grant)| {
-        let verbs = if request.verb == "*" && !request.is_url() { STANDARD_VERBS[..7].to_vec() } else { vec![request.verb] };
+        let verbs = if request.verb == "*" && !request.is_url { STANDARD_VERBS[..7].to_vec() } else { vec![request.verb] };
         verbs.into_iter().map(move |verb| (Request { verb, ..request }, grant))
     });
     spelt_out
         .filter(|(request, grant)| !now.iter().any(|access| access.allows(request, grant.scope)))
-        .filter(|(request, _)| !resources::names_nothing(request.group, request.resource))
+        .filter(|(request, _)| request.is_url || !resources::names_nothing(request.group, request.resource))
         .unique_by(|(request, _)| *request)
         .collect()
 }

@@ -25,7 +25,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         out.report(describe(cx, workload, "which nothing creates").effect(effect));
     }
     let is_granted = |account| cx.access(account).is_some_and(|access| access.has_opaque_role || access.authored().next().is_some());
-    let needs_access = !bundle.crds.is_empty() || bundle.permissions.iter().any(|permission| !permission.rules.is_empty());
+    let needs_access = !bundle.crds.is_empty() || bundle.is_plain() && bundle.bindings.iter().flat_map(|binding| &binding.subjects).any(|subject| bundle.workload_accounts().contains(&subject.name)) || bundle.permissions.iter().any(|permission| !permission.rules.is_empty());
     if missing.is_empty() && needs_access && !bundle.workload_accounts().into_iter().any(is_granted) {
         let draft = bundle.operator().map(|operator| describe(cx, operator, "which is granted nothing"));
         out.extend(draft.map(|draft| draft.effect("every request that the operator makes is forbidden")));
@@ -39,7 +39,8 @@ fn describe(cx: &Context, workload: &Workload, fault: &str) -> Draft {
     let draft = match unused.and_then(Node::non_empty) {
         Some(name) => Draft::new(workload.account_node(), message, "run as the account that has the permissions")
             .yaml(format!("serviceAccountName: {}", scalar(name))),
-        None => Draft::new(workload.account_node(), message, "name the account in the permissions that it needs")
+        None if cx.bundle.is_plain() => Draft::new(workload.account_node(), message, "create the account, and bind its roles to it in this namespace"),
+None => Draft::new(workload.account_node(), message, "name the account in the permissions that it needs")
             .yaml(format!("permissions:\n- serviceAccountName: {}\n  rules: [...]", scalar(workload.account()))),
     };
     let draft = draft.maybe_related(unused, "no deployment runs as this account").about(workload.account());

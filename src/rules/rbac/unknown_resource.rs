@@ -1,5 +1,5 @@
 use crate::model::{Bundle, PolicyRule, names, resources};
-use crate::rbac::{Access, Request, suggest};
+use crate::rbac::{Access, Request, Scope, suggest};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -52,7 +52,7 @@ fn meant_by<'a>(bundle: &Bundle<'a>, group: &'a str, plural: &'a str) -> Vec<Pai
     if exists(bare) {
         return if bare == group { Vec::new() } else { vec![(bare, plural)] };
     }
-    let namesakes = resources::named(plural).iter().sorted_by_key(|other| (other.is_removed, !other.is_kubernetes));
+    let namesakes = resources::named(plural).iter().sorted_by_key(|other| (other.removed.is_some(), !other.is_kubernetes));
     let namesakes = namesakes.map(|other| (other.group, plural)).collect_vec();
     if resources::names_nothing(bare, plural) && !namesakes.is_empty() {
         return namesakes;
@@ -83,7 +83,7 @@ fn describe(access: &Access, rule: &PolicyRule, (group, resource): Pair, meant: 
     let message = format!("`{resource}` in the group \"{group}\" names nothing, and {wanted} is not granted");
     let draft = Draft::new(node, message, "name the real resource, or remove this one if it is not used")
         .maybe_related(rule.locate("resources", resource).filter(|_| meant.0 != group), "not in that group")
-        .effect(missing.first()?.denial(access.account, None))
+        .effect(access.denial(missing.first()?, Scope::Cluster))
         .yaml(suggest::rules_yaml(&suggest::compact(missing.iter().copied()), ""));
     Some(draft.about(wanted).missing(missing))
 }

@@ -12,7 +12,7 @@ that names a deployment's account in a fixed namespace.
 
 The suggested namespace is accepted, and so is `openshift-operators` when AllNamespaces is supported and none is
 suggested.",
-    reads: Reads::Install,
+    reads: Reads::OlmInstall,
     check,
 };
 

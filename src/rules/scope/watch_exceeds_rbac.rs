@@ -1,6 +1,6 @@
 use super::{dropped_setting, targets_env};
 use crate::model::{Mode, Watch, Workload, resources};
-use crate::rbac::{Access, Grant, Origin, Request, Scope, Setup, suggest};
+use crate::rbac::{Access, Grant,  Request, Scope, Setup, suggest};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -36,10 +36,10 @@ fn check(cx: &Context, out: &mut Verdict) {
         let dropped = dropped_setting(cx, workload);
         let gaps = if dropped.is_some() && !gained_cluster_list(cx, workload) { namespaced_lists(cx, workload) } else { Vec::new() };
         if !gaps.is_empty() {
-            out.report(describe(workload, &gaps, dropped));
+            out.report(describe(cx, workload, &gaps, dropped));
         } else if cx.is_operator(workload) {
             let gaps = owned_crd_gaps(cx, workload, out);
-            out.extend((!gaps.is_empty()).then(|| describe(workload, &gaps, dropped).severity(Warning)));
+            out.extend((!gaps.is_empty()).then(|| describe(cx, workload, &gaps, dropped).severity(Warning)));
         }
     }
 }
@@ -57,7 +57,7 @@ fn namespaced_lists<'s, 'a>(cx: &'s Context<'a>, workload: &Workload) -> Vec<Gap
     for setup in cx.setups().iter().filter(|setup| setup.is_namespaced()) {
         let Some(access) = setup.access(workload.account()).filter(|access| !access.has_opaque_role) else { continue };
         let lists = listable(access).filter(|(list, grant)| {
-            matches!(grant.origin, Origin::Permissions)
+            grant.is_from_role(cx.bundle)
                 && !NEVER_CACHED.contains(&list.resource) && !resources::names_nothing(list.group, list.resource)
                 && !cx.bundle.is_cluster_scoped(list.group, list.resource)
                 && !access.allows(list, Scope::Cluster)
@@ -77,27 +77,26 @@ pub(super) fn gained_cluster_list(cx: &Context, workload: &Workload) -> bool {
 }
 
 fn owned_crd_gaps<'s, 'a>(cx: &'s Context<'a>, workload: &Workload<'a>, out: &mut Verdict) -> Vec<Gap<'s, 'a>> {
-    let (watch, _) = workload.watch();
-    let is_unclear = watch == Watch::Hidden || watch == Watch::Absent && !workload.namespace_carriers().is_empty();
-    let mut gaps = Vec::new();
+    let watch = workload.visible_watch();
+let mut gaps = Vec::new();
     for setup in cx.setups() {
         let Some(access) = setup.access(workload.account()).filter(|access| !access.has_opaque_role) else { continue };
-        let scopes = setup.install.watched(watch).unwrap_or(vec![Scope::Cluster]);
-        for crd in cx.bundle.crds.iter().filter(|crd| crd.is_owned && !crd.is_cluster_scoped()) {
+        let scopes = setup.install.watched(watch, access.home).unwrap_or(vec![Scope::Cluster]);
+        for crd in cx.bundle.crds.iter().filter(|crd| (crd.is_owned || cx.bundle.is_plain()) && !crd.is_cluster_scoped()) {
             let request = Request::new("list", crd.group, crd.plural);
             let uncovered = scopes.iter().find(|&&scope| !access.allows(&request, scope));
             let found = uncovered.zip(access.grant_anywhere(&request));
             gaps.extend(found.map(|(&scope, grant)| Gap { request, grant, scope, mode: setup.install.mode }));
         }
     }
-    if is_unclear && !gaps.is_empty() {
+    if watch == Watch::Hidden && !gaps.is_empty() {
         out.skip("the watch scope comes from a value that the manifests do not show");
         gaps.clear();
     }
     gaps
 }
 
-fn describe(workload: &Workload, gaps: &[Gap], dropped: Option<Node>) -> Draft {
+fn describe(cx: &Context, workload: &Workload, gaps: &[Gap], dropped: Option<Node>) -> Draft {
     let ((watch, setting), first, account) = (workload.watch(), &gaps[0], workload.account());
     let lists = gaps.iter().map(|gap| gap.request).unique().collect_vec();
     let missing = lists.iter().flat_map(|&list| [list, Request { verb: "watch", ..list }]).collect_vec();
@@ -107,9 +106,11 @@ fn describe(workload: &Workload, gaps: &[Gap], dropped: Option<Node>) -> Draft {
         workload.name.text(),
         and_list(lists.iter().map(Request::qualified_resource))
     );
-    let draft = if watch == Watch::Targets {
+    let draft = if cx.bundle.is_plain() {
+Draft::new(setting, message, "set WATCH_NAMESPACE to a namespace where it is granted, or grant this where it watches").yaml(suggest::addition(cx.bundle, account, true, missing.iter().copied()))
+} else if watch == Watch::Targets {
         let help = "OLM does not copy a shipped Role to the targets; grant it in the CSV";
-        Draft::new(setting, message, help).yaml(suggest::csv_entry(account, false, missing.iter().copied()))
+        Draft::new(setting, message, help).yaml(suggest::addition(cx.bundle, account, false, missing.iter().copied()))
     } else {
         let help = "pass the target namespaces to the operator, or grant list and watch under `clusterPermissions`";
         let label = if watch == Watch::Absent { "no container is told which namespaces to watch" } else { "the watch setting" };
@@ -120,6 +121,6 @@ fn describe(workload: &Workload, gaps: &[Gap], dropped: Option<Node>) -> Draft {
         .maybe_related(first.grant.rule.locate("resources", first.request.resource), "granted only in namespaces")
         .maybe_related(dropped, "the previous version passed this")
         .modes(gaps.iter().filter_map(|gap| gap.mode))
-        .effect(first.request.denial(account, first.scope.namespace()))
+        .effect(cx.access(account).map(|access| access.denial(&first.request, first.scope)).unwrap_or_default())
         .missing(missing)
 }

@@ -19,7 +19,7 @@ rules of an operator with CRDs moved to `clusterPermissions` in the same release
 
 fn check(cx: &Context, out: &mut Verdict) {
     let modes = cx.bundle.namespaced_modes();
-    if modes.is_empty() {
+    if modes.is_empty() && !cx.bundle.is_plain() {
         return;
     }
     if cx.predecessor.is_none() {

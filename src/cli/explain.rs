@@ -1,0 +1,55 @@
+//! `olmscan explain`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::input_args::InputArgs;
+use super::{Exit, output};
+use crate::explain::{Explanation, still_missing};
+use crate::model::Bundle;
+use crate::report::explanation;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A pod log or a status block; - is standard input
+    #[arg(default_value = "-")]
+    log: PathBuf,
+    /// Show only what this bundle, chart or set of manifests still lacks
+    #[arg(long, value_name = "TARGET")]
+    against: Option<String>,
+    /// The account's name in the target, when it differs from the log's
+    #[arg(long = "as", value_name = "ACCOUNT", requires = "against")]
+    account: Option<String>,
+    /// The output's format
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Exit> {
+        let input = self.against.as_deref().map(|target| self.input.load_one(target)).transpose()?;
+        let target = input.as_ref().map(Bundle::read);
+        let read = match self.log.to_str() {
+            Some("-") => Explanation::read(std::io::stdin().lock()),
+            _ => std::fs::File::open(&self.log).and_then(Explanation::read),
+        };
+        let mut found = read.with_context(|| self.log.display().to_string())?;
+        if let Some(bundle) = &target {
+            still_missing(&mut found, bundle, self.account.as_deref());
+        }
+        output::print(&match self.format {
+            Format::Text => explanation::text(&found, target.as_ref()),
+            Format::Json => explanation::json(&found, target.as_ref()),
+        })?;
+        Ok(if found.denials.is_empty() { Exit::Clean } else { Exit::Found })
+    }
+}

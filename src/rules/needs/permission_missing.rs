@@ -1,0 +1,98 @@
+use std::collections::BTreeMap;
+
+use super::{operator_account, requests_of};
+use crate::model::{Mode, Watch, Workload, resources};
+use crate::needs::{Evidence, Need, Reach};
+use crate::rbac::{Access, Request, Scope, Setup, suggest};
+use crate::rules::prelude::*;
+use crate::rules::rbac::error_if_complete;
+
+pub const RULE: Rule = Rule {
+    id: "permission-missing",
+    severity: Error,
+    summary: "The operator's source or role needs a permission that the install does not grant",
+    doc: "\
+Runs with `--needs`. Each need must be granted in every supported mode, at the scope that the operator watches in that
+mode. A need from a Role, or from a marker with a `namespace`, must be granted in the operator's own namespace.
+
+Where the manifests do not show the watch scope, a grant in the operator's own namespace is accepted. A need that names
+no real resource, such as `jobs` in the core group, is left out.",
+    reads: Reads::Install,
+    check,
+};
+
+struct Gap<'a> {
+    need: &'a Need,
+    request: Request<'a>,
+    scope: Scope<'a>,
+    mode: Option<Mode>,
+    /// Only a cluster-wide grant will do; OLM's lifting of `permissions` is not enough.
+    is_cluster: bool,
+}
+
+fn check(cx: &Context, out: &mut Verdict) {
+    let Some(needs) = &cx.settings.needs else { return };
+    (0..needs.unresolved_watches).for_each(|_| out.skip("a watched Go type could not be resolved to a resource"));
+    let Some((account, workload)) = operator_account(cx, out) else { return };
+    let watch = workload.map_or(Watch::Absent, Workload::visible_watch);
+    let mut gaps: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for setup in cx.setups() {
+        let access = Access::intended(cx.bundle, &setup.install, account);
+        for need in &needs.needs {
+            for request in requests_of(need, cx.bundle).into_iter().filter(|need| need.is_url || !resources::names_nothing(need.group, need.resource)) {
+                let Some(scope) = uncovered(cx, setup, &access, watch, need, &request) else { continue };
+                if access.has_opaque_role {
+                    return out.skip("an account is bound to a role of the cluster's, whose rules are not known");
+                }
+                let is_cluster = scope == Scope::Cluster && (setup.is_namespaced() || request.is_url || !cx.bundle.csv.exists());
+                gaps.entry((request.group, request.resource)).or_default().push(Gap { need, request, scope, mode: setup.install.mode, is_cluster });
+            }
+        }
+    }
+    let access = Access::intended(cx.bundle, &cx.setups()[0].install, account);
+    out.extend(gaps.into_values().map(|gaps| describe(cx, &access, gaps)));
+}
+
+/// A scope at which `request` is needed and not granted.
+fn uncovered<'a>(cx: &Context, setup: &Setup<'a>, access: &Access<'a>, watch: Watch<'a>, need: &Need, request: &Request) -> Option<Scope<'a>> {
+    let home = Scope::Namespace(access.home);
+    let is_checked_in_namespace = ["use", "bind", "escalate"].contains(&request.verb);
+    // The leader lock is granted like any other resource, and lives in the operator's own namespace.
+    let is_lock = request.resource == "leases" && !matches!(need.evidence, Evidence::Watch(_));
+    let scopes = match &need.reach {
+        Reach::Namespace(name) if access.allows(request, Scope::Namespace(name)) => Vec::new(),
+        Reach::Namespace(_) => vec![home],
+        _ if is_checked_in_namespace || is_lock => vec![home],
+        Reach::Watched if !request.is_url && !cx.bundle.is_cluster_scoped(request.group, request.resource) => {
+            setup.install.watched(watch, access.home).unwrap_or(vec![home])
+        }
+        _ => vec![Scope::Cluster],
+    };
+    scopes.into_iter().find(|&scope| !access.allows(request, scope))
+}
+
+fn describe(cx: &Context, access: &Access, mut gaps: Vec<Gap>) -> Draft {
+    gaps.sort_by_key(|gap| &gap.need.evidence);
+    let (first, account) = (&gaps[0], access.account);
+    let missing = gaps.iter().map(|gap| gap.request).unique().collect_vec();
+    let is_cluster = gaps.iter().any(|gap| gap.is_cluster);
+    let narrower = access.grant_anywhere(&first.request).and_then(|grant| grant.rule.locate("resources", first.request.resource));
+    let place = if narrower.is_some() && first.scope == Scope::Cluster { " across the cluster" } else { "" };
+    let resource = first.request.qualified_resource();
+    let message = format!("`{account}` may not {} {resource}{place}", missing.iter().map(|request| request.verb).unique().join(", "));
+    let (label, stall) = match &first.need.evidence {
+        Evidence::Watch(_) => ("a controller watches this", "; its cache never syncs, and that stalls every controller"),
+        _ => ("needed here", ""),
+    };
+    let home = suggest::Home::of(cx.bundle, access, is_cluster);
+    Draft::new(first.need.place.span(), message, format!("add this to {}", home.name))
+        .severity(error_if_complete(cx.bundle))
+        .about(resource)
+        .label(label)
+        .maybe_related(narrower, "granted only in some namespaces")
+        .maybe_related(home.node, "not granted here")
+        .modes(gaps.iter().filter_map(|gap| gap.mode))
+        .effect(format!("{}{stall}", access.denial(&first.request, first.scope)))
+        .yaml(suggest::addition(cx.bundle, account, is_cluster, missing.iter().copied()))
+        .missing(missing)
+}
