@@ -47,8 +47,12 @@ impl<'a> Creation<'a> {
             return None;
         }
         let Some(rules) = &self.rules else { return Some(Refusal::RoleNotFound) };
+        // A rule that is limited to names never covers one that is not, even if one of its names is empty.
+        let covers = |request: &Request| {
+            holds(request) && (!request.name.is_empty() || holds(&Request { name: "\0", ..*request }))
+        };
         let missing =
-            rules.iter().flat_map(PolicyRule::requests).filter(|request| !holds(request)).unique().collect_vec();
+            rules.iter().flat_map(PolicyRule::requests).filter(|request| !covers(request)).unique().collect_vec();
         if !missing.is_empty() {
             return Some(Refusal::NotHeld(missing));
         }

@@ -39,10 +39,8 @@ pub fn text(found: &Explanation, target: Option<&Bundle>) -> String {
         lines.push(String::new());
     }
     for hint in &found.hints {
-        lines.extend(
-            [format!("hint: {} `{}`: {}", hint.resource, hint.name, hint.message), format!("  {}\n", hint.help)]
-                .map(|line| line.trim_end().to_owned()),
-        );
+        lines.push(format!("hint: {} `{}`: {}", hint.resource, hint.name, hint.message));
+        lines.extend([format!("  {}", hint.help), String::new()]);
     }
     if !found.denials.is_empty() {
         lines.push("This RBAC ends them:".to_owned());

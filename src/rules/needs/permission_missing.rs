@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::{operator_account, requests_of};
-use crate::model::{Mode, Watch, Workload, resources};
+use crate::model::{Mode, Watch, Workload, names, resources};
 use crate::needs::{Evidence, Need, Reach};
 use crate::rbac::{Access, Request, Scope, Setup, suggest};
 use crate::rules::prelude::*;
@@ -16,7 +16,7 @@ Runs with `--needs`. Each need must be granted in every supported mode, at the s
 mode. A need from a Role, or from a marker with a `namespace`, must be granted in the operator's own namespace.
 
 Where the manifests do not show the watch scope, a grant in the operator's own namespace is accepted. A need that names
-no real resource, such as `jobs` in the core group, is left out.",
+no real resource, such as `jobs` in the core group or the singular of a shipped CRD, is left out.",
     reads: Reads::Install,
     check,
 };
@@ -39,7 +39,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     for setup in cx.setups() {
         let access = Access::intended(cx.bundle, &setup.install, account);
         for need in &needs.needs {
-            for request in requests_of(need, cx.bundle).into_iter().filter(|need| need.is_url || !resources::names_nothing(need.group, need.resource)) {
+            for request in requests_of(need, cx.bundle).into_iter().filter(|request| is_real(cx, request)) {
                 let Some(scope) = uncovered(cx, setup, &access, watch, need, &request) else { continue };
                 if access.has_opaque_role {
                     return out.skip("an account is bound to a role of the cluster's, whose rules are not known");
@@ -51,6 +51,16 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
     let access = Access::intended(cx.bundle, &cx.setups()[0].install, account);
     out.extend(gaps.into_values().map(|gaps| describe(cx, &access, gaps)));
+}
+
+fn is_real(cx: &Context, request: &Request) -> bool {
+    let plural = resources::without_subresource(request.resource);
+    let is_misspelt = || {
+        let of_group = cx.bundle.crds.iter().filter(|crd| crd.group == request.group);
+        let spellings = of_group.flat_map(|crd| [crd.plural, crd.kind]);
+        cx.bundle.crd(request.group, plural).is_none() && names::closest(plural, spellings).is_some()
+    };
+    request.is_url || !resources::names_nothing(request.group, request.resource) && !is_misspelt()
 }
 
 /// A scope at which `request` is needed and not granted.
