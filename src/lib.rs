@@ -16,6 +16,7 @@
 
 mod atomic;
 mod cli;
+mod diff;
 mod explain;
 mod finding;
 mod limits;

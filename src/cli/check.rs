@@ -8,8 +8,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::input_args::InputArgs;
 use super::{Exit, output, say};
+use crate::model::{Profile, Release};
 use crate::report::Format;
-use crate::rules::{self, Rule};
+use crate::rules::{self, Cluster, Rule};
 use crate::{Scan, Severity};
 
 #[derive(clap::Args)]
@@ -38,6 +39,15 @@ pub struct Args {
     /// Do not run these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rules::find)]
     ignore: Vec<&'static Rule>,
+    /// Also run these sets of rules [default: that of the repository around the target]
+    #[arg(long, value_enum, value_delimiter = ',')]
+    profile: Vec<Profile>,
+    /// Judge removed APIs against this Kubernetes, not against the releases that a bundle claims
+    #[arg(long, value_name = "VERSION", value_parser = |text: &str| Release::parse(text).filter(|release| release.0 == 1).ok_or("write it as 1.30"))]
+    kube_version: Option<Release>,
+    /// The same, for an OpenShift release
+    #[arg(long, value_name = "VERSION", value_parser = |text: &str| Release::parse(text).filter(|release| release.0 >= 4).ok_or("write it as 4.17"))]
+    openshift_version: Option<Release>,
     /// Exit 1 when there is a finding of this severity or above
     #[arg(long, value_enum, default_value = "error")]
     fail_on: FailOn,
@@ -78,13 +88,13 @@ impl FailOn {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let is_in = |list: &[&Rule], rule: &Rule| list.iter().any(|listed| listed.id == rule.id);
-        let chosen = rules::all()
-            .filter(|rule| (self.select.is_empty() || is_in(&self.select, rule)) && !is_in(&self.ignore, rule));
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} bundles, {eta} left {msg}")?;
         let scan = Scan {
             previous: self.previous.clone(),
-            rules: chosen.collect(),
+            selected: self.select.clone(),
+            ignored: self.ignore.clone(),
+            profiles: self.profile.clone(),
+            cluster: Cluster { kubernetes: self.kube_version, openshift: self.openshift_version },
             read: self.input.options(),
             needs: self.needs.clone(),
             creates: self.creates.clone(),

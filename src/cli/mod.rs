@@ -2,6 +2,7 @@
 
 mod can_i;
 mod check;
+mod diff;
 mod explain;
 mod input_args;
 mod output;
@@ -24,6 +25,8 @@ enum Command {
     CanI(can_i::Args),
     /// Find the RBAC denials in a log, and the rules that end them
     Explain(explain::Args),
+    /// Show what changed between two releases
+    Diff(diff::Args),
     /// List the rules, or explain one
     Rules(rules::Args),
 }
@@ -41,6 +44,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => args.run(),
         Command::CanI(args) => args.run(),
         Command::Explain(args) => args.run(),
+        Command::Diff(args) => args.run(),
         Command::Rules(args) => args.run(),
     };
     let exit = outcome.unwrap_or_else(|error| {

@@ -131,6 +131,11 @@ impl<'a> Bundle<'a> {
         self.bundle_annotation("channels.v1").text().split(',').map(str::trim).filter(|name| !name.is_empty())
     }
 
+    /// A bundle that names no channel may be in any.
+    pub fn shares_channel(&self, other: &Bundle) -> bool {
+        self.channels().next().is_none() || self.channels().any(|name| other.channels().contains(&name))
+    }
+
     pub fn annotated_image(&self) -> Option<Image<'a>> {
         let node = self.csv_annotation("containerImage");
         node.non_empty().map(|_| Image::read(node))
@@ -196,6 +201,15 @@ impl<'a> Bundle<'a> {
     pub fn written_rules(&self) -> impl Iterator<Item = &PolicyRule<'a>> {
         let in_csv = self.permissions.iter().flat_map(|permission| &permission.rules);
         in_csv.chain(self.roles.iter().flat_map(|role| &role.rules))
+    }
+
+    /// The CRDs that have a manifest here.
+    pub fn shipped_crds(&self) -> impl Iterator<Item = (&Crd<'a>, Object<'a>)> {
+        self.crds.iter().filter_map(|crd| Some((crd, crd.manifest?)))
+    }
+
+    pub fn release_config(&self) -> Option<Node<'a>> {
+        self.input.release_config.as_ref()?.documents().next()
     }
 
     pub fn crd(&self, group: &str, plural: &str) -> Option<&Crd<'a>> {

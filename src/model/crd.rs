@@ -14,6 +14,14 @@ pub struct Crd<'a> {
     pub name: Node<'a>,
 }
 
+#[derive(Clone, Copy)]
+pub struct CrdVersion<'a> {
+    pub name: Node<'a>,
+    pub is_served: bool,
+    pub is_storage: bool,
+    pub schema: Node<'a>,
+}
+
 impl<'a> Crd<'a> {
     pub fn read_all(objects: &[Object<'a>], owned: Node<'a>) -> Vec<Self> {
         let mut crds: Vec<Self> = Vec::new();
@@ -37,6 +45,24 @@ impl<'a> Crd<'a> {
             }
         }
         crds
+    }
+
+    /// The versions that the manifest lists. A v1beta1 CRD may name just one, and share one schema among all.
+    pub fn versions(&self) -> Vec<CrdVersion<'a>> {
+        let Some(spec) = self.manifest.map(|manifest| manifest.node.get("spec")) else { return Vec::new() };
+        let shared = spec.at("validation.openAPIV3Schema");
+        let listed = spec.get("versions").items().map(|version| CrdVersion {
+            name: version.get("name"),
+            is_served: version.get("served").is_true(),
+            is_storage: version.get("storage").is_true(),
+            schema: version.at("schema.openAPIV3Schema").existing().unwrap_or(shared),
+        });
+        let only = spec.get("version").existing().filter(|_| listed.len() == 0);
+        listed.chain(only.map(|name| CrdVersion { name, is_served: true, is_storage: true, schema: shared })).collect()
+    }
+
+    pub fn version(&self, name: &str) -> Option<CrdVersion<'a>> {
+        self.versions().into_iter().find(|version| version.name.text() == name)
     }
 
     pub fn is_cluster_scoped(&self) -> bool {

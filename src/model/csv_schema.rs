@@ -13,19 +13,27 @@ static STRUCTS: LazyLock<HashMap<&str, Fields>> = LazyLock::new(|| {
     table_rows(include_str!("../data/csv-fields.tsv")).map(|row| (row[0], fields(row[1]))).collect()
 });
 
-pub struct WrongType<'a> {
-    pub field: &'a str,
-    pub node: Node<'a>,
-    pub expected: Kind,
+pub enum Flaw {
+    WrongType(Kind),
+    /// With the fields that could stand in its place.
+    Unknown(&'static [(&'static str, &'static str)]),
+    WrongCase(&'static str),
 }
 
-pub fn wrong_types(csv: Node<'_>) -> Vec<WrongType<'_>> {
+pub struct Mismatch<'a> {
+    pub field: &'a str,
+    pub node: Node<'a>,
+    pub parent: Node<'a>,
+    pub flaw: Flaw,
+}
+
+pub fn mismatches(csv: Node<'_>) -> Vec<Mismatch<'_>> {
     let mut found = Vec::new();
-    visit("", csv, "Root", &mut found);
+    visit("", csv, csv, "Root", &mut found);
     found
 }
 
-fn visit<'a>(field: &'a str, node: Node<'a>, type_name: &str, found: &mut Vec<WrongType<'a>>) {
+fn visit<'a>(field: &'a str, node: Node<'a>, parent: Node<'a>, type_name: &str, found: &mut Vec<Mismatch<'a>>) {
     let expected = match type_name {
         "any" => return,
         "string" => Kind::String,
@@ -35,17 +43,23 @@ fn visit<'a>(field: &'a str, node: Node<'a>, type_name: &str, found: &mut Vec<Wr
         _ => Kind::Map,
     };
     if node.exists() && node.kind() != expected {
-        found.push(WrongType { field, node, expected });
+        found.push(Mismatch { field, node, parent, flaw: Flaw::WrongType(expected) });
     } else if let Some(item_type) = type_name.strip_prefix("[]") {
-        node.items().for_each(|item| visit(field, item, item_type, found));
+        node.items().for_each(|item| visit(field, item, node, item_type, found));
     } else if let Some(value_type) = type_name.strip_prefix("{}") {
-        node.entries().for_each(|(key, value)| visit(key, value, value_type, found));
+        node.entries().for_each(|(key, value)| visit(key, value, node, value_type, found));
     } else if expected == Kind::Map {
         let fields = &STRUCTS[type_name];
         for (key, value) in node.entries() {
-            if let Some((_, field_type)) = fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)) {
-                visit(key, value, field_type, found);
+            let mut add = |flaw| found.push(Mismatch { field: key, node: value, parent: node, flaw });
+            let Some((name, field_type)) = fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(key)) else {
+                add(Flaw::Unknown(fields));
+                continue;
+            };
+            if *name != key {
+                add(Flaw::WrongCase(name));
             }
+            visit(key, value, node, field_type, found);
         }
     }
 }

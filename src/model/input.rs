@@ -1,5 +1,7 @@
 //! The files of one bundle, as a source hands them over.
 
+use std::collections::BTreeMap;
+
 use crate::yaml::File;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +28,11 @@ pub struct Input {
     pub package_folder: Option<String>,
     pub manifests: Vec<File>,
     pub metadata: Vec<File>,
+    pub release_config: Option<File>,
+    /// The folders and dot files in `manifests/`.
+    pub strays: Vec<String>,
+    /// The labels of the image that it was pulled from.
+    pub labels: BTreeMap<String, String>,
     /// Stands for the bundle itself in a finding that no file is to blame for.
     pub whole: File,
 }
@@ -40,6 +47,9 @@ impl Input {
             package_folder: None,
             manifests: Vec::new(),
             metadata: Vec::new(),
+            release_config: None,
+            strays: Vec::new(),
+            labels: BTreeMap::new(),
             whole,
         }
     }

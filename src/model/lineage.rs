@@ -34,11 +34,14 @@ impl<'a> Lineage<'a> {
         at.map(|&at| self.bundles[at]).filter(|other| other.version < bundle.version)
     }
 
+    pub fn named_before(&self, name: &str, bundle: &Bundle) -> Option<&'a Bundle<'a>> {
+        self.if_before(self.by_name.get(name), bundle)
+    }
+
     /// The one that the bundle replaces, else the next lower version, preferably of a channel that they share.
     pub fn predecessor(&self, bundle: &Bundle) -> Option<&'a Bundle<'a>> {
-        let shares_channel = |other: &&Bundle| other.channels().any(|name| bundle.channels().any(|ours| ours == name));
-        self.if_before(self.by_name.get(bundle.spec("replaces").text()), bundle)
-            .or_else(|| bundle.channels().next().and_then(|_| self.before(bundle).find(shares_channel)))
+        self.named_before(bundle.spec("replaces").text(), bundle)
+            .or_else(|| self.before(bundle).find(|other| bundle.shares_channel(other)))
             .or_else(|| self.before(bundle).next())
     }
 

@@ -1,8 +1,12 @@
 //! What a bundle says, as typed views of its located trees.
 
 mod bundle;
+pub mod claims;
 mod crd;
+pub mod crd_faults;
 pub mod csv_schema;
+mod examples;
+pub mod graph;
 mod image;
 mod input;
 pub mod legacy_rbac;
@@ -11,23 +15,34 @@ mod mode;
 pub mod names;
 mod object;
 mod own_image;
+mod package;
+pub mod properties;
 mod release;
+mod repository;
 pub mod resources;
 mod roles;
+pub mod schema;
+pub mod shape;
+pub mod size;
 mod tag;
+mod version_range;
 mod watch;
 mod workload;
 
 pub use bundle::Bundle;
 pub use crd::Crd;
+pub use examples::Api;
 pub use image::Image;
 pub use input::{Form, Input};
 pub use lineage::Lineage;
 pub use mode::Mode;
 pub use object::Object;
+pub use package::{Package, Upgrade};
 pub use release::Release;
+pub use repository::{PackageFolder, Profile};
 pub use roles::{Binding, Permission, PolicyRule, RBAC_GROUP, Role, Subject};
 pub use tag::{Standing, Tag, folder_version, numbers};
+pub use version_range::VersionRange;
 pub use watch::Watch;
 pub use workload::{Container, Workload};
 

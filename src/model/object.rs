@@ -1,6 +1,7 @@
 //! One Kubernetes object.
 
-use crate::yaml::{File, Node};
+use super::names;
+use crate::yaml::{File, Kind, Node};
 
 /// The kinds that a bundle may ship. OLM compares the kind alone, never the group.
 const BUNDLE_KINDS: &[&str] = &[
@@ -70,12 +71,45 @@ impl<'a> Object<'a> {
         inner.items().for_each(|item| Self::unwrap(item, is_synced, into));
     }
 
+    pub fn version(&self) -> &'a str {
+        Self::split_api_version(self.node.get("apiVersion").text()).1
+    }
+
     pub fn namespace(&self) -> Node<'a> {
         self.node.at("metadata.namespace")
     }
 
     pub fn split_api_version(api_version: &str) -> (&str, &str) {
         api_version.split_once('/').unwrap_or(("", api_version))
+    }
+
+    /// What the API server would refuse in the name, the labels and the annotations.
+    pub fn metadata_faults(&self) -> Vec<(Node<'a>, String)> {
+        let metadata = self.node.get("metadata");
+        let mut faults = Vec::new();
+        if self.name.is_empty() {
+            faults.push((metadata, "has no name".to_owned()));
+        } else if !(names::is_dns_subdomain(self.name) || self.kind.contains("Role") && !self.name.contains(['/', '%']))
+        {
+            faults.push((metadata.get("name"), "has a malformed name".to_owned()));
+        }
+        for (what, map) in [("label", metadata.get("labels")), ("annotation", metadata.get("annotations"))] {
+            for (key, value) in map.entries() {
+                let is_valid = match what {
+                    "label" => names::is_qualified_name(key) && names::is_label_value(value.text()),
+                    _ => names::is_qualified_name(&key.to_ascii_lowercase()),
+                };
+                if !matches!(value.kind(), Kind::String | Kind::Null) {
+                    faults.push((
+                        value,
+                        format!("has {} as the {what} `{key}`, which must be quoted text", value.kind().describe()),
+                    ));
+                } else if !is_valid {
+                    faults.push((value, format!("has the malformed {what} `{key}`")));
+                }
+            }
+        }
+        faults
     }
 
     pub fn may_ship_in_bundle(&self) -> bool {

@@ -8,12 +8,14 @@ use super::{Release, table_rows};
 /// One version of one kind.
 pub struct Resource {
     pub group: &'static str,
+    pub version: &'static str,
     pub kind: &'static str,
     pub plural: &'static str,
     pub is_namespaced: bool,
     pub is_kubernetes: bool,
     /// The first release without this version.
     pub removed: Option<Release>,
+    pub replacement: &'static str,
     pub go_package: &'static str,
     pub short_names: &'static str,
 }
@@ -22,6 +24,8 @@ pub static ALL: LazyLock<Vec<Resource>> = LazyLock::new(|| {
     table_rows(include_str!("../data/resources.tsv"))
         .map(|row| Resource {
             group: row[0],
+            version: row[1],
+            replacement: row[8],
             kind: row[2],
             plural: row[3],
             is_namespaced: row[4] == "Namespaced",

@@ -29,6 +29,7 @@ pub struct Workload<'a> {
     /// Empty under OLM, which installs where the user says.
     pub namespace: &'a str,
     pub pod: Node<'a>,
+    pub selector: Node<'a>,
     pub containers: Vec<Container<'a>>,
     /// The Secret that OLM makes for a deployment that serves a webhook or an APIService.
     pub serving_cert: Option<String>,
@@ -40,7 +41,7 @@ impl<'a> Workload<'a> {
             pod.get(field).items().map(move |node| Container { node, image: Image::read(node.get("image")), is_init })
         };
         let containers = containers("containers", false).chain(containers("initContainers", true)).collect();
-        Self { name, namespace: "", pod, containers, serving_cert: None }
+        Self { name, namespace: "", pod, selector: pod.get("selector"), containers, serving_cert: None }
     }
 
     pub fn of_object(object: Object<'a>) -> Option<Self> {
@@ -53,7 +54,11 @@ impl<'a> Workload<'a> {
         };
         let is_test = object.node.at("metadata.annotations").entry("helm.sh/hook").text().starts_with("test");
         let workload = Self::read(object.node.at("metadata.name"), object.node.at(path));
-        (!is_test).then_some(Self { namespace: object.namespace().text(), ..workload })
+        (!is_test).then_some(Self {
+            namespace: object.namespace().text(),
+            selector: object.node.at("spec.selector"),
+            ..workload
+        })
     }
 
     pub fn of_csv(spec: Node<'a>) -> Vec<Self> {
@@ -65,7 +70,11 @@ impl<'a> Workload<'a> {
                 let name = entry.get("name");
                 let secret = || format!("{}-service-cert", name.text().replace('.', "-"));
                 let serving_cert = serving.contains(&name.text()).then(secret);
-                Self { serving_cert, ..Self::read(name, entry.at("spec.template.spec")) }
+                Self {
+                    serving_cert,
+                    selector: entry.at("spec.selector"),
+                    ..Self::read(name, entry.at("spec.template.spec"))
+                }
             })
             .collect()
     }

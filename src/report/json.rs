@@ -24,7 +24,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "errors": report.count(Severity::Error),
         "warnings": report.count(Severity::Warning),
         "notes": report.count(Severity::Note),
-        "suppressed": 0,
+        "suppressed": report.suppressed,
     });
     let skipped =
         report.skipped.iter().map(|((rule, reason), count)| json!({"rule": rule, "reason": reason, "count": count}));

@@ -1,5 +1,6 @@
 //! A scan's result, and the formats that it is written in.
 
+pub(crate) mod changes;
 pub(crate) mod explanation;
 mod json;
 pub(crate) mod plain;
@@ -41,6 +42,7 @@ pub struct Report {
     /// What could not be read. A report with failures is not a clean one.
     pub failures: Vec<Failure>,
     pub(crate) bundles: usize,
+    pub(crate) suppressed: usize,
     pub(crate) packages: BTreeSet<String>,
     /// Counts by rule and reason.
     pub(crate) skipped: BTreeMap<(&'static str, &'static str), usize>,
@@ -66,13 +68,30 @@ impl Report {
         Self { failures, ..Self::default() }
     }
 
-    pub(crate) fn add(&mut self, package: String, judgement: Judgement) {
-        self.bundles += 1;
-        self.packages.insert(package);
+    pub(crate) fn add(&mut self, package: &str, mut judgement: Judgement) {
+        self.packages.insert(package.to_owned());
+        judgement.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         self.findings.extend(judgement.findings);
         for skip in judgement.skips {
             *self.skipped.entry(skip).or_default() += 1;
         }
+    }
+
+    pub(crate) fn append(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.failures.extend(other.failures);
+        self.packages.extend(other.packages);
+        self.bundles += other.bundles;
+        self.suppressed += other.suppressed;
+        for (skip, count) in other.skipped {
+            *self.skipped.entry(skip).or_default() += count;
+        }
+    }
+
+    pub(crate) fn suppress(&mut self, mut is_waived: impl FnMut(&Finding) -> bool) {
+        let before = self.findings.len();
+        self.findings.retain(|finding| !is_waived(finding));
+        self.suppressed += before - self.findings.len();
     }
 
     /// How many findings have exactly this severity.

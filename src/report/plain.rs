@@ -13,6 +13,24 @@ pub fn inert(text: &str) -> String {
     line.replace("##[", "## [")
 }
 
+/// One line that Markdown shows as it is: no markup, no HTML, no link and no mention.
+pub fn markdown_text(text: &str) -> String {
+    let mut line = String::new();
+    for c in inert(text).chars() {
+        match c {
+            '<' => line += "&lt;",
+            '>' => line += "&gt;",
+            '&' => line += "&amp;",
+            // An escape does not stop GitHub from linking a mention or an address. An invisible joiner does.
+            '@' if line.ends_with(|before: char| before.is_ascii_alphanumeric()) => line.push(c),
+            '@' | '#' => line.extend([c, '\u{2060}']),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => line.extend(['\\', c]),
+            _ => line.push(c),
+        }
+    }
+    line.replace("://", ":\u{2060}//").replace("www.", "www\u{2060}.")
+}
+
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

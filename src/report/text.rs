@@ -107,6 +107,9 @@ fn summary(report: &Report, least: Severity, out: &mut dyn Write) -> io::Result<
     if notes > 0 && least > Severity::Note {
         write!(out, " (--notes shows them)")?;
     }
+    if report.suppressed > 0 {
+        write!(out, "; {} suppressed", report.suppressed)?;
+    }
     if !report.failures.is_empty() {
         write!(out, "; {} could not be checked", counted(report.failures.len(), "input"))?;
     }

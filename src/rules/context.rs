@@ -2,7 +2,8 @@
 
 use std::cell::OnceCell;
 
-use crate::model::{Bundle, Lineage, Workload};
+use crate::model::csv_schema::{self, Mismatch};
+use crate::model::{Api, Bundle, Lineage, Package, Release, Upgrade, Workload, size};
 use crate::needs::{Creations, Needs};
 use crate::rbac::{Access, Request, Scope, Setup};
 
@@ -16,25 +17,79 @@ pub struct Settings {
     /// The operator's account.
     pub account: Option<String>,
     pub reports_unused: bool,
+    pub cluster: Cluster,
+}
+
+/// The releases to judge against, in place of those that a bundle claims.
+#[derive(Clone, Copy, Default)]
+pub struct Cluster {
+    pub kubernetes: Option<Release>,
+    pub openshift: Option<Release>,
 }
 
 pub struct Context<'a> {
     pub bundle: &'a Bundle<'a>,
     pub predecessor: Option<&'a Bundle<'a>>,
     pub lineage: &'a Lineage<'a>,
+    pub package: &'a Package<'a>,
     pub settings: &'a Settings,
     setups: OnceCell<Vec<Setup<'a>>>,
     previous_setups: OnceCell<Vec<Setup<'a>>>,
+    upgrades: OnceCell<Vec<Upgrade<'a>>>,
+    examples: OnceCell<serde_json::Result<Vec<Api>>>,
+    size: OnceCell<Option<usize>>,
+    mismatches: OnceCell<Vec<Mismatch<'a>>>,
+    is_predecessor_given: bool,
 }
 
 impl<'a> Context<'a> {
+    /// `previous` is the predecessor that the user names.
     pub fn new(
         bundle: &'a Bundle<'a>,
-        predecessor: Option<&'a Bundle<'a>>,
-        lineage: &'a Lineage<'a>,
+        previous: Option<&'a Bundle<'a>>,
+        package: &'a Package<'a>,
         settings: &'a Settings,
     ) -> Self {
-        Self { bundle, predecessor, lineage, settings, setups: OnceCell::new(), previous_setups: OnceCell::new() }
+        Self {
+            bundle,
+            predecessor: previous.or_else(|| package.lineage.predecessor(bundle)),
+            lineage: &package.lineage,
+            package,
+            settings,
+            setups: OnceCell::new(),
+            previous_setups: OnceCell::new(),
+            upgrades: OnceCell::new(),
+            examples: OnceCell::new(),
+            size: OnceCell::new(),
+            mismatches: OnceCell::new(),
+            is_predecessor_given: previous.is_some(),
+        }
+    }
+
+    /// Every version that upgrades to this one, nearest first. Where the graph names none, the predecessor stands in.
+    pub fn upgrades(&self) -> &[Upgrade<'a>] {
+        self.upgrades.get_or_init(|| {
+            let mut upgrades = self.package.upgrades_to(self.bundle);
+            if let Some(from) = self.predecessor.filter(|_| self.is_predecessor_given || upgrades.is_empty()) {
+                let is_certain = self.is_predecessor_given || self.bundle.is_plain();
+                upgrades.insert(0, Upgrade { from, is_certain, is_by_range: false });
+            }
+            upgrades.retain(|upgrade| upgrade.from.csv.exists() || upgrade.from.is_plain());
+            upgrades
+        })
+    }
+
+    /// Where the CSV departs from the fields and types that OLM knows.
+    pub fn mismatches(&self) -> &[Mismatch<'a>] {
+        self.mismatches.get_or_init(|| csv_schema::mismatches(self.bundle.csv))
+    }
+
+    pub fn examples(&self) -> &serde_json::Result<Vec<Api>> {
+        self.examples.get_or_init(|| self.bundle.example_apis())
+    }
+
+    pub fn size_near_limit(&self) -> Option<usize> {
+        *self.size.get_or_init(|| size::near_limit(&self.bundle.input.manifests))
     }
 
     /// The grants in each supported mode, narrowest first.

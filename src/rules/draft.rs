@@ -1,6 +1,7 @@
 //! How a rule states a finding.
 
 use crate::finding::{Finding, Related, Severity};
+use crate::model::graph::{Channel, Entry, Graph};
 use crate::model::{Bundle, Mode};
 use crate::rbac::Request;
 use crate::yaml::Span;
@@ -99,16 +100,31 @@ impl Draft {
         self.severity.unwrap_or(rule.severity)
     }
 
-    pub(super) fn finish(self, rule: &Rule, bundle: &Bundle) -> Finding {
-        Finding {
-            rule: rule.id,
-            severity: self.severity_under(rule),
-            package: bundle.package.to_owned(),
-            bundle: bundle.name.to_owned(),
-            source: bundle.input.source.clone(),
-            version: bundle.release(),
-            ..self.finding
+    /// Says which bundle a package's finding is about.
+    pub fn in_bundle(self, bundle: &Bundle) -> Self {
+        let finding = Finding { bundle: bundle.name.to_owned(), version: bundle.release(), ..self.finding };
+        Self { finding, ..self }.in_source(&bundle.input.source)
+    }
+
+    /// Says which entry of a graph a package's finding is about.
+    pub fn in_entry(mut self, graph: &Graph, channel: &Channel, entry: &Entry) -> Self {
+        if let Some(bundle) = entry.bundle {
+            return self.in_bundle(bundle);
         }
+        self.finding.bundle = entry.name.text().to_owned();
+        self.finding.version = entry.version.as_ref().map(ToString::to_string).unwrap_or_default();
+        self.finding.subject = format!("{} {}", channel.name, self.finding.subject);
+        self.in_source(graph.source)
+    }
+
+    /// Says which folder or catalog a package's finding is about.
+    pub fn in_source(mut self, source: &str) -> Self {
+        self.finding.source = source.to_owned();
+        self
+    }
+
+    pub(super) fn finish(self, rule: &Rule, package: &str) -> Finding {
+        Finding { rule: rule.id, severity: self.severity_under(rule), package: package.to_owned(), ..self.finding }
     }
 }
 

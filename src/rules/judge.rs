@@ -1,10 +1,10 @@
-//! Runs rules over one bundle.
+//! Runs rules over one bundle, or over one package.
 
 use std::collections::HashMap;
 
-use super::{Context, Reads, Rule, Verdict};
+use super::{Check, Context, Draft, Rule, Verdict};
 use crate::finding::{Finding, Severity};
-use crate::model::Bundle;
+use crate::model::Package;
 
 #[derive(Default)]
 pub struct Judgement {
@@ -13,31 +13,47 @@ pub struct Judgement {
     pub skips: Vec<(&'static str, &'static str)>,
 }
 
-pub fn judge(cx: &Context, rules: &[&'static Rule]) -> Judgement {
+pub fn judge_bundle(cx: &Context, rules: &[&'static Rule]) -> Judgement {
+    let bundle = cx.bundle;
+    let own = |draft: Draft| draft.in_bundle(bundle);
+    judge(rules, cx.package.name, own, |rule, verdict| match rule.check {
+        Check::Package(_) => {}
+        Check::Files(check) => check(cx, verdict),
+        Check::Install(check) if bundle.is_plain() => check(cx, verdict),
+        _ if bundle.is_plain() => {}
+        _ if !bundle.csv.exists() => verdict.skip("no CSV could be read"),
+        Check::Install(check) | Check::Bundle(check) | Check::Listing(check) => check(cx, verdict),
+    })
+}
+
+pub fn judge_package(package: &Package, rules: &[&'static Rule]) -> Judgement {
+    judge(rules, package.name, std::convert::identity, |rule, verdict| {
+        if let Check::Package(check) = rule.check {
+            check(package, verdict);
+        }
+    })
+}
+
+fn judge(
+    rules: &[&'static Rule],
+    package: &str,
+    own: impl Fn(Draft) -> Draft,
+    run: impl Fn(&Rule, &mut Verdict),
+) -> Judgement {
     let mut judgement = Judgement::default();
     let mut drafts = Vec::new();
-    for &rule in
-        rules.iter().filter(|rule| !cx.bundle.is_plain() || matches!(rule.reads, Reads::Files | Reads::Install))
-    {
+    for &rule in rules {
         let mut verdict = Verdict::default();
-        match lacking(rule.reads, cx.bundle) {
-            Some(reason) => verdict.skip(reason),
-            None => (rule.check)(cx, &mut verdict),
-        }
+        run(rule, &mut verdict);
         judgement.skips.extend(verdict.skips.into_iter().map(|reason| (rule.id, reason)));
         drafts.extend(verdict.drafts.into_iter().map(|draft| (rule, draft)));
     }
     let loud = drafts.iter().filter(|(rule, draft)| draft.severity_under(rule) > Severity::Note);
     let loud: Vec<_> = loud.map(|(rule, _)| rule.id).collect();
     drafts.retain(|(_, draft)| !draft.yields_to.iter().any(|id| loud.contains(id)));
-    judgement.findings = drafts.into_iter().map(|(rule, draft)| draft.finish(rule, cx.bundle)).collect();
+    judgement.findings = drafts.into_iter().map(|(rule, draft)| own(draft).finish(rule, package)).collect();
     stamp(&mut judgement.findings);
-    judgement.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     judgement
-}
-
-fn lacking(reads: Reads, bundle: &Bundle) -> Option<&'static str> {
-    (reads != Reads::Files && !bundle.csv.exists() && !bundle.is_plain()).then_some("no CSV could be read")
 }
 
 /// Baselines store fingerprints, so what goes into one never changes.

@@ -3,13 +3,15 @@
 mod context;
 mod draft;
 mod judge;
+pub mod pipeline;
 mod prose;
 
-pub use context::{Context, Settings};
+pub use context::{Cluster, Context, Settings};
 use draft::{Draft, Verdict};
-pub use judge::{Judgement, judge};
+pub use judge::{Judgement, judge_bundle, judge_package};
 
 use crate::finding::Severity;
+use crate::model::{Package, Profile};
 
 pub struct Rule {
     pub id: &'static str,
@@ -18,43 +20,87 @@ pub struct Rule {
     pub summary: &'static str,
     /// Markdown, for `olmscan rules` and the rule reference.
     pub doc: &'static str,
-    reads: Reads,
-    check: fn(&Context, &mut Verdict),
+    check: Check,
 }
 
-/// What a rule needs in order to run.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Reads {
-    Files,
+/// A rule's logic, by what it needs in order to run.
+#[derive(Clone, Copy)]
+enum Check {
+    /// Any target, even one with no readable CSV.
+    Files(fn(&Context, &mut Verdict)),
     /// Workloads and grants, of a bundle or of plain manifests.
-    Install,
-    /// The same, of an OLM bundle only.
-    OlmInstall,
+    Install(fn(&Context, &mut Verdict)),
+    /// A whole OLM bundle.
+    Bundle(fn(&Context, &mut Verdict)),
+    /// The part of a CSV that a catalog keeps: annotations, install modes, API descriptions and display fields.
+    Listing(fn(&Context, &mut Verdict)),
+    /// All the versions together, once.
+    Package(fn(&Package, &mut Verdict)),
 }
 
 pub struct Family {
     pub title: &'static str,
+    /// The profiles that turn it on. With none, it is always on.
+    pub profiles: &'static [Profile],
     pub rules: &'static [&'static Rule],
 }
 
 /// Declares a family's modules, one a rule, and lists their rules.
 macro_rules! family {
-    ($title:literal: $($module:ident),+ $(,)?) => {
+    ($title:literal $(in $($profile:ident)|+)?: $($module:ident),+ $(,)?) => {
         $(pub(super) mod $module;)+
-        pub const FAMILY: super::Family = super::Family { title: $title, rules: &[$(&$module::RULE),+] };
+        pub const FAMILY: super::Family = super::Family {
+            title: $title,
+            profiles: &[$($(crate::model::Profile::$profile),+)?],
+            rules: &[$(&$module::RULE),+],
+        };
     };
 }
 
+mod advice;
+mod certified;
+mod community;
+mod crds;
+mod csv;
+mod graph;
+mod hub;
 mod images;
 mod manifests;
+mod marketplace;
 mod needs;
+mod olm_v1;
 mod rbac;
+mod repository;
 mod scope;
+mod upgrades;
 
-pub const FAMILIES: &[Family] = &[images::FAMILY, scope::FAMILY, rbac::FAMILY, needs::FAMILY, manifests::FAMILY];
+pub const FAMILIES: &[Family] = &[
+    images::FAMILY,
+    scope::FAMILY,
+    rbac::FAMILY,
+    needs::FAMILY,
+    upgrades::FAMILY,
+    graph::FAMILY,
+    manifests::FAMILY,
+    csv::FAMILY,
+    crds::FAMILY,
+    advice::FAMILY,
+    hub::FAMILY,
+    repository::FAMILY,
+    community::FAMILY,
+    certified::FAMILY,
+    marketplace::FAMILY,
+    olm_v1::FAMILY,
+];
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     FAMILIES.iter().flat_map(|family| family.rules).copied()
+}
+
+pub fn of_profiles(profiles: &[Profile]) -> impl Iterator<Item = &'static Rule> {
+    let is_on =
+        |family: &&Family| family.profiles.is_empty() || family.profiles.iter().any(|one| profiles.contains(one));
+    FAMILIES.iter().filter(is_on).flat_map(|family| family.rules).copied()
 }
 
 pub fn find(id: &str) -> Result<&'static Rule, String> {
@@ -69,7 +115,8 @@ mod prelude {
     pub(super) use itertools::Itertools;
 
     pub(super) use super::prose::{and_list, quoted_list};
-    pub(super) use super::{Context, Draft, Reads, Rule, Verdict};
+    pub(super) use super::{Check, Context, Draft, Rule, Verdict};
     pub(super) use crate::finding::Severity::{Error, Note, Warning};
+    pub(super) use crate::model::Package;
     pub(super) use crate::yaml::{Node, scalar};
 }

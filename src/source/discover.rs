@@ -48,9 +48,9 @@ impl Discovery {
     }
 
     /// The other bundles in a package folder. The folder may be anything, so only likely places are looked into.
-    pub fn siblings(package: &Path, wanted: impl Fn(&Path) -> bool) -> Vec<BundleFolder> {
+    pub fn siblings(package: &Path) -> Vec<BundleFolder> {
         let mut found = Self::new(package);
-        for folder in Listing::of(package).unwrap_or_default().folders.iter().filter(|folder| wanted(folder)) {
+        for folder in &Listing::of(package).unwrap_or_default().folders {
             if folder_version(disk::name_of(folder)).is_some()
                 || folder.join("metadata").is_dir() && folder.join("manifests").is_dir()
             {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::limits;
 use crate::yaml::{File, FilePool};
 
-/// A folder's visible entries, in name order.
+/// A folder's entries, in name order.
 #[derive(Default)]
 pub struct Listing {
     /// Regular files, and links that are not to folders.
@@ -15,6 +15,7 @@ pub struct Listing {
     pub folders: Vec<PathBuf>,
     /// A walk does not follow these.
     pub folder_links: Vec<PathBuf>,
+    pub hidden: Vec<PathBuf>,
 }
 
 impl Listing {
@@ -24,14 +25,14 @@ impl Listing {
             let entry = entry?;
             let (kind, path) = (entry.file_type()?, entry.path());
             match kind {
-                _ if name_of(&path).starts_with('.') => {}
+                _ if name_of(&path).starts_with('.') => listing.hidden.push(path),
                 _ if kind.is_dir() => listing.folders.push(path),
                 _ if kind.is_symlink() && path.is_dir() => listing.folder_links.push(path),
                 _ if kind.is_file() || kind.is_symlink() => listing.files.push(path),
                 _ => {}
             }
         }
-        for list in [&mut listing.files, &mut listing.folders] {
+        for list in [&mut listing.files, &mut listing.folders, &mut listing.hidden] {
             list.sort_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
         }
         Ok(listing)
@@ -121,4 +122,11 @@ pub fn file(path: &Path, root: &Path, pool: &FilePool) -> File {
         Ok(bytes) => pool.file(shown, &bytes),
         Err(error) => File::unreadable(shown, error.to_string()),
     }
+}
+
+/// `STEM.yaml` or `STEM.yml` in a folder.
+pub fn optional_yaml(folder: &Path, stem: &str, pool: &FilePool) -> Option<File> {
+    let path =
+        ["yaml", "yml"].iter().map(|ending| folder.join(format!("{stem}.{ending}"))).find(|path| path.is_file())?;
+    Some(file(&path, folder, pool))
 }

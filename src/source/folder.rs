@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::disk::{self, Listing};
-use crate::model::{Form, Input, folder_version};
+use crate::model::{Form, Input, PackageFolder, folder_version};
 use crate::yaml::{File, FilePool};
 
 #[derive(Clone)]
@@ -50,21 +50,38 @@ impl BundleFolder {
         }
         input.folder_name = Some(real_name(&self.version_folder()));
         input.package_folder = Some(real_name(&self.package_folder()));
-        input.manifests =
-            self.files(&if self.form == Form::Flat { self.path.clone() } else { self.path.join("manifests") }, pool)?;
+        input.release_config = disk::optional_yaml(&self.path, "release-config", pool);
+        let manifests =
+            self.listing(&if self.form == Form::Flat { self.path.clone() } else { self.path.join("manifests") })?;
+        input.manifests = self.files(&manifests, pool);
+        input.strays =
+            manifests.folders.iter().chain(&manifests.hidden).map(|path| path.display().to_string()).collect();
         let metadata = self.path.join("metadata");
         if metadata.is_dir() {
-            input.metadata = self.files(&metadata, pool)?;
+            input.metadata = self.files(&self.listing(&metadata)?, pool);
         }
         Ok(input)
     }
 
-    fn files(&self, folder: &Path, pool: &FilePool) -> Result<Vec<File>> {
-        let listing = disk::check_link(folder, &self.root).and_then(|()| Listing::of(folder));
-        let files = listing.with_context(|| folder.display().to_string())?.files;
-        let own = files.iter().filter(|path| !self.other_csvs.contains(path));
-        Ok(own.map(|path| disk::file(path, &self.root, pool)).collect())
+    fn listing(&self, folder: &Path) -> Result<Listing> {
+        disk::check_link(folder, &self.root)
+            .and_then(|()| Listing::of(folder))
+            .with_context(|| folder.display().to_string())
     }
+
+    fn files(&self, listing: &Listing, pool: &FilePool) -> Vec<File> {
+        let own = listing.files.iter().filter(|path| !self.other_csvs.contains(path));
+        own.map(|path| disk::file(path, &self.root, pool)).collect()
+    }
+}
+
+/// Reads what a repository says of the package in `path`.
+pub fn package(path: &Path, pool: &FilePool) -> PackageFolder {
+    let operators = disk::above(path);
+    let config =
+        (real_name(&operators) == "operators").then(|| disk::optional_yaml(&disk::above(&operators), "config", pool));
+    let ci = disk::optional_yaml(path, "ci", pool);
+    PackageFolder { source: path.display().to_string(), name: real_name(path), ci, config: config.flatten() }
 }
 
 /// The last part of the path, also when it is typed as `.` or `..`.

@@ -8,10 +8,11 @@ use anyhow::Result;
 use super::Origin;
 use super::discover::Discovery;
 use super::disk;
-use super::folder::{BundleFolder, real_name};
+use super::folder::{self, BundleFolder, real_name};
 use super::target::Target;
-use crate::model::{Form, folder_version};
+use crate::model::{Form, PackageFolder, folder_version};
 use crate::report::Failure;
+use crate::yaml::FilePool;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
@@ -30,6 +31,14 @@ pub struct Entry {
 #[derive(Default)]
 pub struct Group {
     pub entries: Vec<Entry>,
+    /// Where they lie as a package's versions, each in a folder named for it.
+    package: Option<PathBuf>,
+}
+
+impl Group {
+    pub fn package_folder(&self, pool: &FilePool) -> Option<PackageFolder> {
+        self.package.as_deref().map(|path| folder::package(path, pool))
+    }
 }
 
 #[derive(Default)]
@@ -89,7 +98,13 @@ impl Plan {
             return;
         }
         let package = (bundle.form != Form::LoneCsv).then(|| bundle.package_folder());
+        let is_versioned = folder_version(&real_name(&bundle.version_folder())).is_some();
         let group = self.add(package.as_deref().map(canonical), Origin::Folder(bundle));
+        if let Some(package) =
+            package.as_ref().filter(|package| is_versioned || real_name(&disk::above(package)) == "operators")
+        {
+            self.groups[group].package.get_or_insert_with(|| package.clone());
+        }
         self.partial.extend(package.filter(|_| is_whole_target).map(|package| (group, package)));
     }
 
@@ -105,19 +120,11 @@ impl Plan {
         group
     }
 
-    /// Adds the earlier versions that lie beside a bundle that was named alone.
+    /// Adds the other versions that lie beside a bundle that was named alone.
     pub fn add_siblings(&mut self) {
         let mut done = HashSet::new();
         for (group, package) in std::mem::take(&mut self.partial).into_iter().filter(|(group, _)| done.insert(*group)) {
-            let versions = self.groups[group].entries.iter().map(|entry| match &entry.origin {
-                Origin::Folder(folder) => folder_version(&real_name(&folder.version_folder())),
-                _ => None,
-            });
-            let newest = versions.collect::<Option<Vec<_>>>().and_then(|versions| versions.into_iter().max());
-            let is_later = |folder: &Path| {
-                folder_version(disk::name_of(folder)).zip(newest.as_ref()).is_some_and(|(theirs, ours)| theirs > *ours)
-            };
-            for sibling in Discovery::siblings(&package, |folder| !is_later(folder)) {
+            for sibling in Discovery::siblings(&package) {
                 if self.is_new(&sibling) {
                     self.groups[group].entries.push(Entry { origin: Origin::Folder(sibling), part: Part::Sibling });
                 }

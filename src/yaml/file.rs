@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::tree::Tree;
+use super::tree::{Repeat, Tree};
 use super::{Node, Problem};
 
 struct Content {
@@ -75,6 +75,10 @@ impl File {
     /// The documents that are not empty, up to the first problem.
     pub fn documents(&self) -> impl Iterator<Item = Node<'_>> {
         self.tree().documents.iter().map(|&index| Node::root(self, index)).filter(|node| node.exists())
+    }
+
+    pub fn repeats(&self) -> &[Repeat] {
+        &self.tree().repeats
     }
 
     pub fn problem(&self) -> Option<&Problem> {

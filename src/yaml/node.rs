@@ -106,6 +106,17 @@ impl<'a> Node<'a> {
         self.file.span(range.start, range.end)
     }
 
+    /// The whole text of the value.
+    pub fn extent(self) -> Span<'a> {
+        self.span_of(self.index)
+    }
+
+    /// A quick proof that two values are equal. Values that fail it may be equal all the same.
+    pub fn is_written_as(self, other: Node) -> bool {
+        let is_literal = |node: Node| node.exists() && !node.file.tree().has_aliases;
+        is_literal(self) && is_literal(other) && self.extent().text() == other.extent().text()
+    }
+
     pub fn key_span(self) -> Span<'a> {
         self.span_of(self.key.unwrap_or(self.index))
     }

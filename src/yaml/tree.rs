@@ -41,6 +41,14 @@ pub struct Slot {
     pub is_unescaped: bool,
 }
 
+/// A key that one map has twice.
+#[derive(Clone)]
+pub struct Repeat {
+    pub lost: Range<usize>,
+    pub kept: Range<usize>,
+    pub is_same_value: bool,
+}
+
 #[derive(Clone, Default)]
 pub struct Tree {
     pub slots: Vec<Slot>,
@@ -48,6 +56,8 @@ pub struct Tree {
     pub children: Vec<u32>,
     pub unescaped: String,
     pub documents: Vec<u32>,
+    pub repeats: Vec<Repeat>,
+    pub has_aliases: bool,
     /// What ended the reading. The documents before it are kept.
     pub problem: Option<Problem>,
 }
@@ -248,6 +258,7 @@ impl Builder<'_> {
         let Some(open) = self.open.pop() else { return Ok(()) };
         let first = self.tree.children.len();
         if open.kind == Kind::Map {
+            self.find_repeats(open.first_child);
             for at in (open.first_child..self.pending.len()).step_by(2) {
                 self.entry(self.pending[at], self.pending[at + 1])?;
             }
@@ -259,6 +270,26 @@ impl Builder<'_> {
         let index = self.push(open.kind, span, first..self.tree.children.len(), false);
         self.attach(Built { index, nodes: open.nodes, depth: open.depth }, open.anchor);
         Ok(())
+    }
+
+    fn find_repeats(&mut self, first_child: usize) {
+        let (tree, text) = (&self.tree, self.text);
+        let span = |index: u32| widen(&tree.slots[index as usize].span);
+        let entries =
+            self.pending[first_child..].chunks_exact(2).map(|pair| (tree.scalar(pair[0], text), pair[0], pair[1]));
+        // Generators write keys in order, which rules out a repeat.
+        if entries.clone().is_sorted_by(|left, right| left.0 < right.0) {
+            return;
+        }
+        let mut entries: Vec<_> = entries.filter(|(name, ..)| *name != "<<").collect();
+        entries.sort_by_key(|(name, ..)| *name);
+        let repeats = entries.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| Repeat {
+            lost: span(pair[0].1),
+            kept: span(pair[1].1),
+            is_same_value: text.get(span(pair[0].2)) == text.get(span(pair[1].2)),
+        });
+        let repeats: Vec<_> = repeats.collect();
+        self.tree.repeats.extend(repeats);
     }
 
     /// Adds one map entry. A merge key adds its maps' entries in its place, so that the last key still wins.
@@ -287,6 +318,7 @@ impl Builder<'_> {
             return Err(Problem::new(span.start, "an alias refers to the node that holds it"));
         };
         self.aliased_nodes += target.nodes;
+        self.tree.has_aliases = true;
         if self.aliased_nodes > limits::ALIAS_NODES {
             let cause = format!("aliases expand past the limit of {} nodes", limits::ALIAS_NODES);
             return Err(Problem::new(span.start, cause));

@@ -5,6 +5,7 @@ use std::fs;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use crate::support::registry::{OCI, Registry, bundle_layer, config};
 use crate::support::{CSV, Sandbox, WATCH_ENV, project};
 
 struct Case {
@@ -15,6 +16,15 @@ struct Case {
     arguments: String,
     says: Vec<String>,
     is_alone: bool,
+    /// With `label`, the bundle 1.0.0 is pushed here and checked as an image.
+    _registry: Option<Registry>,
+}
+
+/// Text that does not compress below this many KiB.
+fn noise(size: usize) -> String {
+    let mut bytes = vec![0; size * 1024];
+    blake3::Hasher::new().finalize_xof().fill(&mut bytes);
+    base64::Engine::encode(&base64::prelude::BASE64_STANDARD, bytes)
 }
 
 fn expand(text: &str) -> String {
@@ -24,6 +34,10 @@ fn expand(text: &str) -> String {
         .replace("WATCH_ENV", WATCH_ENV)
         .replace("IMAGE:", "registry.example/demo/operator:")
         .replace("IMAGE@", "registry.example/demo/operator@");
+    let text = match text.split_once("NOISE:") {
+        Some((before, size)) => format!("{before}{}", noise(size.parse().unwrap())),
+        None => text,
+    };
     digests.iter().fold(text, |text, (name, digest)| text.replace(name, digest))
 }
 
@@ -36,7 +50,8 @@ impl Case {
         let values = |name: &'static str| {
             settings.iter().filter(move |(key, _)| *key == name).map(|(_, value)| value.to_string())
         };
-        let case = Self {
+        let mut case = Self {
+            _registry: None,
             sandbox: Sandbox::new(),
             title: title.to_owned(),
             expected: expected.split(' ').filter(|word| *word != "quiet").map(String::from).collect(),
@@ -47,6 +62,13 @@ impl Case {
         for section in sections {
             let (name, body) = section.split_once('\n').unwrap_or((section, ""));
             case.build(name, &expand(body));
+        }
+        if let Some(label) = values("label").next() {
+            let (registry, (key, value)) = (Registry::start(), label.split_once('=').unwrap());
+            let layer = bundle_layer(&case.sandbox.read(&format!("demo/1.0.0/{CSV}")));
+            registry.push_as("demo:1.0.0", OCI, &config(serde_json::json!({key: value})), &[layer]);
+            case.arguments = format!("{}/demo:1.0.0 --plain-http", registry.host);
+            case._registry = Some(registry);
         }
         case
     }
@@ -127,6 +149,7 @@ fn the_first_case_of_each_rule_reads_well() {
     let text = rule_ids().into_par_iter().map(|rule| {
         let case = cases(&rule).remove(0);
         let text = case.sandbox.run(&format!("check {} --select {rule}", case.arguments)).stdout;
+        let text = regex::Regex::new(r"127\.0\.0\.1:\d+").unwrap().replace_all(&text, "REGISTRY");
         text.split("\n\nCould not be judged").next().unwrap().split("\n\nChecked ").next().unwrap().to_owned()
     });
     insta::assert_snapshot!(text.collect::<Vec<_>>().join("\n\n"));

@@ -12,8 +12,7 @@ Consoles, scanners and some mirroring tools take the annotation for the image th
 It is reported when it names the deployment's repository with other version numbers, or with the digest of an earlier
 bundle. These are no mismatch: no tag, `latest`, another spelling of the same numbers, this version's tag against a
 digest, and another repository. When the deployment is the stale side, `stale-image` reports it instead.",
-    reads: Reads::OlmInstall,
-    check,
+    check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

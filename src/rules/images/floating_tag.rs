@@ -10,8 +10,7 @@ The manifests stay as they are while the binary changes, until one day it needs 
 
 A tag floats when it is absent, holds `latest`, has no digit, or names a branch with no commit or build number. A digest
 beside it pins it. The operator's own image gives a warning, and any other container a note.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

@@ -1,4 +1,5 @@
 use crate::model::Image;
+use crate::rules::csv::related_image_invalid;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -10,8 +11,7 @@ In a container it is an error: the pod never starts. In the `containerImage` ann
 or `relatedImages` it is a warning.
 
 A doubled `v`, as in `vv1.0.0`, is a valid tag that almost surely does not exist, so it is a warning everywhere.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
@@ -38,7 +38,9 @@ let mentions = env
     let is_run = |image: &Image| bundle.containers().any(|container| container.image.node.text() == image.node.text());
     for (image, place) in mentions.filter(|(image, _)| !image.text().is_empty() && !is_run(image)) {
         let place = format!("`{place}`");
-        let draft = malformed(image.node, &place).or_else(|| doubled_prefix(image, &place));
+        let is_listed = place == "`relatedImages`";
+let draft = malformed(image.node, &place).map(|draft| if is_listed { draft.yields_to(&related_image_invalid::RULE) } else { draft });
+let draft = draft.or_else(|| doubled_prefix(image, &place));
         out.extend(draft.map(|draft| draft.severity(Warning).effect("whatever pulls or mirrors this image fails")));
     }
 }

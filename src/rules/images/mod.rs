@@ -1,4 +1,4 @@
-family!("Images": stale_image, annotation_mismatch, stale_related_image, floating_tag, image_reference_invalid);
+family!("Images": stale_image, annotation_mismatch, stale_related_image, floating_tag, image_reference_invalid, retired_image);
 
 use super::Context;
 use crate::model::{Bundle, Image, numbers};

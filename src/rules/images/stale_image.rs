@@ -24,8 +24,7 @@ major.minor alone are all the same release. A differing number is not enough; th
 | The tag is a patch behind, or an earlier digest is kept, and nothing disagrees: a reissued bundle looks like this | note |
 
 A digest that no earlier bundle runs, and a package that numbers its images apart, are counted as skipped.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 const EFFECT: &str = "the old binary runs with this release's RBAC and CRDs, and fails wherever they no longer fit";

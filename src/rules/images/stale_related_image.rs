@@ -14,8 +14,7 @@ lists, so it lacks the image that the deployment pulls.
 
 Operands have their own versions and are not compared. Nor are old images that stand beside the current one in the
 same list, since those are kept on purpose.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

@@ -1,4 +1,4 @@
-use crate::model::{Input, csv_schema};
+use crate::model::Input; use crate::model::csv_schema::Flaw;
 use crate::rules::prelude::*;
 use crate::yaml::Kind;
 
@@ -11,8 +11,7 @@ Reported are a YAML or JSON file that does not parse or is past a limit, an obje
 wrong type, and a bundle with no CSV. Mind that OLM reads YAML 1.1: an unquoted `yes`, `on` or `1.10` is not a string.
 
 Files with other endings that hold no Kubernetes object are strays, and are stepped over.",
-    reads: Reads::Files,
-    check,
+    check: Check::Files(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
@@ -33,12 +32,12 @@ fn check(cx: &Context, out: &mut Verdict) {
         let draft = Draft::new(input.whole.start(), "the bundle has no ClusterServiceVersion", "put the CSV in `manifests/`");
         out.report(draft.effect("no csv in bundle"));
     }
-    for wrong in csv_schema::wrong_types(cx.bundle.csv) {
-        let message = format!("`{}` must be {}, and is {}", wrong.field, wrong.expected.describe(), wrong.node.kind().describe());
-        let draft = match (wrong.expected, wrong.node.kind()) {
+    for wrong in cx.mismatches() { let Flaw::WrongType(expected) = wrong.flaw else { continue };
+        let message = format!("`{}` must be {}, and is {}", wrong.field, expected.describe(), wrong.node.kind().describe());
+        let draft = match (expected, wrong.node.kind()) {
             (Kind::String, Kind::Bool | Kind::Number) => Draft::new(wrong.node, message, "quote it").yaml(scalar(wrong.node.text())),
             (Kind::Bool | Kind::Number, Kind::String) => Draft::new(wrong.node, message, "write the value without quotes"),
-            _ => Draft::new(wrong.node, message, format!("make it {}", wrong.expected.describe())),
+            _ => Draft::new(wrong.node, message, format!("make it {}", expected.describe())),
         };
         out.report(draft.about(wrong.field).effect("OLM cannot unmarshal the CSV, and the install fails"));
     }

@@ -18,8 +18,7 @@ also needs `create` on the kind, and everything to set an `aggregationRule`. The
 A binding's role may be in the target, among the created objects, or one of the cluster's. If it is none of them, the
 finding is a warning. So is one for a Go literal whose kind of role the source does not show. A literal built from
 values that cannot be resolved is counted as skipped.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

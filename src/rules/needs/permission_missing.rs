@@ -17,8 +17,7 @@ mode. A need from a Role, or from a marker with a `namespace`, must be granted i
 
 Where the manifests do not show the watch scope, a grant in the operator's own namespace is accepted. A need that names
 no real resource, such as `jobs` in the core group or the singular of a shipped CRD, is left out.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 struct Gap<'a> {

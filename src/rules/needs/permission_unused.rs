@@ -11,8 +11,7 @@ Runs with `--needs`, and only on request: pass `--unused`, or name it in `--sele
 on through `--creates` count as needs.
 
 A call that has neither a marker nor a watch is not seen, so check the code before you remove a grant.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

@@ -13,8 +13,7 @@ storage classes or another resource without a namespace is inert.
 Exempt are the rules that do work from a Role: those on namespaces, projects, security context constraints and pod
 security policies, and the verbs `use`, `bind` and `escalate`. So is a resource on which the account has any
 cluster-wide grant.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 const WORK_FROM_A_ROLE: &[&str] = &["namespaces", "projects", "securitycontextconstraints", "podsecuritypolicies"];

@@ -8,8 +8,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 The role is neither shipped nor one that Kubernetes or OpenShift provides, so the binding grants nothing. It is usually
 left over from generating the bundle, which folds roles into the CSV and gives them new names.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

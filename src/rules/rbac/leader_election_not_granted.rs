@@ -11,8 +11,7 @@ The manager waits for a lock that it can never take, so the pod looks healthy an
 
 Older builds lock a ConfigMap instead. So a missing grant on leases is reported when `createdAt` is in 2024 or later, or
 when the account cannot update a ConfigMap either.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 const LEASES_ONLY_SINCE: u32 = 2024;

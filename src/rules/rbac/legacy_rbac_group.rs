@@ -12,8 +12,7 @@ Elsewhere it is a warning, since only OpenShift serves the group.
 
 The help is the object as OpenShift converts it. Mind that `userNames` or `groupNames`, even an empty one, replaces
 `subjects`, and that `roleRef.namespace` alone decides between a Role and a ClusterRole.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 const KINDS: &[&str] = &["Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "SubjectAccessReview"];

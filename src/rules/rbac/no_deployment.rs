@@ -7,8 +7,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 `spec.install.spec.deployments` is empty. An upgrade to this bundle removes the running operator and starts none. It
 usually means that the CSV's template was published before the generator filled it in.",
-    reads: Reads::OlmInstall,
-    check,
+    check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

@@ -13,8 +13,7 @@ A controller that cannot list its own resource never syncs its cache, and holds 
 It is an error when that is so for every owned CRD, and otherwise a warning. Two shapes explain a CRD without a grant
 and are left alone: an operator that may `escalate` or `bind` roles can hand the CRD to an operand, and a CRD whose
 plural ends in `templates` is read by another operator.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

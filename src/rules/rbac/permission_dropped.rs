@@ -14,8 +14,7 @@ note, since most such losses are deliberate; so is a wildcard that was narrowed.
 
 Grants are compared by meaning, over all the deployments' accounts, in the narrowest mode that both versions support.
 Rules that only moved between lists or roles lose nothing, and neither does a rule that named no real resource.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

@@ -12,8 +12,7 @@ One refused object stops the plan, and the CSV stays Pending with `RequirementsN
 - `nonResourceURLs` under `permissions` or in a Role, in AllNamespaces too;
 - a permissions entry whose `serviceAccountName` is empty or not a valid name;
 - a shipped binding with a bad `roleRef` or subject, such as an account with no namespace in a ClusterRoleBinding.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

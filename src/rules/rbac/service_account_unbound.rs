@@ -12,8 +12,7 @@ not check a deployment's `serviceAccountName` against them.
 
 A helper that needs no API access may run as `default`, as long as some deployment's account has a grant, or the bundle
 has neither CRDs nor permissions. For a lone CSV this is a warning, since a manifest beside it could supply the account.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

@@ -13,8 +13,7 @@ built-in group.
 
 A rule that lists several groups and resources always holds pairs that name nothing. They are left alone when the right
 pair is granted too. Resources that were once served, and groups of other projects, are never reported.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 type Pair<'a> = (&'a str, &'a str);

@@ -9,8 +9,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 The API server accepts any verb, and some products check verbs of their own. So only a near miss is reported: a
 misspelling, the wrong case, or standard verbs run together.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 /// Real verbs that are one letter from a standard one.

@@ -12,8 +12,7 @@ that names a deployment's account in a fixed namespace.
 
 The suggested namespace is accepted, and so is `openshift-operators` when AllNamespaces is supported and none is
 suggested.",
-    reads: Reads::OlmInstall,
-    check,
+    check: Check::Bundle(check),
 };
 
 const OWN_NAMESPACE_NAMES: &[&str] = &["OPERATOR_NAMESPACE", "POD_NAMESPACE", "CONTROLLER_NAMESPACE", "DEPLOYMENT_NAMESPACE"];

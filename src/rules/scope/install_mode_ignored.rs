@@ -15,8 +15,7 @@ from it counts, whatever its name.
 | `metadata.namespace`, or a fixed name | all but OwnNamespace | warning |
 | the empty string | SingleNamespace, MultiNamespace | note |
 | none, and no `envFrom` | SingleNamespace, MultiNamespace | note |",
-    reads: Reads::OlmInstall,
-    check,
+    check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

@@ -16,8 +16,7 @@ It is an error when the predecessor passed a namespace, this version passes none
 
 It is a warning when an owned CRD can be listed somewhere, but not where the setting points in a supported mode. With no
 setting at all, any variable, flag or `envFrom` that could carry a namespace keeps it quiet.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 /// Scaffolding grants these in a Role, for the leader lock and for reporting. No controller watches them.

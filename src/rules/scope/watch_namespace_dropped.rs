@@ -13,8 +13,7 @@ After the upgrade, an operator installed for some namespaces acts on all of them
 
 It stays quiet when AllNamespaces is now the only mode, when a new variable or flag carries the namespace, and when the
 rules of an operator with CRDs moved to `clusterPermissions` in the same release, which shows a deliberate switch.",
-    reads: Reads::Install,
-    check,
+    check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {

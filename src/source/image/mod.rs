@@ -48,6 +48,7 @@ pub fn bundle(store: &dyn Store, source: &str, pool: &FilePool) -> Result<Input>
     let input = Input {
         manifests: files(&manifests),
         metadata: files(&metadata),
+        labels,
         ..Input::new(source.to_owned(), Form::Bundle)
     };
     ensure!(!input.manifests.is_empty(), "the image is not an operator bundle: it has no files in /manifests");

@@ -1,8 +1,9 @@
 //! Runs a scan: reads the bundles a few packages at a time, and judges each.
 
+mod package;
+
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
@@ -10,10 +11,10 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::limits;
-use crate::model::{Bundle, Input, Lineage, PolicyRule};
+use crate::model::{Bundle, Input, PolicyRule, Profile};
 use crate::needs::{Creations, Needs, Sources};
 use crate::report::{Failure, Report};
-use crate::rules::{self, Context, Judgement, Rule, Settings};
+use crate::rules::{Cluster, Rule, Settings};
 use crate::source::code::{self, Purpose};
 use crate::source::{Entry, Group, Part, Plan, ReadOptions, Reader};
 use crate::yaml::FilePool;
@@ -26,7 +27,11 @@ const BATCH_BUNDLES: usize = 16;
 pub struct Scan {
     pub(crate) targets: Vec<String>,
     pub(crate) previous: Option<String>,
-    pub(crate) rules: Vec<&'static Rule>,
+    /// When empty, every rule of the profiles.
+    pub(crate) selected: Vec<&'static Rule>,
+    pub(crate) ignored: Vec<&'static Rule>,
+    pub(crate) profiles: Vec<Profile>,
+    pub(crate) cluster: Cluster,
     pub(crate) read: ReadOptions,
     pub(crate) needs: Vec<PathBuf>,
     pub(crate) creates: Vec<PathBuf>,
@@ -36,12 +41,15 @@ pub struct Scan {
 }
 
 impl Scan {
-    /// A scan of paths and image references with every rule.
+    /// A scan of paths and image references with the default rules.
     pub fn new(targets: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self {
             targets: targets.into_iter().map(Into::into).collect(),
             previous: None,
-            rules: rules::all().collect(),
+            selected: Vec::new(),
+            ignored: Vec::new(),
+            profiles: Vec::new(),
+            cluster: Cluster::default(),
             read: ReadOptions::default(),
             needs: Vec::new(),
             creates: Vec::new(),
@@ -71,13 +79,8 @@ impl Scan {
         let settings = self.settings(&mut report.failures);
         let run = Run { scan: self, settings, reader, previous: &previous, is_single: judged == 1 };
         for batch in batches(&plan.groups) {
-            let outcomes: Vec<_> = batch.par_iter().flat_map_iter(|group| run.check_group(group)).collect();
-            for outcome in outcomes {
-                match outcome {
-                    Ok((package, judgement)) => report.add(package, judgement),
-                    Err(failure) => report.failures.push(failure),
-                }
-            }
+            let reports: Vec<_> = batch.par_iter().map(|group| run.check_group(group)).collect();
+            reports.into_iter().for_each(|part| report.append(part));
         }
         self.progress.finish_and_clear();
         report
@@ -97,6 +100,7 @@ impl Scan {
             creations: read(&self.creates, Purpose::Creates).map(Creations::gather),
             account: self.account.clone(),
             reports_unused: self.reports_unused,
+            cluster: self.cluster,
         }
     }
 }
@@ -147,56 +151,30 @@ struct Run<'a> {
     is_single: bool,
 }
 
-type Outcome = Result<(String, Judgement), Failure>;
-
 impl Run<'_> {
-    fn check_group(&self, group: &Group) -> Vec<Outcome> {
+    fn check_group(&self, group: &Group) -> Report {
         let pool = FilePool::default();
         let loaded: Vec<_> = group.entries.par_iter().map(|entry| load(entry, &pool, &self.reader)).collect();
-        let mut outcomes = Vec::new();
+        let mut report = Report::default();
         let mut inputs = Vec::new();
         for (entry, loaded) in group.entries.iter().zip(loaded) {
             match loaded {
                 Ok(input) => inputs.push((entry.part, input)),
-                Err(failure) => outcomes.extend((entry.part == Part::Judged).then_some(Err(failure))),
+                Err(failure) => report.failures.extend((entry.part == Part::Judged).then_some(failure)),
             }
         }
+        let folder = group.package_folder(&pool);
+        // The bundles in a repository's folder are one package, even where one of them misnames it.
+        let shared_name =
+            folder.as_ref().filter(|folder| folder.profile().is_some()).map(|folder| folder.name.as_str());
         let bundles: Vec<_> = inputs.par_iter().map(|(part, input)| (*part, Bundle::read(input))).collect();
         let mut packages: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (part, bundle) in &bundles {
-            packages.entry(bundle.package).or_default().push((*part, bundle));
+            packages.entry(shared_name.unwrap_or(bundle.package)).or_default().push((*part, bundle));
         }
-        for (package, members) in packages {
-            outcomes.extend(self.check_package(package, members));
+        for (name, members) in packages {
+            report.append(self.check_package(name, folder.as_ref(), members));
         }
-        outcomes
-    }
-
-    fn check_package(&self, package: &str, mut members: Vec<(Part, &Bundle)>) -> Vec<Outcome> {
-        let named: Vec<_> = self.previous.iter().filter(|bundle| self.is_single || bundle.package == package).collect();
-        let lineage = Lineage::new(members.iter().map(|(_, bundle)| *bundle).chain(named.iter().copied()).collect());
-        members.retain(|(part, _)| *part == Part::Judged);
-        members.sort_by_key(|(_, bundle)| (&bundle.version, &bundle.input.source));
-        let outcomes = members.par_iter().map(|&(_, bundle)| {
-            let predecessor = match named[..] {
-                [only] if members.len() == 1 => Some(only),
-                _ => lineage.predecessor(bundle),
-            };
-            let judgement = isolated(|| {
-                if let Some(account) = self.settings.account.as_deref().filter(|&account| account != "default") {
-                    ensure!(
-                        bundle.accounts().contains(&account),
-                        "it has no account `{account}`; it has {}",
-                        bundle.accounts().join(", ")
-                    );
-                }
-                Ok(rules::judge(&Context::new(bundle, predecessor, &lineage, &self.settings), &self.scan.rules))
-            });
-            self.scan.progress.inc(1);
-            judgement
-                .map(|judgement| (package.to_owned(), judgement))
-                .map_err(|error| Failure::new(&bundle.input.source, error))
-        });
-        outcomes.collect()
+        report
     }
 }

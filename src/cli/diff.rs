@@ -1,0 +1,46 @@
+//! `olmscan diff`
+
+use anyhow::{Result, ensure};
+
+use super::input_args::InputArgs;
+use super::{Exit, output};
+use crate::diff::Diff;
+use crate::model::Bundle;
+use crate::report::changes;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The earlier bundle, chart or set of manifests
+    old: String,
+    /// The later one
+    new: String,
+    /// The output's format
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Exit> {
+        let inputs = [self.input.load_one(&self.old)?, self.input.load_one(&self.new)?];
+        let bundles = inputs.each_ref().map(Bundle::read);
+        for bundle in &bundles {
+            ensure!(bundle.csv.exists() || bundle.is_plain(), "{} has no ClusterServiceVersion", bundle.input.source);
+        }
+        let diff = Diff::between(&bundles[0], &bundles[1]);
+        output::print(&match self.format {
+            Format::Text => changes::text(&diff),
+            Format::Markdown => changes::markdown(&diff),
+            Format::Json => changes::json(&diff),
+        })?;
+        Ok(Exit::Clean)
+    }
+}

@@ -1,0 +1,19 @@
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    id: "csv-name-unconventional",
+    severity: Note,
+    summary: "The CSV's name is not `NAME.vVERSION`",
+    doc: "\
+Tools and people read the version from the name.",
+    check: Check::Listing(check),
+};
+
+fn check(cx: &Context, out: &mut Verdict) {
+    let bundle = cx.bundle;
+    let is_conventional = bundle.name.split(".v").collect_tuple().is_some_and(|(_, version)| semver::Version::parse(version).is_ok());
+    if !is_conventional && !bundle.spec("release").exists() {
+        let help = format!("name the next one like `{}.v{}`", bundle.package, bundle.release());
+        out.report(Draft::new(bundle.csv.at("metadata.name"), format!("`{}` is not of the form NAME.vVERSION", bundle.name), help));
+    }
+}

@@ -1,0 +1,17 @@
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    id: "min-kube-version-missing",
+    severity: Note,
+    summary: "The CSV has no `minKubeVersion`",
+    doc: "\
+Without it, OLM installs the operator on any cluster, however old.",
+    check: Check::Listing(check),
+};
+
+fn check(cx: &Context, out: &mut Verdict) {
+    let node = cx.bundle.spec("minKubeVersion");
+    if node.text().trim().is_empty() {
+        out.report(Draft::new(node, "the CSV has no `minKubeVersion`", "set it to the oldest Kubernetes that you test on"));
+    }
+}

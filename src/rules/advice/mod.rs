@@ -1,0 +1,12 @@
+family!(
+    "Advice":
+    min_kube_version_missing,
+    csv_annotations_missing,
+    examples_missing,
+    provided_api_without_example,
+    olm_properties_annotation,
+    crd_description_empty,
+    resource_requests_missing,
+    rbac_creates_crds,
+    csv_name_unconventional,
+);

@@ -1,0 +1,1 @@
+family!("The certified repositories" in Certified | Marketplace: graph_pruned);

@@ -1,0 +1,9 @@
+family!(
+    "CRDs":
+    owned_crd_missing,
+    crd_not_owned,
+    crd_invalid,
+    crd_metadata_invalid,
+    crd_api_approval_missing,
+    crd_preserve_unknown_fields,
+);

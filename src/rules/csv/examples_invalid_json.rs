@@ -1,0 +1,16 @@
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    id: "examples-invalid-json",
+    severity: Error,
+    summary: "`alm-examples` is not a JSON list of objects",
+    doc: "\
+The console fills its forms from this annotation, and the bundle validators refuse a malformed one.",
+    check: Check::Listing(check),
+};
+
+fn check(cx: &Context, out: &mut Verdict) {
+    if let Err(problem) = cx.examples() {
+        out.report(Draft::new(cx.bundle.examples().key_span(), format!("the examples cannot be read: {problem}"), "write them as a JSON list of objects, each with a `kind`"));
+    }
+}

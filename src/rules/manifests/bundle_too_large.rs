@@ -1,0 +1,17 @@
+use crate::model::size;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    id: "bundle-too-large",
+    severity: Error,
+    summary: "The bundle does not fit in a ConfigMap",
+    doc: "\
+OLM unpacks a bundle into one ConfigMap, with each manifest gzipped and then base64-encoded. The limit is 1 MiB.",
+    check: Check::Bundle(check),
+};
+
+fn check(cx: &Context, out: &mut Verdict) {
+    if let Some(size) = cx.size_near_limit().filter(|&size| size > size::LIMIT) {
+        out.report(super::describe_size(cx, size).effect("the bundle cannot be unpacked, and the install never starts"));
+    }
+}

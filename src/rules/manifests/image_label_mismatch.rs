@@ -1,0 +1,23 @@
+use crate::model::Bundle;
+use crate::model::claims::OPENSHIFT_VERSIONS;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    id: "image-label-mismatch",
+    severity: Warning,
+    summary: "An image's label disagrees with `annotations.yaml`",
+    doc: "\
+A bundle image repeats its annotations as labels. Some tools read the one and some the other, so the bundle may land
+in another channel or OpenShift release than was meant. A label that is absent is no mismatch.",
+    check: Check::Bundle(check),
+};
+
+fn check(cx: &Context, out: &mut Verdict) {
+    let parts = |text: &str| text.split(',').map(|part| part.trim().trim_matches(['/', '"']).to_owned()).sorted().collect_vec();
+    for (key, value) in cx.bundle.annotations.entries().filter(|(key, _)| key.starts_with(Bundle::ANNOTATION_PREFIX) || *key == OPENSHIFT_VERSIONS) {
+        if let Some(label) = cx.bundle.input.labels.get(key).filter(|label| parts(label) != parts(value.text())) {
+            let message = format!("`{key}` is `{}` here, and `{label}` in the image's labels", value.text());
+            out.report(Draft::new(value, message, "make the Dockerfile's LABEL and this line agree").about(key));
+        }
+    }
+}

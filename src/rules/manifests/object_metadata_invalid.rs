@@ -1,0 +1,24 @@
+use crate::model::Object;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    id: "object-metadata-invalid",
+    severity: Error,
+    summary: "A shipped object's name, labels or annotations would be refused",
+    doc: "\
+A namespace on a shipped object is a warning: OLM overrides it, but `operator-sdk` refuses the bundle.",
+    check: Check::Bundle(check),
+};
+
+fn check(cx: &Context, out: &mut Verdict) {
+    for object in cx.bundle.objects.iter().filter(|object| !["CustomResourceDefinition", Object::CSV].contains(&object.kind)) {
+        if object.namespace().non_empty().is_some() {
+            let draft = Draft::new(object.namespace(), format!("{object} has a namespace"), "remove it");
+            out.report(draft.about(object.to_string()).severity(Warning).effect("OLM overrides it, and operator-sdk refuses the bundle"));
+        }
+        for (at, problem) in object.metadata_faults() {
+            let draft = Draft::new(at, format!("{object} {problem}"), "correct its metadata");
+            out.report(draft.about(object.to_string()).effect("the API server refuses the object, and the InstallPlan fails"));
+        }
+    }
+}

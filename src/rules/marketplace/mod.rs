@@ -1,0 +1,1 @@
+family!("The marketplace" in Marketplace: marketplace_annotation_invalid);

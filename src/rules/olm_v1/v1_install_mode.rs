@@ -1,0 +1,20 @@
+use crate::model::Mode;
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    id: "v1-install-mode",
+    severity: Error,
+    summary: "OLM v1 cannot install the bundle in any of its modes",
+    doc: "\
+OLM v1 installs only for AllNamespaces. OwnNamespace and SingleNamespace need its alpha gate
+`SingleOwnNamespaceInstallSupport`, and MultiNamespace never works.",
+    check: Check::Listing(check),
+};
+
+fn check(cx: &Context, out: &mut Verdict) {
+    if !cx.bundle.supports(Mode::All) {
+        let is_gated = cx.bundle.supports(Mode::Own) || cx.bundle.supports(Mode::Single);
+        let effect = if is_gated { "the install is refused, unless the cluster has the alpha gate on" } else { "the install is refused" };
+        out.report(Draft::new(cx.bundle.spec("installModes"), "OLM v1 needs AllNamespaces", "support AllNamespaces").effect(effect));
+    }
+}
