@@ -4,15 +4,20 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
+/// The start of a temporary file's name.
+pub const PREFIX: &str = ".olmscan";
+
 /// Fills a temporary file beside `path` and renames it. A device or pipe, such as /dev/stdout, is written directly.
 pub fn replace(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) || path.starts_with("/dev") {
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file())
+        || ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|stream| path.starts_with(stream))
+    {
         return fill(File::options().append(true).open(path)?);
     }
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let temporary = tempfile::Builder::new()
-        .prefix(".olmscan")
+        .prefix(PREFIX)
         .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
     if let Some(metadata) = existing {
         temporary.as_file().set_permissions(metadata.permissions())?;

@@ -53,14 +53,14 @@ impl From<Span<'_>> for Location {
     fn from(span: Span) -> Self {
         const MARGIN: usize = 160;
         let text = span.file.text();
-        let (line, line_start) = span.line();
+        let ((line, column), (_, line_start)) = (span.position(), span.line());
         let from = text.ceil_char_boundary(span.start.saturating_sub(MARGIN).max(line_start));
         let ahead = &text[span.start..text.floor_char_boundary(span.start + 2 * MARGIN)];
         let to = span.start + ahead.find(['\r', '\n']).unwrap_or(ahead.len());
         Self {
             path: span.file.path.clone(),
-            line: span.template_line().unwrap_or(line),
-            column: text[line_start..span.start].chars().count() + 1,
+            line,
+            column,
             excerpt: Excerpt { text: text[from..to].into(), marked: span.start - from..span.end.min(to) - from },
         }
     }
@@ -112,6 +112,8 @@ pub struct Finding {
     pub(crate) modes: Vec<Mode>,
     /// Identifies the finding across moved lines and a moved checkout.
     pub fingerprint: String,
+    /// The bundle is the head of a channel, or the finding is about a whole package.
+    pub(crate) head: bool,
     /// What the user would meet.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub(crate) effect: String,
@@ -124,4 +126,18 @@ pub struct Finding {
     pub(crate) subject: String,
     #[serde(skip)]
     pub(crate) version: String,
+    /// Tells one of a package's catalogs from the others.
+    #[serde(skip)]
+    pub(crate) catalog: String,
+}
+
+impl Finding {
+    /// What tells it from the same fault elsewhere in the package: a version, a catalog or both.
+    pub(crate) fn edition(&self) -> String {
+        match (self.version.as_str(), self.catalog.as_str()) {
+            ("", "") => self.source.clone(),
+            (one, "") | ("", one) => one.to_owned(),
+            (version, catalog) => format!("{version} ({catalog})"),
+        }
+    }
 }

@@ -16,10 +16,13 @@
 
 mod atomic;
 mod cli;
+mod config;
 mod diff;
 mod explain;
 mod finding;
+mod gate;
 mod limits;
+mod memo;
 mod model;
 mod needs;
 mod rbac;

@@ -13,10 +13,19 @@ pub const FOLDER_DEPTH: usize = 32;
 pub const LAYER_BYTES: u64 = 1024 * MIB;
 pub const UNPACKED_LAYER_BYTES: u64 = 4096 * MIB;
 pub const LAYER_ENTRIES: usize = 200_000;
-/// The files kept in memory from one bundle image.
-pub const BUNDLE_BYTES: u64 = 256 * MIB;
+/// The files kept in memory from one image. A catalog's count compressed.
+pub const IMAGE_CONTENT_BYTES: u64 = 256 * MIB;
 pub const IMAGE_CONFIG_BYTES: u64 = 8 * MIB;
 pub const INDEX_DEPTH: usize = 4;
+pub const MANIFEST_BYTES: u64 = 8 * MIB;
+/// A whole catalog may be rendered into one file.
+pub const CATALOG_FILE_BYTES: u64 = 1024 * MIB;
+
+pub const REDIRECTS: usize = 10;
+pub const RETRY_AFTER: std::time::Duration = std::time::Duration::from_secs(300);
+pub const TAG_PAGES: usize = 1000;
+/// The tags of one repository that are compared with a digest, nearest release first.
+pub const TAGS_RESOLVED: usize = 100;
 
 pub fn too_large(what: &str, limit: u64) -> String {
     format!("{what} is over the limit of {} MiB", limit / MIB)

@@ -11,16 +11,32 @@ use super::{Exit, output, say};
 use crate::model::{Profile, Release};
 use crate::report::Format;
 use crate::rules::{self, Cluster, Rule};
+use crate::scan::Selection;
 use crate::{Scan, Severity};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A bundle, package, repository, catalog, chart or manifests; an image reference; or - for standard input
-    #[arg(value_name = "TARGET", required = true)]
+    #[arg(value_name = "TARGET")]
     targets: Vec<String>,
     /// The version that the target upgrades from, when it does not lie beside it
     #[arg(long, value_name = "TARGET")]
     previous: Option<String>,
+    /// Pull the bundles that a catalog on disk names and does not hold
+    #[arg(long)]
+    pull: bool,
+    /// Ask registries about the images that the bundles run; never fetches their layers
+    #[arg(long)]
+    inspect_images: bool,
+    /// Check only these packages
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    package: Vec<String>,
+    /// Check only the bundles in these channels
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    channel: Vec<String>,
+    /// Check only the heads of channels
+    #[arg(long)]
+    heads: bool,
     /// What the operator needs: Role and ClusterRole YAML, or its Go source tree
     #[arg(long, value_name = "PATH")]
     needs: Vec<PathBuf>,
@@ -89,22 +105,38 @@ impl FailOn {
 impl Args {
     pub fn run(self) -> Result<Exit> {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} bundles, {eta} left {msg}")?;
+        let config = self.input.config(self.targets.first().map(String::as_str))?;
+        let targets = if self.targets.is_empty() { &config.targets } else { &self.targets };
+        anyhow::ensure!(!targets.is_empty(), "name a TARGET, or list `targets` in olmscan.toml");
+        let mut read = self.input.options(&config);
+        read.network.progress = ProgressBar::new(0).with_style(style);
         let scan = Scan {
+            selection: Selection {
+                packages: self.package.clone(),
+                channels: self.channel.clone(),
+                is_heads_only: self.heads,
+            },
+            pulls: self.pull,
+            inspects_images: self.inspect_images,
+            jobs: self.jobs.map_or(0, NonZeroUsize::get),
             previous: self.previous.clone(),
             selected: self.select.clone(),
             ignored: self.ignore.clone(),
-            profiles: self.profile.clone(),
+            profiles: if self.profile.is_empty() { &config.profiles } else { &self.profile }.clone(),
             cluster: Cluster { kubernetes: self.kube_version, openshift: self.openshift_version },
-            read: self.input.options(),
+
             needs: self.needs.clone(),
             creates: self.creates.clone(),
             account: self.account.clone(),
             reports_unused: self.unused || self.select.iter().any(|rule| rule.id == "permission-unused"),
-            progress: ProgressBar::new(0).with_style(style),
-            ..Scan::new(&self.targets)
+            progress: read.network.progress.clone(),
+            read,
+            ..Scan::new(targets)
         };
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get)).build()?;
-        let report = threads.install(|| scan.run());
+        let report = scan.run();
+        if let Some(trouble) = scan.read.network.cache.as_ref().and_then(|cache| cache.trouble.get()) {
+            say(&format!("warning: {trouble}"));
+        }
 
         let shows_notes = self.notes || self.unused || !self.select.is_empty() || self.fail_on == FailOn::Note;
         let least = if shows_notes { Severity::Note } else { Severity::Warning };

@@ -5,40 +5,73 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
+use crate::config::Config;
 use crate::model::Input;
 use crate::scan::load_all;
 use crate::source::chart::Values;
-use crate::source::image::Network;
+use crate::source::image::{Cache, Network};
 use crate::source::{ReadOptions, Reader};
 use crate::yaml::File;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading targets")]
 pub struct InputArgs {
+    /// The config file [default: the nearest olmscan.toml above the target or the working folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// A values file for a chart, passed on to helm
     #[arg(long, value_name = "FILE")]
     values: Vec<PathBuf>,
     /// A value for a chart, passed on to helm
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// Use HTTP instead of HTTPS
+    /// Use HTTP instead of HTTPS, for every registry
     #[arg(long)]
     plain_http: bool,
-    /// Give up on a registry that is silent for this long
+    /// Also trust the certificate authorities in this PEM file
+    #[arg(long, value_name = "FILE")]
+    ca_file: Option<PathBuf>,
+    /// Give up on a request when the registry is silent for this long
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
+    /// How many times to try a failed request again [default: 6]
+    #[arg(long, value_name = "N")]
+    retries: Option<u8>,
+    /// Where to keep what registries send [default: the platform's cache folder]
+    #[arg(long, value_name = "DIR")]
+    cache_dir: Option<PathBuf>,
+    /// Neither read nor write the cache
+    #[arg(long, conflicts_with_all = ["cache_dir", "offline"])]
+    no_cache: bool,
+    /// Make no request, and use only the cache
+    #[arg(long)]
+    offline: bool,
 }
 
 impl InputArgs {
-    pub fn options(&self) -> ReadOptions {
-        let network = Network { plain_http: self.plain_http, timeout: Duration::from_secs(self.timeout) };
+    pub fn config(&self, target: Option<&str>) -> Result<Config> {
+        Config::find(self.config.as_deref(), target)
+    }
+
+    pub fn options(&self, config: &Config) -> ReadOptions {
+        let mut settings = config.registries.clone();
+        settings.ca_file = self.ca_file.clone().or(settings.ca_file);
+        settings.retries = self.retries.unwrap_or(settings.retries);
+        let network = Network {
+            settings,
+            is_all_plain_http: self.plain_http,
+            timeout: Duration::from_secs(self.timeout),
+            is_offline: self.offline,
+            cache: Cache::new(self.cache_dir.clone()).filter(|_| !self.no_cache),
+            ..Network::default()
+        };
         ReadOptions { network, values: Values { files: self.values.clone(), settings: self.set.clone() } }
     }
 
     /// The one bundle of a target. An answer drawn from part of it could be wrong, so a broken file is an error.
     pub fn load_one(&self, target: &str) -> Result<Input> {
         let mut failures = Vec::new();
-        let mut inputs = load_all(target, &Reader::new(self.options()), &mut failures);
+        let mut inputs = load_all(target, &Reader::new(self.options(&self.config(Some(target))?)), &mut failures);
         if let Some(failure) = failures.first() {
             bail!("{}: {}", failure.source, failure.message);
         }

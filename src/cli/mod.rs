@@ -1,5 +1,6 @@
 //! The command line: a file for each command.
 
+mod cache;
 mod can_i;
 mod check;
 mod diff;
@@ -27,6 +28,8 @@ enum Command {
     Explain(explain::Args),
     /// Show what changed between two releases
     Diff(diff::Args),
+    /// Show or prune the cache of what registries have sent
+    Cache(cache::Args),
     /// List the rules, or explain one
     Rules(rules::Args),
 }
@@ -45,6 +48,7 @@ pub fn main() -> ExitCode {
         Command::CanI(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Diff(args) => args.run(),
+        Command::Cache(args) => args.run(),
         Command::Rules(args) => args.run(),
     };
     let exit = outcome.unwrap_or_else(|error| {

@@ -5,7 +5,7 @@ use semver::Version;
 
 use super::{
     Binding, Container, Crd, Form, Image, Input, Mode, Object, Permission, PolicyRule, Role, Subject, Workload,
-    folder_version, own_image, resources,
+    catalog, folder_version, own_image, resources,
 };
 use crate::yaml::{Kind, Node};
 
@@ -13,11 +13,16 @@ pub struct Bundle<'a> {
     pub input: &'a Input,
     pub package: &'a str,
     pub name: &'a str,
+    pub name_node: Node<'a>,
     pub version: Option<Version>,
     /// `spec.version`, or a chart's `appVersion`.
     pub version_node: Node<'a>,
-    /// Absent when no CSV could be read.
+    /// Absent when no CSV could be read. For a listing, its `olm.csv.metadata`.
     pub csv: Node<'a>,
+    /// The `olm.bundle` that it was read from.
+    pub catalog_entry: Node<'a>,
+    spec: Node<'a>,
+    pub csv_annotations: Node<'a>,
     /// The map in `metadata/annotations.yaml`.
     pub annotations: Node<'a>,
     /// Everything shipped beside the CSV.
@@ -50,13 +55,28 @@ impl<'a> Bundle<'a> {
             objects.iter().position(|object| object.kind == Object::CSV).map_or(absent, |at| objects.remove(at).node);
         let mut annotations =
             input.metadata.iter().flat_map(|file| file.documents()).map(|root| root.get("annotations"));
-        let spec = csv.get("spec");
-        let version_node = if csv.exists() { spec.get("version") } else { chart.get("appVersion") };
+        let catalog_entry =
+            input.catalog_entry.as_ref().and_then(|(file, at)| file.documents().nth(*at)).unwrap_or(absent);
+        let property = |kind| catalog::properties(catalog_entry, kind).next().unwrap_or(absent);
+        let (csv, spec, metadata, name_node, version_node) = match input.form {
+            Form::Listing => {
+                let kept = property("olm.csv.metadata");
+                (kept, kept, kept, catalog_entry.get("name"), property("olm.package").get("version"))
+            }
+            _ => {
+                let version = if csv.exists() { csv.at("spec.version") } else { chart.get("appVersion") };
+                (csv, csv.get("spec"), csv.get("metadata"), csv.at("metadata.name"), version)
+            }
+        };
         let supported = spec.get("installModes").items().filter(|entry| entry.get("supported").is_true());
         let mut bundle = Self {
             input,
             package: "",
-            name: csv.at("metadata.name").text(),
+            name: name_node.text(),
+            name_node,
+            catalog_entry,
+            spec,
+            csv_annotations: metadata.get("annotations"),
             version: folder_version(version_node.text()),
             version_node,
             csv,
@@ -76,6 +96,7 @@ impl<'a> Bundle<'a> {
         }
         let names = [
             bundle.bundle_annotation("package.v1").text(),
+            catalog_entry.get("package").text(),
             bundle.name_prefix(),
             input.package_folder.as_deref().unwrap_or(""),
         ];
@@ -90,6 +111,11 @@ impl<'a> Bundle<'a> {
     /// Whether it is applied as it is, with no OLM.
     pub fn is_plain(&self) -> bool {
         matches!(self.input.form, Form::Manifests | Form::Chart) && !self.csv.exists()
+    }
+
+    /// Whether only the part of the CSV that a catalog keeps is known.
+    pub fn is_listing(&self) -> bool {
+        self.input.form == Form::Listing
     }
 
     /// The namespace that plain manifests put an account in, if they say.
@@ -116,11 +142,14 @@ impl<'a> Bundle<'a> {
     }
 
     pub fn spec(&self, path: &str) -> Node<'a> {
-        self.csv.get("spec").at(path)
+        match path.strip_prefix("customresourcedefinitions").filter(|_| self.is_listing()) {
+            Some(rest) => self.spec.at(&format!("crdDescriptions{rest}")),
+            None => self.spec.at(path),
+        }
     }
 
     pub fn csv_annotation(&self, name: &str) -> Node<'a> {
-        self.csv.at("metadata.annotations").entry(name)
+        self.csv_annotations.entry(name)
     }
 
     pub fn bundle_annotation(&self, short_name: &str) -> Node<'a> {
@@ -159,7 +188,8 @@ impl<'a> Bundle<'a> {
     /// Whether every file that ships with the CSV was read, so that what is not here does not exist.
     pub fn is_complete(&self) -> bool {
         let is_part = match self.input.form {
-            Form::LoneCsv => true,
+            Form::LoneCsv | Form::Listing => true,
+            Form::Embedded => self.objects.is_empty(),
             Form::Manifests => self.bindings.is_empty(),
             _ => false,
         };

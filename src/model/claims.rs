@@ -54,7 +54,10 @@ impl<'a> Bundle<'a> {
         let annotation = self.csv_annotation("olm.properties");
         let embedded = File::new(String::new(), annotation.text().as_bytes());
         let annotated = embedded.documents().flat_map(values).map(|value| (value.text().to_owned(), annotation));
+        let listed =
+            if annotation.exists() { Node::absent(&self.input.whole) } else { self.catalog_entry.get("properties") };
         values(self.metadata_list("properties"))
+            .chain(values(listed))
             .map(|value| (value.text().to_owned(), value))
             .chain(annotated)
             .collect()

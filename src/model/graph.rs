@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use semver::Version;
 
+use super::catalog::CatalogInput;
 use super::{Bundle, VersionRange};
 use crate::yaml::Node;
 
@@ -40,7 +41,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn of_bundle(bundle: &'a Bundle<'a>) -> Self {
-        let (name, range) = (bundle.csv.at("metadata.name"), bundle.csv_annotation("olm.skipRange"));
+        let (name, range) = (bundle.name_node, bundle.csv_annotation("olm.skipRange"));
         Self { bundle: Some(bundle), ..Self::with_range(name, bundle.version.clone(), bundle.csv.get("spec"), range) }
     }
 
@@ -76,7 +77,7 @@ pub enum Edges {
 pub struct Graph<'a> {
     pub edges: Edges,
     /// The catalog that it is written in, if any.
-    pub source: &'a str,
+    pub catalog: Option<&'a CatalogInput>,
     pub channels: Vec<Channel<'a>>,
 }
 
@@ -91,7 +92,7 @@ impl<'a> Graph<'a> {
         }
         Self {
             edges,
-            source: "",
+            catalog: None,
             channels: channels.into_iter().map(|(name, entries)| Channel { name, entries }).collect(),
         }
     }

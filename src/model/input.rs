@@ -12,6 +12,10 @@ pub enum Form {
     Flat,
     /// A CSV without the files that ship beside it.
     LoneCsv,
+    /// The objects that a catalog's entry embeds.
+    Embedded,
+    /// The part of the CSV that a catalog's entry keeps.
+    Listing,
     /// Objects that are applied as they are.
     Manifests,
     /// What a Helm chart renders. Its `metadata` is Chart.yaml.
@@ -29,7 +33,9 @@ pub struct Input {
     pub manifests: Vec<File>,
     pub metadata: Vec<File>,
     pub release_config: Option<File>,
-    /// The folders and dot files in `manifests/`.
+    /// A catalog's file, and which of its documents lists this bundle.
+    pub catalog_entry: Option<(File, usize)>,
+    /// The names of the folders and dot files in `manifests/`.
     pub strays: Vec<String>,
     /// The labels of the image that it was pulled from.
     pub labels: BTreeMap<String, String>,
@@ -48,6 +54,7 @@ impl Input {
             manifests: Vec::new(),
             metadata: Vec::new(),
             release_config: None,
+            catalog_entry: None,
             strays: Vec::new(),
             labels: BTreeMap::new(),
             whole,

@@ -1,6 +1,7 @@
 //! What a bundle says, as typed views of its located trees.
 
 mod bundle;
+pub mod catalog;
 pub mod claims;
 mod crd;
 pub mod crd_faults;
@@ -9,6 +10,7 @@ mod examples;
 pub mod graph;
 mod image;
 mod input;
+pub mod inspection;
 pub mod legacy_rbac;
 mod lineage;
 mod mode;

@@ -4,19 +4,25 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
+use super::catalog::Catalog;
 use super::graph::{Edges, Entry, Graph};
+use super::inspection::Inspected;
 use super::{Bundle, Lineage, PackageFolder};
 
 pub struct Package<'a> {
     pub name: &'a str,
     pub folder: Option<&'a PackageFolder>,
     pub lineage: Lineage<'a>,
-    /// What the CSVs declare.
-    pub graph: Graph<'a>,
-    /// The sources of the bundles that are read only as history.
+    pub catalogs: Vec<Catalog<'a>>,
+    /// What the CSVs declare, then one for each catalog.
+    pub graphs: Vec<Graph<'a>>,
+    /// The sources of the bundles and templates that are read only as history.
     pub unjudged: HashSet<&'a str>,
-    /// For each bundle's name, its channel and place in `graph`.
-    places: HashMap<&'a str, Vec<(usize, usize)>>,
+    /// With `--inspect-images`.
+    pub inspected: Option<Inspected>,
+    /// For each bundle's name, its entries: the graph, the channel and the place in that. Catalogs overrule CSVs.
+    places: HashMap<&'a str, Vec<[usize; 3]>>,
+    heads: HashSet<&'a str>,
 }
 
 /// A version that upgrades to the bundle at hand.
@@ -33,16 +39,31 @@ impl<'a> Package<'a> {
     pub fn new(
         name: &'a str,
         folder: Option<&'a PackageFolder>,
-        judged: &[&'a Bundle<'a>],
-        others: &[&'a Bundle<'a>],
+        bundles: Vec<&'a Bundle<'a>>,
+        catalogs: Vec<Catalog<'a>>,
     ) -> Self {
-        let lineage = Lineage::new([judged, others].concat());
-        let unjudged = others.iter().map(|bundle| bundle.input.source.as_str()).collect();
-        let graph = Graph::of_bundles(&lineage.bundles, edges(folder, &lineage));
-        let places = graph.channels.iter().enumerate().flat_map(|(channel, members)| {
-            members.entries.iter().enumerate().map(move |(at, entry)| (entry.name.text(), (channel, at)))
-        });
-        Self { name, folder, places: places.into_group_map(), lineage, graph, unjudged }
+        let lineage = Lineage::new(bundles);
+        let is_listed_only = |bundle: &Bundle| !catalogs.is_empty() && bundle.input.folder_name.is_none();
+        let own = lineage.bundles.iter().copied().filter(|bundle| !is_listed_only(bundle)).collect_vec();
+        let graphs = [Graph::of_bundles(&own, edges(folder, &own))]
+            .into_iter()
+            .chain(catalogs.iter().map(Catalog::graph))
+            .collect_vec();
+        let (mut places, mut heads) = (HashMap::<_, Vec<[usize; 3]>>::new(), HashSet::new());
+        for (number, graph) in graphs.iter().enumerate().rev() {
+            for (index, channel) in graph.channels.iter().enumerate() {
+                for (at, entry) in channel.entries.iter().enumerate() {
+                    let known = places.entry(entry.name.text()).or_default();
+                    if number > 0 || known.iter().all(|[graph, ..]| *graph == 0) {
+                        known.push([number, index, at]);
+                    }
+                }
+                if number > 0 || graphs.len() == 1 {
+                    heads.extend(graph.heads(channel).iter().map(|head| head.name.text()));
+                }
+            }
+        }
+        Self { name, folder, lineage, catalogs, graphs, unjudged: HashSet::new(), inspected: None, places, heads }
     }
 
     /// Whether a `ci.yaml` says how the graph is built, so that a fault in it is proven.
@@ -58,38 +79,68 @@ impl<'a> Package<'a> {
         self.folder.is_some_and(PackageFolder::uses_fbc)
     }
 
-    pub fn graphs(&self) -> impl Iterator<Item = &Graph<'a>> {
-        std::iter::once(&self.graph)
+    pub fn is_head(&self, name: &str) -> bool {
+        self.heads.contains(name)
+    }
+
+    pub fn is_in_catalog(&self, bundle: &Bundle) -> bool {
+        self.places.get(bundle.name).is_some_and(|places| places[0][0] > 0)
+    }
+
+    /// The entries for a bundle's name, each with its graph and with its channel up to and including it.
+    fn entries(&self, name: &str) -> impl Iterator<Item = (&Graph<'a>, &[Entry<'a>])> {
+        let places = self.places.get(name).into_iter().flatten();
+        places.map(|&[graph, channel, at]| (&self.graphs[graph], &self.graphs[graph].channels[channel].entries[..=at]))
+    }
+
+    /// The one that a catalog's entry replaces, else the one below it in its channel, else as the CSVs say.
+    pub fn predecessor(&self, bundle: &Bundle) -> Option<&'a Bundle<'a>> {
+        let listed =
+            || self.entries(bundle.name).filter(|(graph, _)| graph.catalog.is_some()).map(|(_, entries)| entries);
+        let earlier = |name: &str| self.lineage.named_before(name, bundle);
+        let replaced =
+            listed().filter_map(|entries| earlier(entries.last()?.replaces.text())).max_by_key(|other| &other.version);
+        let below = || {
+            listed()
+                .filter_map(|entries| entries.iter().rev().find_map(|entry| earlier(entry.name.text())))
+                .max_by_key(|other| &other.version)
+        };
+        replaced.or_else(below).or_else(|| self.lineage.predecessor(bundle))
     }
 
     /// The earlier versions that upgrade to `bundle`, nearest first.
     pub fn upgrades_to(&self, bundle: &'a Bundle<'a>) -> Vec<Upgrade<'a>> {
+        let is_listed = self.is_in_catalog(bundle);
         let released = bundle.release_config().into_iter().flat_map(|config| config.get("catalog_templates").items());
-        let released = released.filter(|_| self.uses_fbc()).map(|edges| (Entry::new(edges, None, edges), true));
+        let released = released
+            .filter(|_| self.uses_fbc() && !is_listed)
+            .map(|edges| Entry::new(edges, None, edges))
+            .collect_vec();
         let mut upgrades = Vec::new();
-        for (entry, is_certain) in released.chain([(Entry::of_bundle(bundle), !self.uses_fbc())]) {
-            let is_unused = |name: &&str| self.graph.edges == Edges::Semver && *name == entry.replaces.text();
-            let named = entry
-                .named()
-                .filter(|name| !is_unused(name))
-                .filter_map(|name| self.lineage.named_before(name, bundle));
+        let mut follow = |entry: &Entry, edges: Edges, is_certain: bool, below: &[Entry]| {
+            let replaced =
+                if edges == Edges::Semver { below.last().map(|entry| entry.name) } else { Some(entry.replaces) };
+            let named = replaced
+                .into_iter()
+                .chain(entry.skips.items())
+                .filter_map(|name| self.lineage.named_before(name.text(), bundle));
             upgrades.extend(named.map(|from| Upgrade { from, is_certain, is_by_range: false }));
             if entry.range.is_some() {
+                let channel: HashSet<_> = below.iter().map(|entry| entry.name.text()).collect();
                 let covered = self.lineage.before(bundle).filter(|other| entry.covers(&other.version));
                 upgrades.extend(covered.map(|from| Upgrade {
                     from,
-                    is_certain: is_certain && from.shares_channel(bundle),
+                    is_certain: is_certain
+                        && (channel.contains(from.name) || !is_listed && from.shares_channel(bundle)),
                     is_by_range: true,
                 }));
             }
+        };
+        released.iter().for_each(|entry| follow(entry, Edges::Catalog, true, &[]));
+        for (graph, entries) in self.entries(bundle.name) {
+            let Some((entry, below)) = entries.split_last() else { continue };
+            follow(entry, graph.edges, is_listed || !self.uses_fbc(), below);
         }
-        if self.graph.edges == Edges::Semver {
-            let places = self.places.get(bundle.name).into_iter().flatten();
-            let below =
-                places.filter_map(|&(channel, at)| self.graph.channels[channel].entries[at.checked_sub(1)?].bundle);
-            upgrades.extend(below.map(|from| Upgrade { from, is_certain: true, is_by_range: false }));
-        }
-        upgrades.retain(|upgrade| upgrade.from.version < bundle.version);
         upgrades.sort_by_key(|upgrade| {
             (std::cmp::Reverse(&upgrade.from.version), !upgrade.is_certain, upgrade.is_by_range)
         });
@@ -98,12 +149,12 @@ impl<'a> Package<'a> {
     }
 }
 
-fn edges(folder: Option<&PackageFolder>, lineage: &Lineage) -> Edges {
+fn edges(folder: Option<&PackageFolder>, bundles: &[&Bundle]) -> Edges {
     let Some(folder) = folder.filter(|folder| !folder.uses_fbc()) else { return Edges::Partial };
     let names_edges = |bundle: &&Bundle| bundle.spec("replaces").exists() || bundle.spec("skips").exists();
     match folder.ci() {
         Some(ci) if ci.get("updateGraph").text().starts_with("semver") => Edges::Semver,
-        None if !lineage.bundles.iter().any(names_edges) => Edges::Semver,
+        None if !bundles.iter().any(names_edges) => Edges::Semver,
         _ => Edges::Replaces,
     }
 }

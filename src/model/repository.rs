@@ -3,7 +3,8 @@
 use crate::yaml::{File, Node};
 
 /// A set of rules that is one catalog's policy, or one installer's limits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Profile {
     /// OperatorHub's rules for a listing
     Operatorhub,

@@ -18,7 +18,7 @@ pub enum Shape {
 }
 
 pub struct Field {
-    name: &'static str,
+    pub name: &'static str,
     shape: Shape,
     is_required: bool,
 }

@@ -87,6 +87,11 @@ impl<'a> Tag<'a> {
         self.dotted_numbers().next().is_some()
     }
 
+    /// The first whole MAJOR.MINOR.PATCH in it.
+    pub fn release(self) -> Option<[u64; 3]> {
+        self.dotted_numbers().find_map(|number| number.parts.first_chunk().copied())
+    }
+
     /// `None` for a tag with no version in it.
     pub fn standing(self, version: &Version) -> Option<Standing> {
         let number = self.number_for(version)?;

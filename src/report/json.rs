@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -12,7 +13,7 @@ use crate::finding::{Finding, Severity};
 struct Document<'a> {
     version: u32,
     summary: Value,
-    findings: &'a [Finding],
+    findings: Vec<&'a Finding>,
     failures: &'a [Failure],
     skipped: Vec<Value>,
 }
@@ -31,7 +32,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let document = Document {
         version: 1,
         summary,
-        findings: &report.findings,
+        findings: report.findings.iter().sorted_by_key(|finding| report.has_catalog && !finding.head).collect(),
         failures: &report.failures,
         skipped: skipped.collect(),
     };

@@ -43,6 +43,7 @@ pub struct Report {
     pub failures: Vec<Failure>,
     pub(crate) bundles: usize,
     pub(crate) suppressed: usize,
+    pub(crate) has_catalog: bool,
     pub(crate) packages: BTreeSet<String>,
     /// Counts by rule and reason.
     pub(crate) skipped: BTreeMap<(&'static str, &'static str), usize>,
@@ -60,6 +61,10 @@ pub(crate) struct Fault<'a>(pub Vec<&'a Finding>);
 impl<'a> Fault<'a> {
     pub fn newest(&self) -> &'a Finding {
         self.0[self.0.len() - 1]
+    }
+
+    pub fn is_in_head(&self) -> bool {
+        self.0.iter().any(|finding| finding.head)
     }
 }
 
@@ -82,6 +87,7 @@ impl Report {
         self.failures.extend(other.failures);
         self.packages.extend(other.packages);
         self.bundles += other.bundles;
+        self.has_catalog |= other.has_catalog;
         self.suppressed += other.suppressed;
         for (skip, count) in other.skipped {
             *self.skipped.entry(skip).or_default() += count;
@@ -99,7 +105,7 @@ impl Report {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
 
-    /// The findings from `least` up, grouped across versions, package by package with the worst first.
+    /// The findings from `least` up, grouped across versions: those in channel heads first, then by package and severity.
     pub(crate) fn faults(&self, least: Severity) -> Vec<Fault<'_>> {
         let mut faults: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let shown = self.findings.iter().filter(|finding| finding.severity >= least);
@@ -112,7 +118,7 @@ impl Report {
                 *repeats += 1;
             }
         }
-        faults.into_values().map(Fault).collect()
+        faults.into_values().map(Fault).sorted_by_key(|fault| !fault.is_in_head()).collect()
     }
 
     /// `least` is the lowest severity that the formats for people show in full.

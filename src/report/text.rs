@@ -41,12 +41,7 @@ fn diagnostic(fault: &Fault) -> Group<'static> {
         let together = marks.extract_if(.., |(at, ..)| at.path == first.path && lines.insert(at.line));
         group = group.element(excerpt(together.collect()));
     }
-    let older = fault
-        .0
-        .iter()
-        .rev()
-        .skip(1)
-        .map(|finding| if finding.version.is_empty() { &finding.source } else { &finding.version });
+    let older = fault.0.iter().rev().skip(1).map(|finding| finding.edition());
     let mut also = older.clone().take(MOST_VERSIONS_NAMED).join(", ");
     if older.len() > MOST_VERSIONS_NAMED {
         also += &format!(" and {} more", older.len() - MOST_VERSIONS_NAMED);
@@ -74,7 +69,7 @@ fn excerpt(mut marks: Vec<(&Location, AnnotationKind, &String)>) -> Element<'sta
         let [before, inside, after] =
             [&text[..marked.start], &text[marked.clone()], &text[marked.end..]].map(|part| part.replace('\t', " "));
         source += &"\n".repeat(at.line - std::mem::replace(&mut line, at.line));
-        source += &" ".repeat(at.column - 1 - before.chars().count());
+        source += &" ".repeat((at.column - 1).saturating_sub(before.chars().count()));
         let start = source.len() + inert(&before).len();
         source += &inert(&format!("{before}{inside}{after}"));
         let [start, end] = [start, start + inert(&inside).len()].map(|offset| source.floor_char_boundary(offset));

@@ -52,7 +52,7 @@ impl<'a> Context<'a> {
     ) -> Self {
         Self {
             bundle,
-            predecessor: previous.or_else(|| package.lineage.predecessor(bundle)),
+            predecessor: previous.or_else(|| package.predecessor(bundle)),
             lineage: &package.lineage,
             package,
             settings,
@@ -66,11 +66,13 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Every version that upgrades to this one, nearest first. Where the graph names none, the predecessor stands in.
+    /// Every version that upgrades to this one, nearest first. Where CSVs name none, the predecessor stands in.
     pub fn upgrades(&self) -> &[Upgrade<'a>] {
         self.upgrades.get_or_init(|| {
             let mut upgrades = self.package.upgrades_to(self.bundle);
-            if let Some(from) = self.predecessor.filter(|_| self.is_predecessor_given || upgrades.is_empty()) {
+            if let Some(from) = self.predecessor.filter(|_| {
+                self.is_predecessor_given || upgrades.is_empty() && !self.package.is_in_catalog(self.bundle)
+            }) {
                 let is_certain = self.is_predecessor_given || self.bundle.is_plain();
                 upgrades.insert(0, Upgrade { from, is_certain, is_by_range: false });
             }
@@ -81,7 +83,8 @@ impl<'a> Context<'a> {
 
     /// Where the CSV departs from the fields and types that OLM knows.
     pub fn mismatches(&self) -> &[Mismatch<'a>] {
-        self.mismatches.get_or_init(|| csv_schema::mismatches(self.bundle.csv))
+        self.mismatches
+            .get_or_init(|| if self.bundle.is_listing() { Vec::new() } else { csv_schema::mismatches(self.bundle.csv) })
     }
 
     pub fn examples(&self) -> &serde_json::Result<Vec<Api>> {

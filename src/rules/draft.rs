@@ -1,6 +1,7 @@
 //! How a rule states a finding.
 
 use crate::finding::{Finding, Related, Severity};
+use crate::model::catalog::{CatalogInput, Listing};
 use crate::model::graph::{Channel, Entry, Graph};
 use crate::model::{Bundle, Mode};
 use crate::rbac::Request;
@@ -32,11 +33,13 @@ impl Draft {
             related: Vec::new(),
             modes: Vec::new(),
             fingerprint: String::new(),
+            head: false,
             effect: String::new(),
             missing: Vec::new(),
             label: String::new(),
             subject: String::new(),
             version: String::new(),
+            catalog: String::new(),
         };
         Self { finding, severity: None, yields_to: Vec::new() }
     }
@@ -108,13 +111,22 @@ impl Draft {
 
     /// Says which entry of a graph a package's finding is about.
     pub fn in_entry(mut self, graph: &Graph, channel: &Channel, entry: &Entry) -> Self {
-        if let Some(bundle) = entry.bundle {
-            return self.in_bundle(bundle);
-        }
+        let Some(catalog) = graph.catalog else { return entry.bundle.into_iter().fold(self, Self::in_bundle) };
         self.finding.bundle = entry.name.text().to_owned();
         self.finding.version = entry.version.as_ref().map(ToString::to_string).unwrap_or_default();
         self.finding.subject = format!("{} {}", channel.name, self.finding.subject);
-        self.in_source(graph.source)
+        self.in_catalog(catalog)
+    }
+
+    pub fn in_listing(mut self, listing: &Listing) -> Self {
+        self.finding.bundle = listing.name().to_owned();
+        self.finding.version = listing.version().as_ref().map(ToString::to_string).unwrap_or_default();
+        self
+    }
+
+    pub fn in_catalog(mut self, catalog: &CatalogInput) -> Self {
+        self.finding.catalog.clone_from(&catalog.label);
+        self.in_source(&catalog.source)
     }
 
     /// Says which folder or catalog a package's finding is about.

@@ -19,6 +19,9 @@ pub fn judge_bundle(cx: &Context, rules: &[&'static Rule]) -> Judgement {
     judge(rules, cx.package.name, own, |rule, verdict| match rule.check {
         Check::Package(_) => {}
         Check::Files(check) => check(cx, verdict),
+        Check::Install(_) | Check::Bundle(_) if bundle.is_listing() => {
+            verdict.skip("the catalog holds no deployments, RBAC or CRDs; --pull reads them")
+        }
         Check::Install(check) if bundle.is_plain() => check(cx, verdict),
         _ if bundle.is_plain() => {}
         _ if !bundle.csv.exists() => verdict.skip("no CSV could be read"),
@@ -60,7 +63,9 @@ fn judge(
 fn stamp(findings: &mut [Finding]) {
     let mut seen = HashMap::new();
     for finding in findings {
-        let identity = [finding.rule, &finding.package, &finding.bundle, &finding.version, &finding.subject].join("\0");
+        let identity =
+            [finding.rule, &finding.package, &finding.bundle, &finding.version, &finding.catalog, &finding.subject]
+                .join("\0");
         let repeats: &mut u32 = seen.entry(identity.clone()).or_default();
         finding.fingerprint = blake3::hash(format!("{identity}\0{repeats}").as_bytes()).to_hex()[..20].to_owned();
         *repeats += 1;

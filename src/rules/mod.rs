@@ -58,6 +58,7 @@ macro_rules! family {
 }
 
 mod advice;
+mod catalog;
 mod certified;
 mod community;
 mod crds;
@@ -81,6 +82,7 @@ pub const FAMILIES: &[Family] = &[
     needs::FAMILY,
     upgrades::FAMILY,
     graph::FAMILY,
+    catalog::FAMILY,
     manifests::FAMILY,
     csv::FAMILY,
     crds::FAMILY,

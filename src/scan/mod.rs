@@ -1,26 +1,36 @@
 //! Runs a scan: reads the bundles a few packages at a time, and judges each.
 
+mod group;
+mod inspect;
 mod package;
+mod selection;
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
 use indicatif::ProgressBar;
+use itertools::Itertools;
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+pub(crate) use selection::Selection;
 
+use crate::gate::Gate;
 use crate::limits;
 use crate::model::{Bundle, Input, PolicyRule, Profile};
 use crate::needs::{Creations, Needs, Sources};
 use crate::report::{Failure, Report};
 use crate::rules::{Cluster, Rule, Settings};
 use crate::source::code::{self, Purpose};
-use crate::source::{Entry, Group, Part, Plan, ReadOptions, Reader};
+use crate::source::image::Inspector;
+use crate::source::{Group, Origin, Plan, ReadOptions, Reader};
 use crate::yaml::FilePool;
 
 /// Small packages are read together, so that every core has work and memory still follows the largest package.
-const BATCH_BUNDLES: usize = 16;
+const BUNDLES_IN_MEMORY: usize = 96;
+/// Packages that are worked on at once when most of the time goes in waiting for registries.
+const NETWORK_LANES: usize = 12;
 
 /// A scan's targets and settings.
 #[derive(Clone)]
@@ -31,12 +41,17 @@ pub struct Scan {
     pub(crate) selected: Vec<&'static Rule>,
     pub(crate) ignored: Vec<&'static Rule>,
     pub(crate) profiles: Vec<Profile>,
+    pub(crate) selection: Selection,
     pub(crate) cluster: Cluster,
     pub(crate) read: ReadOptions,
+    pub(crate) pulls: bool,
+    pub(crate) inspects_images: bool,
     pub(crate) needs: Vec<PathBuf>,
     pub(crate) creates: Vec<PathBuf>,
     pub(crate) account: Option<String>,
     pub(crate) reports_unused: bool,
+    /// With 0, one thread for each core.
+    pub(crate) jobs: usize,
     pub(crate) progress: ProgressBar,
 }
 
@@ -49,12 +64,16 @@ impl Scan {
             selected: Vec::new(),
             ignored: Vec::new(),
             profiles: Vec::new(),
+            selection: Selection::default(),
             cluster: Cluster::default(),
             read: ReadOptions::default(),
+            pulls: false,
+            inspects_images: false,
             needs: Vec::new(),
             creates: Vec::new(),
             account: None,
             reports_unused: false,
+            jobs: 0,
             progress: ProgressBar::hidden(),
         }
     }
@@ -67,22 +86,53 @@ impl Scan {
 
     /// Checks every target. One that cannot be read becomes a failure in the report.
     pub fn run(&self) -> Report {
+        let threads = match ThreadPoolBuilder::new().num_threads(self.jobs).build() {
+            Ok(threads) => threads,
+            Err(error) => return Report::new(vec![Failure::new("olmscan", error)]),
+        };
         let reader = Reader::new(self.read.clone());
-        let mut plan = Plan::of(&self.targets);
-        plan.add_siblings();
+        let mut plan = threads.install(|| Plan::of(&self.targets, &reader));
+        plan.groups.retain(|group| group.name.as_deref().is_none_or(|name| self.selection.has_package(name)));
         let mut report = Report::new(std::mem::take(&mut plan.failures));
         let previous =
             self.previous.as_ref().map_or_else(Vec::new, |target| load_all(target, &reader, &mut report.failures));
         let previous: Vec<_> = previous.iter().map(Bundle::read).collect();
         let judged = plan.judged().count();
-        self.progress.set_length(judged as u64);
-        let settings = self.settings(&mut report.failures);
-        let run = Run { scan: self, settings, reader, previous: &previous, is_single: judged == 1 };
-        for batch in batches(&plan.groups) {
-            let reports: Vec<_> = batch.par_iter().map(|group| run.check_group(group)).collect();
-            reports.into_iter().for_each(|part| report.append(part));
-        }
+        self.progress.set_length(plan.groups.iter().map(Group::judged_count).sum::<usize>() as u64);
+        let settings = threads.install(|| self.settings(&mut report.failures));
+        let inspector = Inspector::new(&reader.registries);
+        let run = Run {
+            scan: self,
+            settings,
+            reader: &reader,
+            inspector,
+            threads,
+            waiters: OnceLock::new(),
+            previous: &previous,
+            is_single: judged == 1,
+        };
+        run.check_all(&plan.groups).into_iter().for_each(|part| report.append(part));
         self.progress.finish_and_clear();
+        report.failures = report
+            .failures
+            .into_iter()
+            .unique_by(|failure| (failure.source.clone(), failure.message.clone()))
+            .collect();
+        let unmet = self
+            .selection
+            .packages
+            .iter()
+            .filter(|name| !report.packages.contains(*name) && report.failures.is_empty());
+        report.failures.extend(
+            unmet
+                .map(|name| {
+                    Failure::new(name, "the targets have no such package, or none of it is in the chosen channels")
+                })
+                .collect_vec(),
+        );
+        if report.packages.is_empty() && report.failures.is_empty() && !self.targets.is_empty() {
+            report.failures.push(Failure::new(self.targets.join(" "), "found nothing to check"));
+        }
         report
     }
 
@@ -105,28 +155,35 @@ impl Scan {
     }
 }
 
-/// Every bundle of one target.
+/// Every bundle that one target is or holds.
 pub(crate) fn load_all(target: &str, reader: &Reader, failures: &mut Vec<Failure>) -> Vec<Input> {
-    let (mut plan, pool) = (Plan::of(&[target.to_owned()]), FilePool::default());
+    let (mut plan, pool) = (Plan::without_history(&[target.to_owned()], reader), FilePool::default());
     failures.append(&mut plan.failures);
-    plan.judged()
-        .filter_map(|entry| load(entry, &pool, reader).map_err(|failure| failures.push(failure)).ok())
-        .collect()
+    if plan.judged().next().is_none() && failures.is_empty() {
+        failures.push(Failure::new(target, "it is a catalog; name one bundle"));
+    }
+    let inputs = plan
+        .judged()
+        .map(|entry| load(&entry.origin, &pool, reader).and_then(|input| read(&input).map(drop).map(|()| input)));
+    inputs.filter_map(|loaded| loaded.map_err(|failure| failures.push(failure)).ok()).collect()
 }
 
-fn load(entry: &Entry, pool: &FilePool, reader: &Reader) -> Result<Input, Failure> {
-    let loaded = isolated(|| {
-        let input = reader.load(&entry.origin, pool)?;
-        let combinations =
-            Bundle::read(&input).written_rules().map(PolicyRule::combinations).fold(0, usize::saturating_add);
+fn load(origin: &Origin, pool: &FilePool, reader: &Reader) -> Result<Input, Failure> {
+    isolated(|| reader.load(origin, pool)).map_err(|error| Failure::new(origin.source(), error))
+}
+
+fn read(input: &Input) -> Result<Bundle<'_>, Failure> {
+    let bundle = isolated(|| {
+        let bundle = Bundle::read(input);
+        let combinations = bundle.written_rules().map(PolicyRule::combinations).fold(0, usize::saturating_add);
         ensure!(
             combinations <= limits::RULE_COMBINATIONS,
             "its RBAC rules are over the limit of {} combinations",
             limits::RULE_COMBINATIONS
         );
-        Ok(input)
+        Ok(bundle)
     });
-    loaded.map_err(|error| Failure::new(entry.origin.source(), error))
+    bundle.map_err(|error| Failure::new(&input.source, error))
 }
 
 /// A bug that one bundle trips costs only that bundle.
@@ -135,46 +192,65 @@ fn isolated<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         .unwrap_or_else(|_| Err(anyhow!("olmscan hit a bug of its own; please report it")))
 }
 
-fn batches(groups: &[Group]) -> impl Iterator<Item = &[Group]> {
-    let mut size = 0;
-    groups.split_inclusive(move |group| {
-        size += group.entries.len();
-        size >= BATCH_BUNDLES && std::mem::take(&mut size) > 0
-    })
-}
-
 struct Run<'a> {
     scan: &'a Scan,
     settings: Settings,
-    reader: Reader,
+    reader: &'a Reader,
+    inspector: Inspector<'a>,
+    threads: ThreadPool,
+    waiters: OnceLock<Option<ThreadPool>>,
     previous: &'a [Bundle<'a>],
     is_single: bool,
 }
 
 impl Run<'_> {
-    fn check_group(&self, group: &Group) -> Report {
-        let pool = FilePool::default();
-        let loaded: Vec<_> = group.entries.par_iter().map(|entry| load(entry, &pool, &self.reader)).collect();
-        let mut report = Report::default();
-        let mut inputs = Vec::new();
-        for (entry, loaded) in group.entries.iter().zip(loaded) {
-            match loaded {
-                Ok(input) => inputs.push((entry.part, input)),
-                Err(failure) => report.failures.extend((entry.part == Part::Judged).then_some(failure)),
-            }
+    /// Each lane takes the next group once there is room for it. The reports come back in the groups' order.
+    fn check_all(&self, groups: &[Group]) -> Vec<Report> {
+        let is_remote = self.scan.pulls || self.scan.inspects_images || groups.iter().any(Group::is_remote);
+        let lanes = if is_remote { NETWORK_LANES } else { self.threads.current_num_threads() };
+        let (room, queue) = (Gate::new(BUNDLES_IN_MEMORY), Mutex::new(groups.iter().enumerate()));
+        let next = || {
+            queue
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .next()
+                .map(|(at, group)| (at, group, room.enter(group.size())))
+        };
+        let check = |(at, group, _pass)| {
+            let report = isolated(|| Ok(self.check_group(group)));
+            (at, report.unwrap_or_else(|error| Report::new(vec![Failure::new(group.source(), error)])))
+        };
+        let reports: Vec<(usize, Report)> = std::thread::scope(|scope| {
+            let lanes = (0..lanes.min(groups.len()))
+                .map(|_| scope.spawn(|| std::iter::from_fn(next).map(check).collect_vec()))
+                .collect_vec();
+            lanes
+                .into_iter()
+                .flat_map(|lane| lane.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        reports.into_iter().sorted_by_key(|(at, _)| *at).map(|(_, report)| report).collect()
+    }
+
+    fn in_parallel<'i, I: Sync, T: Send>(&self, items: &'i [I], work: impl Fn(&'i I) -> T + Sync + Send) -> Vec<T> {
+        self.map_on(false, items, work)
+    }
+
+    /// Work that mostly waits runs on threads of its own, so that there are more requests in flight than cores.
+    fn map_on<'i, I: Sync, T: Send>(
+        &self,
+        is_waiting: bool,
+        items: &'i [I],
+        work: impl Fn(&'i I) -> T + Sync + Send,
+    ) -> Vec<T> {
+        let threads = 2 * usize::from(self.scan.read.network.settings.concurrency.get());
+        let waiters = is_waiting
+            .then(|| self.waiters.get_or_init(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()).as_ref());
+        let pool = waiters.flatten().unwrap_or(&self.threads);
+        if items.is_empty() {
+            Vec::new()
+        } else {
+            pool.install(|| items.par_iter().with_max_len(1).map(work).collect())
         }
-        let folder = group.package_folder(&pool);
-        // The bundles in a repository's folder are one package, even where one of them misnames it.
-        let shared_name =
-            folder.as_ref().filter(|folder| folder.profile().is_some()).map(|folder| folder.name.as_str());
-        let bundles: Vec<_> = inputs.par_iter().map(|(part, input)| (*part, Bundle::read(input))).collect();
-        let mut packages: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (part, bundle) in &bundles {
-            packages.entry(shared_name.unwrap_or(bundle.package)).or_default().push((*part, bundle));
-        }
-        for (name, members) in packages {
-            report.append(self.check_package(name, folder.as_ref(), members));
-        }
-        report
     }
 }

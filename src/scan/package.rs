@@ -2,40 +2,44 @@
 
 use anyhow::ensure;
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::{Run, isolated};
 use crate::model::{Bundle, Package, PackageFolder, Profile};
 use crate::report::{Failure, Report};
 use crate::rules::{self, Context, Judgement, Rule};
-use crate::source::Part;
 
 impl Run<'_> {
-    pub(super) fn check_package(
+    pub(super) fn check_package<'a>(
         &self,
-        name: &str,
-        folder: Option<&PackageFolder>,
-        members: Vec<(Part, &Bundle)>,
+        mut package: Package<'a>,
+        mut members: Vec<&'a Bundle<'a>>,
+        previous: Option<&'a Bundle<'a>>,
     ) -> Report {
-        let named = self.previous.iter().filter(|bundle| self.is_single || bundle.package == name).collect_vec();
-        let is_new =
-            |bundle: &&Bundle| !members.iter().any(|(_, member)| member.name == bundle.name && member.csv.exists());
-        let siblings = members.iter().filter(|(part, _)| *part != Part::Judged).map(|(_, bundle)| *bundle);
-        let others = siblings.chain(named.iter().copied().filter(is_new)).collect_vec();
-        let judged = members.iter().filter(|(part, _)| *part == Part::Judged).map(|(_, bundle)| *bundle);
-        let members = judged.sorted_by_key(|bundle| (&bundle.version, &bundle.input.source)).collect_vec();
-        let mut report = Report::default();
-        if members.is_empty() {
+        let (name, mut report) = (package.name, Report::default());
+        if self.scan.selection.narrows_bundles() {
+            let graphs = &package.graphs[usize::from(package.graphs.len() > 1)..];
+            let wanted = graphs.iter().flat_map(|graph| self.scan.selection.names_in(graph).0).collect_vec();
+            let left_out = members.extract_if(.., |bundle| !wanted.contains(&bundle.name)).collect_vec();
+            self.scan.progress.inc(left_out.len() as u64);
+            package.unjudged.extend(left_out.iter().map(|bundle| bundle.input.source.as_str()));
+            if wanted.is_empty() {
+                return report;
+            }
+        }
+        report.has_catalog = package.catalogs.iter().any(|catalog| catalog.template.is_none());
+        if members.is_empty()
+            && package.catalogs.iter().all(|catalog| package.unjudged.contains(catalog.input.source.as_str()))
+        {
             return report;
         }
-        let (package, rules) = (Package::new(name, folder, &members, &others), self.rules_for(folder));
-        let previous = named.first().copied().filter(|_| named.len() == 1 && members.len() == 1);
-        let judgements: Vec<_> =
-            members.par_iter().map(|bundle| self.check_bundle(bundle, previous, &package, &rules)).collect();
-        let mut shared = match isolated(|| Ok(rules::judge_package(&package, &rules))) {
-            Ok(judgement) => judgement,
-            Err(error) => return Report::new(vec![Failure::new(folder.map_or(name, |folder| &folder.source), error)]),
-        };
+        members.sort_by_key(|bundle| (&bundle.version, &bundle.input.source));
+        package.inspected = self.scan.inspects_images.then(|| self.inspect(&members, &mut report.failures));
+        let rules = self.rules_for(package.folder);
+        let judgements = self.in_parallel(&members, |bundle| self.check_bundle(bundle, previous, &package, &rules));
+        let mut shared = isolated(|| Ok(rules::judge_package(&package, &rules))).unwrap_or_else(|error| {
+            report.failures.push(Failure::new(package.folder.map_or(name, |folder| &folder.source), error));
+            Judgement::default()
+        });
         let mut by_source =
             std::mem::take(&mut shared.findings).into_iter().into_group_map_by(|finding| finding.source.clone());
         for (bundle, judgement) in members.iter().zip(judgements) {
@@ -55,7 +59,11 @@ impl Run<'_> {
             .flat_map(|(_, findings)| findings)
             .collect();
         report.add(name, shared);
-        let waived = folder.map(PackageFolder::waived_tests).unwrap_or_default();
+        report
+            .findings
+            .iter_mut()
+            .for_each(|finding| finding.head = finding.bundle.is_empty() || package.is_head(&finding.bundle));
+        let waived = package.folder.map(PackageFolder::waived_tests).unwrap_or_default();
         report.suppress(|finding| rules::pipeline::tests_of(finding.rule).any(|(_, test)| waived.contains(&test)));
         report
     }

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
+use super::catalog::roots::{self, Content};
 use super::disk::{self, Listing};
 use super::folder::BundleFolder;
 use crate::limits;
@@ -16,12 +17,22 @@ pub struct Discovery {
     root: Arc<Path>,
     pub bundles: Vec<BundleFolder>,
     pub charts: Vec<PathBuf>,
+    /// Each catalog's folder, and each template.
+    pub catalogs: Vec<PathBuf>,
+    catalog_files: Vec<(PathBuf, Content)>,
     pub failures: Vec<Failure>,
 }
 
 impl Discovery {
     fn new(root: &Path) -> Self {
-        Self { root: root.into(), bundles: Vec::new(), charts: Vec::new(), failures: Vec::new() }
+        Self {
+            root: root.into(),
+            bundles: Vec::new(),
+            charts: Vec::new(),
+            catalogs: Vec::new(),
+            catalog_files: Vec::new(),
+            failures: Vec::new(),
+        }
     }
 
     pub fn of_target(typed: &Path) -> Self {
@@ -41,9 +52,10 @@ impl Discovery {
         let mut found = Self::new(&path);
         if path.is_dir() {
             found.walk(&path, 0);
-        } else if path.is_file() && is_csv(&path, &path) {
+        } else if path.is_file() && !found.note_catalog_file(&path) && is_csv(&path, &path) {
             found.bundles.push(BundleFolder::new(&path, Form::LoneCsv, &found.root));
         }
+        found.catalogs = roots::of(&path, &found.catalog_files, !found.bundles.is_empty());
         found
     }
 
@@ -85,7 +97,11 @@ impl Discovery {
         let csvs: Vec<_> = listing
             .files
             .iter()
-            .filter(|file| Input::is_manifest_name(disk::name_of(file)) && is_csv(file, &self.root))
+            .filter(|file| {
+                Input::is_manifest_name(disk::name_of(file))
+                    && !self.note_catalog_file(file)
+                    && is_csv(file, &self.root)
+            })
             .collect();
         for &csv in &csvs {
             let other_csvs: Vec<_> = csvs.iter().filter(|&&other| other != csv).map(|&other| other.clone()).collect();
@@ -105,6 +121,12 @@ impl Discovery {
         {
             self.bundles.push(BundleFolder::new(folder, Form::Flat, &self.root));
         }
+    }
+
+    fn note_catalog_file(&mut self, path: &Path) -> bool {
+        let content = roots::content_of(path, &self.root);
+        self.catalog_files.extend(content.map(|content| (path.to_owned(), content)));
+        content.is_some()
     }
 
     fn holds_csv(&self, folder: &Path) -> bool {

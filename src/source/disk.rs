@@ -82,6 +82,11 @@ pub fn above(path: &Path) -> PathBuf {
     }
 }
 
+/// `folder/name`, with no leading `./`.
+pub fn beneath(folder: &Path, name: &str) -> PathBuf {
+    if folder == Path::new(".") { name.into() } else { folder.join(name) }
+}
+
 /// A pull request may hold a link to any file of the machine, whose lines a report would then quote.
 pub fn check_link(path: &Path, root: &Path) -> io::Result<()> {
     if path.is_symlink() && path != root {
@@ -109,10 +114,21 @@ pub fn read_limited(reader: impl Read, expected: u64, limit: u64, what: &str) ->
 }
 
 pub fn read(path: &Path, root: &Path) -> io::Result<Vec<u8>> {
+    read_up_to(path, root, limits::FILE_BYTES)
+}
+
+pub fn read_up_to(path: &Path, root: &Path, limit: u64) -> io::Result<Vec<u8>> {
     check_link(path, root)?;
     let file = fs::File::open(path)?;
     let size = file.metadata()?.len();
-    read_limited(file, size, limits::FILE_BYTES, "the file")
+    read_limited(file, size, limit, "the file")
+}
+
+pub fn is_sqlite(path: &Path) -> bool {
+    let mut start = [0; 16];
+    path.is_file()
+        && fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == *b"SQLite format 3\0"
 }
 
 /// A file that cannot be read carries the cause, so that it becomes a finding.

@@ -55,7 +55,7 @@ impl BundleFolder {
             self.listing(&if self.form == Form::Flat { self.path.clone() } else { self.path.join("manifests") })?;
         input.manifests = self.files(&manifests, pool);
         input.strays =
-            manifests.folders.iter().chain(&manifests.hidden).map(|path| path.display().to_string()).collect();
+            manifests.folders.iter().chain(&manifests.hidden).map(|path| disk::name_of(path).to_owned()).collect();
         let metadata = self.path.join("metadata");
         if metadata.is_dir() {
             input.metadata = self.files(&self.listing(&metadata)?, pool);

@@ -1,5 +1,6 @@
 //! Finds and reads inputs. No other module touches the disk or the network for them.
 
+pub mod catalog;
 pub mod chart;
 pub mod code;
 mod discover;
@@ -11,8 +12,9 @@ mod plan;
 mod target;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-pub use plan::{Entry, Group, Part, Plan};
+pub use plan::{Group, Part, Plan};
 
 use crate::model::Input;
 use crate::yaml::FilePool;
@@ -21,17 +23,26 @@ use crate::yaml::FilePool;
 #[derive(Clone)]
 pub enum Origin {
     Folder(folder::BundleFolder),
-    Image { typed: String, reference: oci_client::Reference },
+    /// `head` is there if it has been read already.
+    Image {
+        source: String,
+        location: image::Location,
+        head: Option<Arc<image::Head>>,
+    },
     Chart(PathBuf),
     Manifests(PathBuf),
     Stdin,
 }
 
 impl Origin {
+    pub fn is_remote(&self) -> bool {
+        matches!(self, Self::Image { location: image::Location::Registry(_), .. })
+    }
+
     pub fn source(&self) -> String {
         match self {
             Self::Folder(folder) => folder.source(),
-            Self::Image { typed, .. } => typed.clone(),
+            Self::Image { source, .. } => source.clone(),
             Self::Chart(path) | Self::Manifests(path) => path.display().to_string(),
             Self::Stdin => "-".into(),
         }
@@ -46,7 +57,7 @@ pub struct ReadOptions {
 }
 
 pub struct Reader {
-    registries: image::Registries,
+    pub registries: image::Registries,
     values: chart::Values,
 }
 
@@ -58,7 +69,10 @@ impl Reader {
     pub fn load(&self, origin: &Origin, pool: &FilePool) -> anyhow::Result<Input> {
         match origin {
             Origin::Folder(folder) => folder.load(pool),
-            Origin::Image { typed, reference } => image::bundle(&self.registries.open(reference)?, typed, pool),
+            Origin::Image { source, location, head } => {
+                let store = location.open(&self.registries)?;
+                head.clone().map_or_else(|| image::Head::read(&*store).map(Arc::new), Ok)?.bundle(&*store, source, pool)
+            }
             Origin::Chart(path) => chart::render(path, &self.values, pool),
             Origin::Manifests(path) => manifests::from_path(path, pool),
             Origin::Stdin => manifests::from_stdin(),

@@ -1,18 +1,23 @@
-//! Sorts the targets' bundles into groups that are read together.
+//! Sorts the targets' bundles and catalogs into groups that are read together.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
-use super::Origin;
+use super::catalog::{self, Share};
 use super::discover::Discovery;
-use super::disk;
 use super::folder::{self, BundleFolder, real_name};
+use super::image::{Archive, Archived, Head, Location};
 use super::target::Target;
+use super::{Origin, Reader, disk};
 use crate::model::{Form, PackageFolder, folder_version};
 use crate::report::Failure;
 use crate::yaml::FilePool;
+
+const TEMPLATES: &str = "catalog-templates";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
@@ -21,17 +26,19 @@ pub enum Part {
     Sibling,
 }
 
-#[derive(Clone)]
 pub struct Entry {
     pub origin: Origin,
     pub part: Part,
 }
 
-/// Bundles that may be versions of one package.
+/// Bundles that may be versions of one package, and that package's share of each catalog.
 #[derive(Default)]
 pub struct Group {
     pub entries: Vec<Entry>,
-    /// Where they lie as a package's versions, each in a folder named for it.
+    pub shares: Vec<Share>,
+    /// The package's name, where that is known before anything is read.
+    pub name: Option<String>,
+    /// Where the bundles lie, each in a folder named for its version.
     package: Option<PathBuf>,
 }
 
@@ -39,13 +46,34 @@ impl Group {
     pub fn package_folder(&self, pool: &FilePool) -> Option<PackageFolder> {
         self.package.as_deref().map(|path| folder::package(path, pool))
     }
+
+    fn listed(&self) -> usize {
+        self.shares.iter().map(|share| share.images.len()).max().unwrap_or(0)
+    }
+
+    pub fn size(&self) -> usize {
+        self.entries.len().max(self.listed())
+    }
+
+    pub fn judged_count(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.part == Part::Judged).count().max(self.listed())
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.shares.iter().any(|share| share.origin.is_remote)
+            || self.entries.iter().any(|entry| entry.origin.is_remote())
+    }
+
+    pub fn source(&self) -> String {
+        self.entries.first().map(|entry| entry.origin.source()).or(self.name.clone()).unwrap_or_default()
+    }
 }
 
 #[derive(Default)]
 pub struct Plan {
     pub groups: Vec<Group>,
     pub failures: Vec<Failure>,
-    /// Bundles on disk are grouped by their package folder; all the others share the key `None`.
+    /// Bundles on disk are grouped by their package folder; images share the key `None`.
     group_of: HashMap<Option<PathBuf>, usize>,
     seen: HashSet<(PathBuf, Vec<PathBuf>)>,
     /// The groups whose package folder lies outside the target, with that folder as typed.
@@ -53,12 +81,35 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn of(targets: &[String]) -> Self {
+    pub fn of(targets: &[String], reader: &Reader) -> Self {
+        let mut plan = Self::without_history(targets, reader);
+        plan.add_history();
+        plan
+    }
+
+    pub fn without_history(targets: &[String], reader: &Reader) -> Self {
+        let parsed = targets.par_iter().map(|typed| {
+            let target = Target::parse(typed)?;
+            let head = match &target {
+                Target::Image(reference) => Some(Head::read(&reader.registries.open(reference)?)?),
+                _ => None,
+            };
+            Ok((target, head))
+        });
         let mut plan = Self::default();
-        for typed in targets {
-            if let Err(error) = plan.add_target(typed) {
-                plan.failures.push(Failure::new(Target::redacted(typed), error));
-            }
+        for (typed, parsed) in targets.iter().zip(parsed.collect::<Vec<Result<_>>>()) {
+            let added = parsed.and_then(|parsed| match parsed {
+                (Target::Image(reference), Some(head)) => {
+                    plan.add_image(typed, Location::Registry(reference), head, reader)
+                }
+                (Target::Path(path), _) if Archive::is_at(&path) => plan.add_archive(&path, reader),
+                (Target::Path(path), _) => plan.add_path(&path),
+                _ => {
+                    plan.add(Some(typed.into()), Origin::Stdin);
+                    Ok(())
+                }
+            });
+            plan.failures.extend(added.err().map(|error| Failure::new(Target::redacted(typed), error)));
         }
         plan
     }
@@ -67,30 +118,116 @@ impl Plan {
         self.groups.iter().flat_map(|group| &group.entries).filter(|entry| entry.part == Part::Judged)
     }
 
-    fn add_target(&mut self, typed: &str) -> Result<()> {
-        match Target::parse(typed)? {
-            Target::Stdin => {
-                self.add(Some(typed.into()), Origin::Stdin);
-            }
-            Target::Image(reference) => {
-                self.add(None, Origin::Image { typed: typed.to_owned(), reference });
-            }
-            Target::Path(path) => {
-                let found = Discovery::of_target(&path);
-                if found.bundles.is_empty() && found.failures.is_empty() {
-                    let manifests = found.charts.is_empty().then_some(Origin::Manifests(path));
-                    for origin in found.charts.into_iter().map(Origin::Chart).chain(manifests) {
-                        self.add(Some(origin.source().into()), origin);
-                    }
-                }
-                self.failures.extend(found.failures);
-                let is_one_bundle = found.bundles.len() == 1;
-                for bundle in found.bundles {
-                    self.add_folder(bundle, is_one_bundle);
-                }
+    fn add_path(&mut self, path: &Path) -> Result<()> {
+        anyhow::ensure!(!disk::is_sqlite(path), catalog::SQLITE);
+        let found = Discovery::of_target(path);
+        if found.bundles.is_empty() && found.catalogs.is_empty() && found.failures.is_empty() {
+            let manifests = found.charts.is_empty().then(|| Origin::Manifests(path.into()));
+            for origin in found.charts.into_iter().map(Origin::Chart).chain(manifests) {
+                self.add(Some(origin.source().into()), origin);
             }
         }
+        self.failures.extend(found.failures);
+        let is_one_bundle = found.bundles.len() == 1;
+        found.bundles.into_iter().for_each(|bundle| self.add_folder(bundle, is_one_bundle));
+        found.catalogs.iter().for_each(|root| self.add_catalog(path, root, true));
         Ok(())
+    }
+
+    fn add_image(&mut self, source: &str, location: Location, head: Head, reader: &Reader) -> Result<()> {
+        if !head.is_catalog() {
+            self.add(None, Origin::Image { source: source.into(), location, head: Some(Arc::new(head)) });
+            return Ok(());
+        }
+        let (folder, layers) = head.catalog(&*location.open(&reader.registries)?)?;
+        let archive = if let Location::Archive(Archived(archive, _)) = location { Some(archive) } else { None };
+        let origin = catalog::Origin {
+            source: source.into(),
+            label: String::new(),
+            is_remote: archive.is_none(),
+            archive,
+            is_judged: true,
+        };
+        catalog::from_image(&folder, &layers, origin)?
+            .into_iter()
+            .for_each(|share| self.add_share(Path::new(source), None, share));
+        Ok(())
+    }
+
+    /// Of several images, those that are neither bundles nor catalogs are what the bundles run.
+    fn add_archive(&mut self, path: &Path, reader: &Reader) -> Result<()> {
+        let archive = Arc::new(Archive::open(path)?);
+        let is_alone = archive.images.len() == 1;
+        let mut images = Vec::new();
+        for (at, member) in archive.images.iter().enumerate() {
+            let name = member.names.first().cloned().unwrap_or_else(|| (at + 1).to_string());
+            let source = if is_alone { path.display().to_string() } else { format!("{}:{name}", path.display()) };
+            match Head::read(&Archived(archive.clone(), at)) {
+                Ok(head) if is_alone || head.is_catalog() || head.is_labelled_as_bundle() => {
+                    images.push((at, source, head))
+                }
+                Ok(_) => {}
+                Err(error) => self.failures.push(Failure::new(source, error)),
+            }
+        }
+        let (catalogs, bundles): (Vec<_>, Vec<_>) = images.into_iter().partition(|(.., head)| head.is_catalog());
+        let mut add = |images: Vec<(usize, String, Head)>| {
+            let shares = self.groups.iter().flat_map(|group| &group.shares);
+            let listed: HashSet<_> =
+                shares.flat_map(|share| &share.images).filter_map(|image| archive.find(image)).collect();
+            for (at, source, head) in images.into_iter().filter(|(at, ..)| !listed.contains(at)) {
+                let added = self.add_image(&source, Location::Archive(Archived(archive.clone(), at)), head, reader);
+                self.failures.extend(added.err().map(|error| Failure::new(source, error)));
+            }
+        };
+        add(catalogs);
+        add(bundles);
+        Ok(())
+    }
+
+    /// A repository keeps `catalogs/v4.N/PACKAGE` and `operators/PACKAGE/catalog-templates` beside its bundle folders.
+    fn add_catalog(&mut self, target: &Path, root: &Path, is_judged: bool) {
+        if !self.seen.insert((canonical(root), vec![PathBuf::new()])) {
+            return;
+        }
+        let above: Vec<_> =
+            std::iter::successors(Some(root.to_owned()), |path| Some(disk::above(path))).take(5).collect();
+        let release =
+            above.windows(3).find(|path| real_name(&path[1]) == "catalogs" && path[2].join("operators").is_dir());
+        let of_template = Some(&above[2]).filter(|_| real_name(&above[1]) == TEMPLATES);
+        let label = real_name(release.map_or(root, |path| &path[0]));
+        let label = if release.is_some() || of_template.is_some() || root != target { label } else { String::new() };
+        let origin =
+            catalog::Origin { source: root.display().to_string(), label, is_remote: false, archive: None, is_judged };
+        match catalog::from_disk(root, origin) {
+            Ok(shares) => {
+                for share in shares {
+                    let in_repository = release.filter(|_| crate::model::names::is_dns_label(&share.package));
+                    let in_repository =
+                        in_repository.map(|path| disk::beneath(&path[2], "operators").join(&share.package));
+                    self.add_share(target, of_template.cloned().or(in_repository).filter(|path| path.is_dir()), share);
+                }
+            }
+            Err(error) => self.failures.extend(is_judged.then(|| Failure::new(root.display(), error))),
+        }
+    }
+
+    fn add_share(&mut self, target: &Path, package: Option<PathBuf>, share: Share) {
+        let apart = || {
+            PathBuf::from(format!(
+                "{}\0{}",
+                target.display(),
+                if share.package.is_empty() { &share.origin.source } else { &share.package }
+            ))
+        };
+        let group = self.group(Some(package.as_deref().map_or_else(apart, canonical)));
+        if let Some(package) = package {
+            self.groups[group].package.get_or_insert_with(|| package.clone());
+            self.partial.push((group, package));
+        }
+        self.groups[group].name =
+            self.groups[group].name.take().or(Some(share.package.clone()).filter(|name| !name.is_empty()));
+        self.groups[group].shares.push(share);
     }
 
     fn add_folder(&mut self, bundle: BundleFolder, is_whole_target: bool) {
@@ -100,12 +237,14 @@ impl Plan {
         let package = (bundle.form != Form::LoneCsv).then(|| bundle.package_folder());
         let is_versioned = folder_version(&real_name(&bundle.version_folder())).is_some();
         let group = self.add(package.as_deref().map(canonical), Origin::Folder(bundle));
-        if let Some(package) =
-            package.as_ref().filter(|package| is_versioned || real_name(&disk::above(package)) == "operators")
-        {
+        let Some(package) = package else { return };
+        if real_name(&disk::above(&package)) == "operators" {
+            self.groups[group].name = Some(real_name(&package));
+        }
+        if is_versioned || self.groups[group].name.is_some() {
             self.groups[group].package.get_or_insert_with(|| package.clone());
         }
-        self.partial.extend(package.filter(|_| is_whole_target).map(|package| (group, package)));
+        self.partial.extend(is_whole_target.then_some((group, package)));
     }
 
     fn is_new(&mut self, bundle: &BundleFolder) -> bool {
@@ -113,21 +252,30 @@ impl Plan {
         self.seen.insert((canonical(&bundle.path), others))
     }
 
-    fn add(&mut self, key: Option<PathBuf>, origin: Origin) -> usize {
+    fn group(&mut self, key: Option<PathBuf>) -> usize {
         let group = *self.group_of.entry(key).or_insert(self.groups.len());
         self.groups.resize_with(self.groups.len().max(group + 1), Group::default);
+        group
+    }
+
+    fn add(&mut self, key: Option<PathBuf>, origin: Origin) -> usize {
+        let group = self.group(key);
         self.groups[group].entries.push(Entry { origin, part: Part::Judged });
         group
     }
 
-    /// Adds the other versions that lie beside a bundle that was named alone.
-    pub fn add_siblings(&mut self) {
+    /// Adds the other versions and the templates that lie beside a bundle that was named alone, or listed in a catalog.
+    fn add_history(&mut self) {
         let mut done = HashSet::new();
         for (group, package) in std::mem::take(&mut self.partial).into_iter().filter(|(group, _)| done.insert(*group)) {
             for sibling in Discovery::siblings(&package) {
                 if self.is_new(&sibling) {
                     self.groups[group].entries.push(Entry { origin: Origin::Folder(sibling), part: Part::Sibling });
                 }
+            }
+            if self.groups[group].shares.is_empty() {
+                let templates = disk::Listing::of(&package.join(TEMPLATES)).unwrap_or_default().files;
+                templates.iter().for_each(|template| self.add_catalog(&package, template, false));
             }
         }
     }

@@ -18,6 +18,12 @@ impl Target {
         if typed == "-" {
             return Ok(Self::Stdin);
         }
+        let on_disk =
+            ["oci:", "oci-archive:", "docker-archive:"].iter().find_map(|transport| typed.strip_prefix(transport));
+        if let Some(path) = on_disk {
+            anyhow::ensure!(Path::new(path).exists(), "no such path");
+            return Ok(Self::Path(path.into()));
+        }
         let forced = typed.strip_prefix("docker://");
         if forced.is_none() {
             match Path::new(typed).try_exists() {

@@ -24,8 +24,17 @@ pub struct File {
     /// The name shown to the user.
     pub path: String,
     content: Arc<Content>,
-    /// What this text was rendered from.
-    template: Option<Arc<File>>,
+    lines: Lines,
+}
+
+/// How the text's lines relate to those of the file that `path` names.
+#[derive(Clone)]
+enum Lines {
+    /// They are its lines, after this many.
+    After(usize),
+    /// The text is encoded on this line.
+    Within(usize),
+    RenderedFrom(Arc<File>),
 }
 
 impl File {
@@ -33,15 +42,23 @@ impl File {
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         let unreadable = is_malformed
             .then(|| Problem::new(text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0), "the file is not UTF-8 text"));
-        Self { path, template: None, content: Content::new(text.into_owned(), unreadable) }
+        Self { path, lines: Lines::After(0), content: Content::new(text.into_owned(), unreadable) }
     }
 
     pub fn unreadable(path: String, cause: String) -> Self {
-        Self { path, template: None, content: Content::new(String::new(), Some(Problem::new(0, cause))) }
+        Self { path, lines: Lines::After(0), content: Content::new(String::new(), Some(Problem::new(0, cause))) }
     }
 
     pub fn rendered_from(self, template: File) -> Self {
-        Self { template: Some(Arc::new(template)), ..self }
+        Self { lines: Lines::RenderedFrom(Arc::new(template)), ..self }
+    }
+
+    pub fn after_lines(self, count: usize) -> Self {
+        Self { lines: Lines::After(count), ..self }
+    }
+
+    pub fn embedded_at(self, line: usize) -> Self {
+        Self { lines: Lines::Within(line), ..self }
     }
 
     /// The same text, with other values for the strings that `replace` answers for.
@@ -73,7 +90,7 @@ impl File {
     }
 
     /// The documents that are not empty, up to the first problem.
-    pub fn documents(&self) -> impl Iterator<Item = Node<'_>> {
+    pub fn documents(&self) -> impl Iterator<Item = Node<'_>> + Clone {
         self.tree().documents.iter().map(|&index| Node::root(self, index)).filter(|node| node.exists())
     }
 
@@ -107,7 +124,7 @@ impl FilePool {
         let known = lock().get(&hash).cloned();
         if let Some(content) = known.filter(|content| content.text.as_bytes() == bytes && content.unreadable.is_none())
         {
-            return File { path, template: None, content };
+            return File { path, lines: Lines::After(0), content };
         }
         let file = File::new(path, bytes);
         lock().insert(hash, file.content.clone());
@@ -127,9 +144,19 @@ impl<'a> Span<'a> {
         &self.file.text()[self.start..self.end]
     }
 
+    /// The line and column to show, from 1.
+    pub fn position(&self) -> (usize, usize) {
+        let (line, start) = self.line();
+        let column = || self.file.text()[start..self.start].chars().count() + 1;
+        match &self.file.lines {
+            Lines::After(count) => (count + line, column()),
+            Lines::Within(line) => (*line, 1),
+            Lines::RenderedFrom(template) => (self.template_line(template.text()), column()),
+        }
+    }
+
     /// The line of the template that a rendered span most likely came from: the same text, else the same key.
-    pub fn template_line(&self) -> Option<usize> {
-        let template = self.file.template.as_ref()?.text();
+    fn template_line(&self, template: &str) -> usize {
         let (line, start) = self.line();
         let rendered = self.file.text()[start..].lines().next().unwrap_or("").trim();
         let key = &rendered[..rendered.find(':').map_or(rendered.len(), |at| at + 1)];
@@ -138,7 +165,7 @@ impl<'a> Span<'a> {
                 self.file.text().lines().take(line - 1).filter(|other| other.trim().starts_with(prefix)).count();
             template.lines().enumerate().filter(|(_, other)| other.trim().starts_with(prefix)).take(earlier + 1).last()
         };
-        Some(nth_with(rendered).or_else(|| nth_with(key)).map_or(1, |(index, _)| index + 1))
+        nth_with(rendered).or_else(|| nth_with(key)).map_or(1, |(index, _)| index + 1)
     }
 
     /// The number of the line that the span starts on, from 1, and that line's offset.

@@ -34,7 +34,7 @@ fn pulls_by_tag_by_digest_and_through_indexes() {
         assert_eq!((output.code, output.rules()), (1, vec!["stale-image".to_owned()]), "{name}");
         assert_eq!(output.each("source"), [format!("{}/{name}", registry.host)]);
     }
-    pull(&sandbox, &registry.host, "demo:gone").assert_failed_with("ManifestUnknown");
+    pull(&sandbox, &registry.host, "demo:gone").assert_failed_with("not found");
     sandbox.check(&format!("docker://{}/demo:oci", registry.host)).assert_failed_with("cannot reach the registry");
 }
 
@@ -117,7 +117,7 @@ fn trades_a_password_for_a_token() {
         assert_eq!(output.code, code, "{output:?}");
         assert!(!format!("{output:?}").contains(&login(password)));
     }
-    assert_eq!(proxy.count("/token"), 2);
+    assert_eq!(proxy.count("/token"), 4, "one for the right password, and three tries of the wrong one");
 }
 
 #[test]
@@ -139,5 +139,5 @@ fn a_silent_registry_times_out() {
         std::thread::sleep(std::time::Duration::from_secs(60));
         Vec::new()
     });
-    pull(&Sandbox::new(), &proxy.host, "demo:1 --timeout 1").assert_failed_with("timed out");
+    pull(&Sandbox::new(), &proxy.host, "demo:1 --timeout 1 --retries 0").assert_failed_with("timed out");
 }

@@ -16,7 +16,7 @@ struct Case {
     arguments: String,
     says: Vec<String>,
     is_alone: bool,
-    /// With `label`, the bundle 1.0.0 is pushed here and checked as an image.
+    /// With `label` it holds the bundle 1.0.0, and with `image` an operator's image.
     _registry: Option<Registry>,
 }
 
@@ -69,6 +69,12 @@ impl Case {
             registry.push_as("demo:1.0.0", OCI, &config(serde_json::json!({key: value})), &[layer]);
             case.arguments = format!("{}/demo:1.0.0 --plain-http", registry.host);
             case._registry = Some(registry);
+        }
+        if let Some(name) = values("image").next() {
+            let registry = Registry::start();
+            registry.push(&name, &[b"a layer".to_vec()]);
+            case.sandbox.mirror_to(&registry.host);
+            (case.arguments, case._registry) = ("demo --inspect-images".into(), Some(registry));
         }
         case
     }

@@ -10,7 +10,7 @@ The console takes the operator's examples, categories and short description from
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let node = cx.bundle.csv.at("metadata.annotations");
+    let node = cx.bundle.csv_annotations;
     if node.entries().next().is_none() {
         out.report(Draft::new(node, "the CSV has no annotations", "add `alm-examples`, `categories` and `description`"));
     }

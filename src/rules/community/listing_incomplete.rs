@@ -55,7 +55,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     ];
     let lacking = advised.iter().filter(|(_, is_fine)| !is_fine).map(|(name, _)| name).collect_vec();
     if !lacking.is_empty() {
-        let draft = Draft::new(bundle.csv.at("metadata.annotations"), format!("the listing has no usable {}", quoted_list(lacking)), "fill them in");
+        let draft = Draft::new(bundle.csv_annotations, format!("the listing has no usable {}", quoted_list(lacking)), "fill them in");
         out.report(draft.severity(Note));
     }
 }

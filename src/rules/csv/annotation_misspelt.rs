@@ -23,7 +23,7 @@ const KNOWN: &[&str] = &[
 const KNOWN_OF_BUNDLE: &[&str] = &[OPENSHIFT_VERSIONS, "operators.operatorframework.io.bundle.channel.default.v1"];
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for (map, known) in [(cx.bundle.csv.at("metadata.annotations"), KNOWN), (cx.bundle.annotations, KNOWN_OF_BUNDLE)] {
+    for (map, known) in [(cx.bundle.csv_annotations, KNOWN), (cx.bundle.annotations, KNOWN_OF_BUNDLE)] {
         for (key, value) in map.entries().filter(|(key, _)| !known.contains(key)) {
             let meant = match key {
                 "skipRange" => Some("olm.skipRange"),

@@ -22,7 +22,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
     let expected = bundle.spec("release").non_empty().map(|release| format!("{}-v{}-{release}", bundle.package, bundle.release()));
     if let Some(expected) = expected.filter(|expected| expected != bundle.name) {
-        let draft = Draft::new(bundle.csv.at("metadata.name"), "the name does not follow from the version and the release", "rename it");
+        let draft = Draft::new(bundle.name_node, "the name does not follow from the version and the release", "rename it");
         out.report(draft.related(bundle.spec("release"), "a release is set").yaml(format!("name: {}", scalar(&expected))));
     }
 }

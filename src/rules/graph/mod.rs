@@ -15,7 +15,7 @@ use crate::model::graph::{Channel, Edges, Graph};
 
 /// The channels whose every edge is written down and at hand.
 fn channels<'p, 'a>(package: &'p Package<'a>) -> impl Iterator<Item = (&'p Graph<'a>, &'p Channel<'a>)> {
-    let graphs = package.graphs().filter(|graph| matches!(graph.edges, Edges::Replaces | Edges::Catalog));
+    let graphs = package.graphs.iter().filter(|graph| matches!(graph.edges, Edges::Replaces | Edges::Catalog));
     graphs.flat_map(|graph| graph.channels.iter().map(move |channel| (graph, channel)))
 }
 

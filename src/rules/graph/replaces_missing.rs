@@ -16,7 +16,7 @@ A file-based catalog may drop old bundles, so there it is no fault.",
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    let graph = &package.graph;
+    let graph = &package.graphs[0];
     if graph.edges != Edges::Replaces {
         return;
     }

@@ -12,7 +12,7 @@ operator.",
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    for graph in package.graphs().filter(|graph| graph.edges != Edges::Semver || !package.is_declared()) {
+    for graph in package.graphs.iter().filter(|graph| graph.edges != Edges::Semver || !package.is_declared()) {
         let known = graph.by_name();
         for (channel, entry) in graph.declarations().filter(|(_, entry)| entry.bundle.is_none() || !package.uses_fbc()) {
             let Some(replaced) = entry.replaces.non_empty().and_then(|name| known.get(name)) else { continue };

@@ -20,7 +20,7 @@ fn check(package: &Package, out: &mut Verdict) {
     for entry in released.filter(|entry| entry.range.is_none()) {
         out.extend(malformed(&entry).zip(entry.bundle).map(|(draft, bundle)| draft.in_bundle(bundle).about("release")));
     }
-    for graph in package.graphs() {
+    for graph in package.graphs.iter() {
         for (channel, entry) in graph.declarations() {
             let is_overruled = entry.bundle.is_some() && package.uses_fbc();
             let draft = match &entry.range {

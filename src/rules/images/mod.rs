@@ -1,6 +1,11 @@
-family!("Images": stale_image, annotation_mismatch, stale_related_image, floating_tag, image_reference_invalid, retired_image);
+family!("Images": stale_image, annotation_mismatch, stale_related_image, floating_tag, image_reference_invalid, retired_image, image_missing, image_platform_missing);
+
+mod registry_evidence;
+
+use itertools::Itertools;
 
 use super::Context;
+use crate::model::inspection::Inspection;
 use crate::model::{Bundle, Image, numbers};
 
 /// The earlier release whose operator ran the same digest or commit. Variants and previews of one release don't count.
@@ -9,4 +14,14 @@ fn earlier_release_running<'a>(cx: &Context<'a>, image: &Image) -> Option<&'a Bu
     let pin = image.pin()?;
     let named = cx.predecessor.filter(|previous| previous.own_image().and_then(|image| image.pin()) == Some(pin));
     cx.lineage.first_to_run(pin, cx.bundle).or(named).filter(|earlier| release(earlier) < release(cx.bundle))
+}
+
+/// Each image that a registry was asked about, whether a container runs it, and the answer.
+fn inspected<'a>(cx: &Context<'a>) -> impl Iterator<Item = (Image<'a>, bool, &'a Inspection)> {
+    let running = cx.bundle.containers().map(|container| (container.image, true));
+    let images =
+        running.chain(cx.bundle.related_images().map(|image| (image, false))).unique_by(|(image, _)| image.text());
+    images.filter_map(|(image, is_run)| {
+        Some((image, is_run, &**cx.package.inspected.as_ref()?.images.get(image.text())?))
+    })
 }

@@ -23,6 +23,14 @@ major.minor alone are all the same release. A differing number is not enough; th
 | Recent bundles track their version, or it is a chart, and this tag is a minor or major behind, or is a development build | warning |
 | The tag is a patch behind, or an earlier digest is kept, and nothing disagrees: a reissued bundle looks like this | note |
 
+With `--inspect-images` the registry is the witness, and a digest that is this release's tag is cleared.
+
+| Evidence | Severity |
+| --- | --- |
+| The digest is that of an earlier release's tag, and this release's tag points elsewhere | error |
+| The digest is that of another release's tag, and this release has no tag or is the older of the two | warning |
+| The image's version label names an earlier release, and is not inherited from a base image | warning |
+
 A digest that no earlier bundle runs, and a package that numbers its images apart, are counted as skipped.",
     check: Check::Install(check),
 };
@@ -33,7 +41,13 @@ fn check(cx: &Context, out: &mut Verdict) {
     let Some(image) = cx.bundle.own_image() else { return };
     let Some(version) = &cx.bundle.version else { return out.skip("there is no semver version to compare with") };
     let by_tag = image.tag.filter(|tag| tag.has_version() && !tag.is_floating()).map(|tag| by_tag(cx, image, tag, version));
-    match (by_tag, earlier_release_running(cx, &image)) {
+    let is_undecided = image.tag.is_none_or(|tag| !tag.has_version() || tag.names(version));
+match super::registry_evidence::judge(cx, image, version).filter(|_| is_undecided) {
+    Some(Some(draft)) => return out.report(draft.related(cx.bundle.version_node, "the bundle's version").modes(cx.bundle.modes.clone()).effect(EFFECT)),
+    Some(None) => return out.extend(left_behind(cx, image, version)),
+    None => {}
+}
+match (by_tag, earlier_release_running(cx, &image)) {
         (Some(Ok(Some(draft))), _) => out.report(draft),
         (_, Some(earlier)) => out.report(by_digest(cx, image, earlier, version)),
         (Some(Ok(None)), None) => out.extend(left_behind(cx, image, version)),

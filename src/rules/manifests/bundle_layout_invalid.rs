@@ -30,7 +30,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     let empty = input.manifests.iter().filter(|file| {
         Input::is_manifest_name(file.name()) && file.problem().is_none() && !file.documents().any(is_object)
     });
-    let strays = input.strays.iter().map(|path| (input.whole.start(), path.rsplit('/').next().unwrap_or(path)));
+    let strays = input.strays.iter().map(|name| (input.whole.start(), name.as_str()));
     for (at, name) in strays.chain(empty.map(|file| (file.start(), file.name()))) {
         let draft = Draft::new(at, format!("`manifests/{name}` is not a Kubernetes object"), "remove it");
         out.report(draft.about(name).severity(if name.starts_with('.') { Note } else { Warning }).effect("opm steps over it, and operator-sdk refuses the bundle"));

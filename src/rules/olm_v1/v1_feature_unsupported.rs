@@ -32,7 +32,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     if bundle.input.form == Form::Bundle && bundle.annotations.exists() && bundle.annotations.file.name() != "annotations.yaml" {
         refuse(bundle.annotations, "annotations under another name", "name the file `metadata/annotations.yaml`");
     }
-    if bundle.input.strays.iter().any(|path| !path.contains("/.")) {
+    if bundle.input.strays.iter().any(|name| !name.starts_with('.')) {
         refuse(Node::absent(&bundle.input.whole), "a folder in `manifests/`", "remove it");
     }
 }

@@ -6,6 +6,8 @@ family!(
     folder_version_mismatch,
     network_policy_shipped,
     replaces_unavailable,
+    bundle_registry_not_allowed,
+    bundle_object_in_catalog,
 );
 
 use super::Draft;

@@ -17,7 +17,7 @@ maintained catalog, and are left out.",
 
 fn check(cx: &Context, out: &mut Verdict) {
     let replaces = cx.bundle.spec("replaces");
-    let Some(replaced) = cx.lineage.named_before(replaces.text(), cx.bundle).filter(|_| cx.package.graph.edges == Edges::Replaces) else { return };
+    let Some(replaced) = cx.lineage.named_before(replaces.text(), cx.bundle).filter(|_| cx.package.graphs[0].edges == Edges::Replaces) else { return };
     let Some(theirs) = OpenShiftRange::parse(replaced.openshift_versions().text()) else { return };
     let ours = OpenShiftRange::parse(cx.bundle.openshift_versions().text()).unwrap_or(OpenShiftRange { from: Release::OLDEST_CATALOG, to: None });
     let mut releases = (Release::OLDEST_CATALOG.1..=Release::NEWEST_OPENSHIFT.1).map(|minor| Release(4, minor));

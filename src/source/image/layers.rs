@@ -1,5 +1,6 @@
 //! Stacks an image's layers in memory, keeping only the folders that are wanted.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, BufReader, Read};
 use std::sync::Arc;
@@ -21,7 +22,8 @@ enum Item {
 pub struct Layers {
     folders: Vec<String>,
     items: BTreeMap<String, Item>,
-    limit: u64,
+    /// Files are kept compressed, since a catalog may be far larger than the memory that a scan should take.
+    is_catalog: bool,
     kept: u64,
 }
 
@@ -43,11 +45,9 @@ fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
 }
 
-/// A reader that fails, rather than ends, at a limit.
+/// A reader that fails, rather than ends, at the limit on an unpacked layer.
 struct Capped<R> {
     inner: R,
-    what: &'static str,
-    limit: u64,
     seen: u64,
 }
 
@@ -55,7 +55,10 @@ impl<R: Read> Read for Capped<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.inner.read(buffer)?;
         self.seen += count as u64;
-        if self.seen > self.limit { Err(io::Error::other(limits::too_large(self.what, self.limit))) } else { Ok(count) }
+        match self.seen {
+            ..=limits::UNPACKED_LAYER_BYTES => Ok(count),
+            _ => Err(io::Error::other(limits::too_large("the unpacked layer", limits::UNPACKED_LAYER_BYTES))),
+        }
     }
 }
 
@@ -72,25 +75,17 @@ pub fn decompress<'a>(mut reader: impl Read + 'a) -> io::Result<Box<dyn Read + '
 }
 
 impl Layers {
-    pub fn new(folders: Vec<String>, limit: u64) -> Self {
-        Self { folders, items: BTreeMap::new(), limit, kept: 0 }
+    pub fn for_bundle(folders: Vec<String>) -> Self {
+        Self { folders, items: BTreeMap::new(), is_catalog: false, kept: 0 }
     }
 
-    /// Puts a layer on top. Nothing of it is kept unless it is read to its end, where its digest is checked.
+    pub fn for_catalog(folder: String) -> Self {
+        Self { is_catalog: true, ..Self::for_bundle(vec![folder]) }
+    }
+
+    /// Puts a layer on top.
     pub fn apply(&mut self, blob: impl Read) -> Result<()> {
-        let mut blob = Capped { inner: blob, what: "the layer", limit: limits::LAYER_BYTES, seen: 0 };
-        let unpacked = Capped {
-            inner: decompress(&mut blob)?,
-            what: "the unpacked layer",
-            limit: limits::UNPACKED_LAYER_BYTES,
-            seen: 0,
-        };
-        let read = self.read_entries(unpacked);
-        // Damage in transit shows first as a broken archive, but the digest names the cause. A refusal need not wait.
-        if !read.as_ref().is_err_and(|error| error.to_string().contains("limit")) {
-            io::copy(&mut blob, &mut io::sink())?;
-        }
-        let (hidden, added) = read?;
+        let (hidden, added) = self.read_entries(Capped { inner: decompress(blob)?, seen: 0 })?;
         // A whiteout hides only what lower layers hold, wherever it stands in its own.
         for path in hidden {
             self.remove(&path);
@@ -149,13 +144,19 @@ impl Layers {
     }
 
     fn read_file(&mut self, entry: tar::Entry<impl Read>) -> Result<Item> {
-        let size = entry.size();
-        if size > limits::FILE_BYTES {
-            return Ok(Item::Unreadable(limits::too_large("the file", limits::FILE_BYTES)));
+        let (size, limit) =
+            (entry.size(), if self.is_catalog { limits::CATALOG_FILE_BYTES } else { limits::FILE_BYTES });
+        if size > limit {
+            return Ok(Item::Unreadable(limits::too_large("the file", limit)));
         }
-        self.kept += size;
-        ensure!(self.kept <= self.limit, limits::too_large("the image's content", self.limit));
-        Ok(Item::File(Arc::new(read_limited(entry, size, limits::FILE_BYTES, "the file")?)))
+        let bytes =
+            if self.is_catalog { zstd::encode_all(entry, 1) } else { read_limited(entry, size, limit, "the file") }?;
+        self.kept += bytes.len() as u64;
+        ensure!(
+            self.kept <= limits::IMAGE_CONTENT_BYTES,
+            limits::too_large("the image's content", limits::IMAGE_CONTENT_BYTES)
+        );
+        Ok(Item::File(Arc::new(bytes)))
     }
 
     fn under<'a>(&'a self, folder: &str) -> impl Iterator<Item = (&'a str, &'a Item)> {
@@ -164,19 +165,21 @@ impl Layers {
         from.take_while(move |(path, _)| path.starts_with(&prefix))
     }
 
-    /// The visible files in a folder, in name order, each with its bytes or why it has none.
-    pub fn files_directly_in(&self, folder: &str) -> impl Iterator<Item = (&str, Result<&[u8], String>)> {
-        let is_visible =
-            move |path: &str| within(path, folder).is_some_and(|name| !name.contains('/') && !name.starts_with('.'));
-        self.under(folder).filter(move |(path, _)| is_visible(path)).map(|(path, item)| (path, self.content(item)))
+    /// The files below a folder, in name order: each one's whole path, and its path from that folder.
+    pub fn paths_under<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.under(folder).filter_map(move |(path, _)| Some((path, within(path, folder)?)))
     }
 
-    fn content<'a>(&'a self, mut item: &'a Item) -> Result<&'a [u8], String> {
+    /// A file's bytes, or why it has none.
+    pub fn content<'a>(&'a self, mut path: &'a str) -> Result<Cow<'a, [u8]>, String> {
         for _ in 0..8 {
-            match item {
-                Item::File(bytes) => return Ok(bytes),
+            match self.items.get(path).ok_or(BAD_LINK)? {
+                Item::File(bytes) if self.is_catalog => {
+                    return zstd::decode_all(&bytes[..]).map(Cow::Owned).map_err(|error| error.to_string());
+                }
+                Item::File(bytes) => return Ok(Cow::Borrowed(bytes)),
                 Item::Unreadable(cause) => return Err(cause.clone()),
-                Item::Link(target) => item = self.items.get(target).ok_or(BAD_LINK)?,
+                Item::Link(target) => path = target,
             }
         }
         Err(BAD_LINK.into())

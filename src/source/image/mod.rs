@@ -1,56 +1,122 @@
 //! Container images, read in memory.
 
+mod archive;
+mod cache;
 mod credentials;
+mod digest;
+mod http;
+mod inspect;
 mod layers;
+mod login;
 mod manifest;
+mod network;
 mod registry;
+mod retry;
 
+use std::collections::BTreeMap;
 use std::io::Read;
 
 use anyhow::{Result, ensure};
-pub use registry::{Network, Registries};
+pub use archive::{Archive, Archived};
+pub use cache::Cache;
+pub use inspect::Inspector;
+pub use layers::Layers;
+pub use network::{Network, Refusal, RegistrySettings};
+pub use registry::Registries;
 
-use crate::limits;
 use crate::model::{Bundle, Form, Input};
 use crate::yaml::{File, FilePool};
-use layers::Layers;
 use manifest::Manifest;
 
-/// Where one image's manifests and blobs come from.
+const CONFIGS_LABEL: &str = "operators.operatorframework.io.index.configs.v1";
+const DATABASE_LABEL: &str = "operators.operatorframework.io.index.database.v1";
+
+/// Where one image's manifests and blobs come from. Whatever it returns has been verified against its digest.
 pub trait Store {
-    /// The manifest with this digest, or the image's own. It is verified.
+    /// The manifest with this digest, or the image's own.
     fn manifest(&self, digest: Option<&str>) -> Result<Vec<u8>>;
 
-    /// Reading fails at the end if the bytes do not have this digest.
-    fn blob(&self, digest: &str) -> Result<Box<dyn Read + '_>>;
+    fn blob(&self, digest: &str, limit: u64) -> Result<Box<dyn Read + '_>>;
 }
 
-pub fn bundle(store: &dyn Store, source: &str, pool: &FilePool) -> Result<Input> {
-    let manifest = Manifest::resolve(store)?;
-    let labels = manifest.config(store)?.labels();
-    let folder = |name: &str| {
-        let labelled = labels.get(&format!("{}{name}.v1", Bundle::ANNOTATION_PREFIX));
-        [Some(name.to_owned()), labelled.and_then(|path| layers::normalize(path))]
-    };
-    let (manifests, metadata) = (folder("manifests"), folder("metadata"));
-    let mut layers = Layers::new(manifests.iter().chain(&metadata).flatten().cloned().collect(), limits::BUNDLE_BYTES);
-    manifest.unpack(store, &mut layers)?;
-    let files = |folders: &[Option<String>]| -> Vec<File> {
-        let mut listings = folders.iter().flatten().map(|folder| layers.files_directly_in(folder).collect::<Vec<_>>());
-        let files = listings.find(|files| !files.is_empty()).unwrap_or_default().into_iter();
-        files
-            .map(|(path, content)| match content {
-                Ok(bytes) => pool.file(format!("{source}/{path}"), bytes),
+#[derive(Clone)]
+pub enum Location {
+    Registry(oci_client::Reference),
+    Archive(Archived),
+}
+
+impl Location {
+    pub fn open<'a>(&self, registries: &'a Registries) -> Result<Box<dyn Store + 'a>> {
+        Ok(match self {
+            Self::Registry(reference) => Box::new(registries.open(reference)?),
+            Self::Archive(image) => Box::new(image.clone()),
+        })
+    }
+}
+
+/// All of an image but its layers.
+pub struct Head {
+    manifest: Manifest,
+    labels: BTreeMap<String, String>,
+}
+
+impl Head {
+    pub fn read(store: &dyn Store) -> Result<Self> {
+        let manifest = Manifest::parse(&store.manifest(None)?)?.resolve(store)?;
+        Ok(Self { labels: manifest.config(store)?.labels(), manifest })
+    }
+
+    pub fn is_catalog(&self) -> bool {
+        self.labels.contains_key(CONFIGS_LABEL) || self.labels.contains_key(DATABASE_LABEL)
+    }
+
+    pub fn is_labelled_as_bundle(&self) -> bool {
+        self.labels.keys().any(|key| key.starts_with(Bundle::ANNOTATION_PREFIX))
+    }
+
+    /// The catalog's folder within the image, and the files below it.
+    pub fn catalog(&self, store: &dyn Store) -> Result<(String, Layers)> {
+        let Some(folder) = self.labels.get(CONFIGS_LABEL).and_then(|path| layers::normalize(path)) else {
+            anyhow::bail!(super::catalog::SQLITE);
+        };
+        let mut layers = Layers::for_catalog(folder.clone());
+        self.manifest.unpack(store, &mut layers)?;
+        Ok((folder, layers))
+    }
+
+    pub fn bundle(&self, store: &dyn Store, source: &str, pool: &FilePool) -> Result<Input> {
+        let folder = |name: &str| {
+            let labelled = self.labels.get(&format!("{}{name}.v1", Bundle::ANNOTATION_PREFIX));
+            [Some(name.to_owned()), labelled.and_then(|path| layers::normalize(path))]
+        };
+        let (manifests, metadata) = (folder("manifests"), folder("metadata"));
+        let mut layers = Layers::for_bundle(manifests.iter().chain(&metadata).flatten().cloned().collect());
+        self.manifest.unpack(store, &mut layers)?;
+        // The files directly in the first folder that has any, and the names of the rest.
+        let files = |folders: &[Option<String>]| -> (Vec<File>, Vec<String>) {
+            let Some(folder) = folders.iter().flatten().find(|folder| layers.paths_under(folder).next().is_some())
+            else {
+                return Default::default();
+            };
+            let (own, strays): (Vec<_>, Vec<_>) =
+                layers.paths_under(folder).partition(|(_, name)| !name.contains('/') && !name.starts_with('.'));
+            let files = own.into_iter().map(|(path, _)| match layers.content(path) {
+                Ok(bytes) => pool.file(format!("{source}/{path}"), &bytes),
                 Err(cause) => File::unreadable(format!("{source}/{path}"), cause),
-            })
-            .collect()
-    };
-    let input = Input {
-        manifests: files(&manifests),
-        metadata: files(&metadata),
-        labels,
-        ..Input::new(source.to_owned(), Form::Bundle)
-    };
-    ensure!(!input.manifests.is_empty(), "the image is not an operator bundle: it has no files in /manifests");
-    Ok(input)
+            });
+            let mut strays: Vec<_> =
+                strays.into_iter().filter_map(|(_, name)| name.split('/').next()).map(String::from).collect();
+            strays.dedup();
+            (files.collect(), strays)
+        };
+        let ((manifests, strays), (metadata, _)) = (files(&manifests), files(&metadata));
+        ensure!(!manifests.is_empty(), "the image is not an operator bundle: it has no files in /manifests");
+        Ok(Input {
+            manifests,
+            strays,
+            metadata,
+            labels: self.labels.clone(),
+            ..Input::new(source.to_owned(), Form::Bundle)
+        })
+    }
 }

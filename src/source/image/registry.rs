@@ -1,115 +1,154 @@
-//! Pulls from registries.
+//! Manifests, blobs and tags from registries, by way of the cache.
 
-use std::io::{self, Read};
+use std::io::{Read, Seek};
 use std::sync::OnceLock;
-use std::time::Duration;
 
-use anyhow::{Result, anyhow};
-use futures_util::StreamExt;
-use oci_client::client::{ClientConfig, ClientProtocol, SizedStream};
-use oci_client::errors::OciDistributionError as Refusal;
-use oci_client::secrets::RegistryAuth;
-use oci_client::{Client, Reference, RegistryOperation};
-use tokio::runtime::Runtime;
+use anyhow::{Context, Result, anyhow, bail};
+use oci_client::Reference;
+use reqwest::Method;
+use serde::Deserialize;
 
-use super::{Store, credentials, manifest};
-
-#[derive(Clone)]
-pub struct Network {
-    pub plain_http: bool,
-    pub timeout: Duration,
-}
-
-impl Default for Network {
-    fn default() -> Self {
-        Self { plain_http: false, timeout: Duration::from_secs(30) }
-    }
-}
+use super::http::{Answer, Clients, Request};
+use super::{Cache, Network, Refusal, Store, digest};
+use crate::limits;
+use crate::source::disk::read_limited;
 
 pub struct Registries {
-    network: Network,
-    runtime: OnceLock<io::Result<Runtime>>,
+    pub network: Network,
+    clients: OnceLock<Result<Clients>>,
 }
 
 impl Registries {
     pub fn new(network: Network) -> Self {
-        Self { network, runtime: OnceLock::new() }
+        Self { network, clients: OnceLock::new() }
     }
 
     pub fn open(&self, reference: &Reference) -> Result<Remote<'_>> {
-        let runtime = self
-            .runtime
-            .get_or_init(|| tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build());
-        let runtime = runtime.as_ref().map_err(|error| anyhow!("{error}"))?;
-        let login = credentials::find(reference.registry(), reference.repository())?;
-        let client = Client::try_from(ClientConfig {
-            protocol: if self.network.plain_http { ClientProtocol::Http } else { ClientProtocol::Https },
-            connect_timeout: Some(self.network.timeout),
-            read_timeout: Some(self.network.timeout),
-            user_agent: concat!("olmscan/", env!("CARGO_PKG_VERSION")),
-            ..ClientConfig::default()
-        })?;
-        runtime.block_on(client.auth(reference, &login, RegistryOperation::Pull)).map_err(explain)?;
-        Ok(Remote { runtime, client, login, reference: reference.clone() })
+        Ok(Remote { registries: self, reference: self.network.route(reference)? })
     }
 }
 
 pub struct Remote<'a> {
-    runtime: &'a Runtime,
-    client: Client,
-    login: RegistryAuth,
+    registries: &'a Registries,
     reference: Reference,
+}
+
+#[derive(Deserialize)]
+struct TagPage {
+    tags: Option<Vec<String>>,
+}
+
+impl Remote<'_> {
+    fn cache(&self) -> Option<&Cache> {
+        self.registries.network.cache.as_ref()
+    }
+
+    fn question(&self, path: &str) -> String {
+        format!("{}/{}/{path}", self.reference.registry(), self.reference.repository())
+    }
+
+    fn fetch(&self, method: Method, path: &str, digest: Option<&str>, limit: u64) -> Result<Answer> {
+        let Registries { network, clients } = self.registries;
+        if network.is_offline {
+            bail!(Refusal::Offline);
+        }
+        let clients = clients.get_or_init(|| Clients::new(network)).as_ref().map_err(|error| anyhow!("{error:#}"))?;
+        clients.fetch(&self.reference, &Request { method, path, digest, limit })
+    }
+
+    fn content(&self, kind: &str, wanted: &str, limit: u64) -> Result<Box<dyn Read>> {
+        digest::split(wanted)?;
+        if let Some(file) = self.cache().and_then(|cache| cache.get(wanted)) {
+            return Ok(Box::new(file));
+        }
+        let mut body = self.fetch(Method::GET, &format!("{kind}/{wanted}"), Some(wanted), limit)?.body;
+        self.cache().inspect(|cache| cache.put(wanted, &mut body));
+        body.rewind()?;
+        Ok(Box::new(body))
+    }
+
+    /// A tag may have moved, so the registry is always asked. HEAD costs nothing against a limit on pulls.
+    pub fn tagged(&self, tag: &str) -> Result<Vec<u8>> {
+        let path = format!("manifests/{tag}");
+        if let Some(known) = self.cache().and_then(|cache| cache.note(&self.question(&path))) {
+            let is_current = match self.fetch(Method::HEAD, &path, None, 0) {
+                Ok(answer) => answer.header("docker-content-digest") == known,
+                Err(_) if self.registries.network.is_offline => true,
+                Err(error) if error.is::<Refusal>() => return Err(error),
+                Err(_) => false,
+            };
+            if is_current {
+                return self.manifest(Some(&known));
+            }
+        }
+        let mut answer = self.fetch(Method::GET, &path, None, limits::MANIFEST_BYTES)?;
+        let bytes = read_limited(&mut answer.body, 0, limits::MANIFEST_BYTES, "the manifest")?;
+        let (found, claimed) = (digest::of(&bytes)?, answer.header("docker-content-digest"));
+        // A signed schema 1 manifest is hashed without its signatures.
+        if claimed.starts_with("sha256:") && claimed != found && !answer.header("content-type").contains("prettyjws") {
+            bail!("the manifest does not have the digest that the registry gives for it");
+        }
+        if let Some(cache) = self.cache() {
+            cache.put(&found, &bytes[..]);
+            cache.put_note(&self.question(&path), &found);
+        }
+        Ok(bytes)
+    }
+
+    /// The image's own manifest, once the registry has said that it still serves it.
+    pub fn current_manifest(&self) -> Result<Vec<u8>> {
+        let is_cached = |wanted: &&str| self.cache().is_some_and(|cache| cache.get(wanted).is_some());
+        if let Some(wanted) = self.reference.digest().filter(is_cached).filter(|_| !self.registries.network.is_offline)
+        {
+            self.fetch(Method::HEAD, &format!("manifests/{wanted}"), None, 0)?;
+        }
+        self.manifest(None)
+    }
+
+    pub fn tags(&self) -> Result<Vec<String>> {
+        let (mut tags, mut path) = (Vec::new(), "tags/list".to_owned());
+        let question = self.question(&path);
+        if self.registries.network.is_offline {
+            let known = self.cache().and_then(|cache| cache.note(&question)).ok_or(Refusal::Offline)?;
+            return Ok(known.lines().map(String::from).collect());
+        }
+        for _ in 0..limits::TAG_PAGES {
+            let mut answer = self.fetch(Method::GET, &path, None, limits::FILE_BYTES)?;
+            let page: TagPage = serde_json::from_reader(std::io::BufReader::new(&mut answer.body))
+                .context("the tag list is malformed")?;
+            let is_tag = |tag: &String| {
+                !tag.starts_with('.') && tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+            };
+            tags.extend(page.tags.into_iter().flatten().filter(is_tag));
+            let next = answer
+                .header("link")
+                .split('<')
+                .filter_map(|link| link.split_once('>'))
+                .find(|(_, relation)| relation.contains("next"));
+            let Some((next, _)) = next else {
+                self.cache().inspect(|cache| cache.put_note(&question, &tags.join("\n")));
+                return Ok(tags);
+            };
+            path = if next.starts_with('?') { format!("tags/list{next}") } else { next.to_owned() };
+        }
+        bail!("the tag list is over the limit of {} pages", limits::TAG_PAGES)
+    }
 }
 
 impl Store for Remote<'_> {
     fn manifest(&self, digest: Option<&str>) -> Result<Vec<u8>> {
-        let reference = digest.map_or(self.reference.clone(), |digest| self.reference.clone_with_digest(digest.into()));
-        let pulled =
-            self.runtime.block_on(self.client.pull_manifest_raw(&reference, &self.login, manifest::MEDIA_TYPES));
-        Ok(pulled.map_err(explain)?.0.into())
+        match digest.or(self.reference.digest()) {
+            Some(wanted) => Ok(read_limited(
+                self.content("manifests", wanted, limits::MANIFEST_BYTES)?,
+                0,
+                limits::MANIFEST_BYTES,
+                "the manifest",
+            )?),
+            None => self.tagged(self.reference.tag().unwrap_or("latest")),
+        }
     }
 
-    fn blob(&self, digest: &str) -> Result<Box<dyn Read + '_>> {
-        // Given a bare digest, the client does not follow the `urls` that a manifest may list.
-        let stream = self.runtime.block_on(self.client.pull_blob_stream(&self.reference, digest)).map_err(explain)?;
-        Ok(Box::new(Download { runtime: self.runtime, stream, chunk: io::Cursor::default() }))
-    }
-}
-
-struct Download<'a> {
-    runtime: &'a Runtime,
-    stream: SizedStream,
-    chunk: io::Cursor<Vec<u8>>,
-}
-
-impl Read for Download<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.chunk.position() == self.chunk.get_ref().len() as u64 {
-            let Some(chunk) = self.runtime.block_on(self.stream.next()) else { return Ok(0) };
-            self.chunk = io::Cursor::new(chunk.map_err(|error| io::Error::other(innermost(&error)))?.into());
-        }
-        self.chunk.read(buffer)
-    }
-}
-
-/// The outer messages of a transport error hold its URL, which may be signed.
-fn innermost(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), innermost)
-}
-
-/// Says what went wrong without quoting the server, which may echo a credential.
-fn explain(refusal: Refusal) -> anyhow::Error {
-    match refusal {
-        Refusal::AuthenticationFailure(_)
-        | Refusal::UnauthorizedError { .. }
-        | Refusal::RegistryTokenDecodeError(_) => {
-            anyhow!("the registry refused access (unauthorized); log in with `docker login` or `podman login`")
-        }
-        Refusal::RegistryError { envelope, .. } => {
-            anyhow!("the registry answered {:?}", envelope.errors.iter().map(|error| &error.code).collect::<Vec<_>>())
-        }
-        Refusal::ServerError { code, .. } => anyhow!("the registry answered HTTP {code}"),
-        Refusal::RequestError(error) => anyhow!("cannot reach the registry: {}", innermost(&error.without_url())),
-        other => other.into(),
+    fn blob(&self, digest: &str, limit: u64) -> Result<Box<dyn Read + '_>> {
+        self.content("blobs", digest, limit)
     }
 }

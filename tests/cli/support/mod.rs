@@ -1,5 +1,6 @@
 //! A scratch folder to build bundles in and run the binary from.
 
+pub mod catalog;
 pub mod proxy;
 pub mod registry;
 
@@ -63,6 +64,12 @@ impl Sandbox {
         for file in BUNDLE_FILES {
             self.write(&format!("{folder}/{file}"), base(file, version));
         }
+    }
+
+    /// Sends every request for `registry.example` to a host on loopback, and allows no other.
+    pub fn mirror_to(&self, host: &str) {
+        let mirrors = format!("mirrors = {{ \"registry.example\" = {host:?} }}");
+        self.write("olmscan.toml", format!("[registries]\nallow = [{host:?}]\nplain-http = [{host:?}]\n{mirrors}\n"));
     }
 
     /// The binary, cut off from the user's logins, cache and proxies.

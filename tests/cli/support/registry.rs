@@ -24,7 +24,7 @@ pub struct Registry {
     process: Child,
     client: Client,
     runtime: tokio::runtime::Runtime,
-    _storage: Sandbox,
+    storage: Sandbox,
 }
 
 impl Registry {
@@ -36,14 +36,25 @@ impl Registry {
         Self::with_settings("auth: {htpasswd: {realm: test, path: passwords}}")
     }
 
-    fn with_settings(settings: &str) -> Self {
+    /// A second server for the same images, which speaks TLS. It returns the certificate too.
+    pub fn behind_tls(&self) -> (Self, String) {
+        let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let storage = Sandbox::new();
+        storage.write("cert.pem", made.cert.pem());
+        storage.write("key.pem", made.signing_key.serialize_pem());
+        std::os::unix::fs::symlink(self.storage.path("data"), storage.path("data")).unwrap();
+        (Self::serve(storage, "  tls: {certificate: cert.pem, key: key.pem}"), made.cert.pem())
+    }
+
+    fn with_settings(settings: &str) -> Self {
+        Self::serve(Sandbox::new(), settings)
+    }
+
+    fn serve(storage: Sandbox, settings: &str) -> Self {
         storage.write("passwords", format!("{USER}:{PASSWORD_HASH}\n"));
-        let common = "version: 0.1\nlog: {accesslog: {disabled: true}}\nhttp: {addr: '127.0.0.1:0'}";
-        storage.write(
-            "config.yml",
-            format!("{common}\nstorage: {{filesystem: {{rootdirectory: {:?}}}}}\n{settings}", storage.path("data")),
-        );
+        let common = "version: 0.1\nlog: {accesslog: {disabled: true}}";
+        let data = format!("storage: {{filesystem: {{rootdirectory: {:?}}}}}", storage.path("data"));
+        storage.write("config.yml", format!("{common}\n{data}\nhttp:\n  addr: '127.0.0.1:0'\n{settings}"));
         let mut command = Command::new("docker-registry");
         command
             .args(["serve", "config.yml"])
@@ -52,25 +63,26 @@ impl Registry {
             .stderr(Stdio::piped());
         let mut process = command.spawn().expect("docker-registry is not on PATH; scripts/test fetches it");
         let mut log = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
-        let host =
-            log.find_map(|line| Some(line.split_once("listening on ")?.1.split('"').next()?.to_owned())).unwrap();
+        let host = log
+            .find_map(|line| Some(line.split_once("listening on ")?.1.split(['"', ',']).next()?.to_owned()))
+            .unwrap();
         std::thread::spawn(move || log.count());
         let client = Client::new(ClientConfig { protocol: ClientProtocol::Http, ..ClientConfig::default() });
         let runtime = tokio::runtime::Runtime::new().unwrap();
         runtime.block_on(client.store_auth_if_needed(&host, &RegistryAuth::Basic(USER.into(), PASSWORD.into())));
-        Self { host, process, client, runtime, _storage: storage }
+        Self { host, process, client, runtime, storage }
     }
 
     fn reference(&self, name: &str) -> Reference {
         format!("{}/{name}", self.host).parse().unwrap()
     }
 
-    fn push_blob(&self, name: &str, media_type: &str, bytes: &[u8]) -> Value {
+    pub fn push_blob(&self, name: &str, media_type: &str, bytes: &[u8]) -> Value {
         self.runtime.block_on(self.client.push_blob(&self.reference(name), bytes.to_vec(), &digest(bytes))).unwrap();
         descriptor(media_type, bytes)
     }
 
-    fn push_manifest(&self, name: &str, manifest: &Value) -> Value {
+    pub fn push_manifest(&self, name: &str, manifest: &Value) -> Value {
         let (bytes, media_type) = (manifest.to_string().into_bytes(), manifest["mediaType"].as_str().unwrap());
         self.runtime
             .block_on(self.client.push_manifest_raw(&self.reference(name), bytes.clone(), media_type.parse().unwrap()))

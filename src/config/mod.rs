@@ -1,0 +1,75 @@
+//! `olmscan.toml`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::model::Profile;
+use crate::source::image::RegistrySettings;
+use crate::yaml::File;
+
+const NAME: &str = "olmscan.toml";
+const VERSION: u32 = 1;
+
+/// Settings for olmscan. Paths are relative to this file, and flags win over it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    /// The version of this format: 1.
+    version: Option<u32>,
+    /// What to check when the command names nothing: paths and image references.
+    pub targets: Vec<String>,
+    /// The sets of rules to run beside the default ones.
+    pub profiles: Vec<Profile>,
+    pub registries: RegistrySettings,
+    #[serde(skip)]
+    pub path: PathBuf,
+}
+
+impl Config {
+    /// The named file, else the nearest one at or above the first target, else the same for the working folder.
+    pub fn find(named: Option<&Path>, target: Option<&str>) -> Result<Self> {
+        let starts = target.into_iter().chain(["."]).filter_map(|start| Path::new(start).canonicalize().ok());
+        let nearest = || {
+            starts
+                .into_iter()
+                .find_map(|start| start.ancestors().map(|folder| folder.join(NAME)).find(|path| path.is_file()))
+        };
+        let shortened = |path: PathBuf| {
+            Path::new(".")
+                .canonicalize()
+                .ok()
+                .and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()))
+                .unwrap_or(path)
+        };
+        match named.map(PathBuf::from).or_else(|| nearest().map(shortened)) {
+            Some(path) => Self::read(&path).with_context(|| path.display().to_string()),
+            None => Ok(Self::default()),
+        }
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let file = File::new(String::new(), &std::fs::read(path)?);
+        let described = |error: toml::de::Error| {
+            let start = error.span().map_or(0, |span| span.start);
+            anyhow!("line {}: {}", file.span(start, start).line().0, error.message())
+        };
+        let version = toml::from_str::<toml::Table>(file.text())
+            .map_err(described)?
+            .get("version")
+            .and_then(toml::Value::as_integer);
+        ensure!(
+            version.is_none_or(|version| version == i64::from(VERSION)),
+            "this olmscan reads version {VERSION} of the format; upgrade it"
+        );
+        let mut config: Self = toml::from_str(file.text()).map_err(described)?;
+        for target in config.targets.iter_mut().filter(|target| !target.contains(':') || folder.join(target).exists()) {
+            *target = folder.join(&target).display().to_string();
+        }
+        config.registries.ca_file = config.registries.ca_file.map(|file| folder.join(file));
+        Ok(Self { path: path.into(), ..config })
+    }
+}

@@ -1,0 +1,57 @@
+use super::{refusal, repeats};
+use crate::model::catalog::SEMVER_CHANNELS;
+use crate::model::names::closest;
+use crate::model::shape::{Field, Shape};
+use crate::rules::prelude::*;
+
+pub const RULE: Rule = Rule {
+    id: "catalog-template-invalid",
+    severity: Error,
+    summary: "A catalog template cannot be rendered",
+    doc: "\
+A basic template needs `entries`, which the other catalog rules judge. A semver template needs bundles, each once in a
+channel, must generate major or minor channels, and holds one package.",
+    check: Check::Package(check),
+};
+
+const CHANNEL: Shape = Shape::Map(&[Field::optional("Bundles", Shape::List(&Shape::Map(&[])))]);
+const SEMVER_FIELDS: &[Field] = &[
+    Field::optional("Schema", Shape::Text),
+    Field::optional("GenerateMajorChannels", Shape::Bool),
+    Field::optional("GenerateMinorChannels", Shape::Bool),
+    Field::optional("DefaultChannelTypePreference", Shape::OneOf(&["major", "minor"])),
+    Field::optional("Candidate", CHANNEL),
+    Field::optional("Fast", CHANNEL),
+    Field::optional("Stable", CHANNEL),
+];
+
+fn check(package: &Package, out: &mut Verdict) {
+    super::each(package, out, |catalog, found| {
+        let Some(root) = catalog.template else { return };
+        let schema = root.get("schema");
+        match schema.text() {
+            "olm.semver" => {}
+            "olm.template.basic" | "olm.template.substitutes" if !catalog.objects.is_empty() => return,
+            "olm.template.basic" | "olm.template.substitutes" => return found.push(refusal(schema, "the template has no entries", "list its objects under `entries`")),
+            other => return found.push(refusal(schema, format!("`{other}` is not a kind of template"), "use olm.template.basic or olm.semver")),
+        }
+        found.extend(Shape::Map(SEMVER_FIELDS).faults("the template", root).into_iter().map(|fault| refusal(fault.at, fault.problem, fault.cure)));
+        let known = SEMVER_FIELDS.iter().map(|field| field.name);
+        for (key, value) in root.entries().filter(|(key, _)| !known.clone().any(|name| name.eq_ignore_ascii_case(key))) {
+            found.push(refusal(value, format!("a semver template has no key `{key}`"), closest(key, known.clone()).map_or("remove it".into(), |meant| format!("did you mean `{meant}`?"))));
+        }
+        let minor = root.get("GenerateMinorChannels");
+        if minor.exists() && !minor.is_true() && !root.get("GenerateMajorChannels").is_true() {
+            found.push(refusal(minor, "the template generates no channels", "turn on major or minor channels"));
+        }
+        if catalog.listings.is_empty() {
+            found.push(refusal(schema, "the template has no bundles", "list their images under Candidate, Fast or Stable"));
+        }
+        for (second, first) in SEMVER_CHANNELS.iter().flat_map(|name| repeats(root.get(name).get("bundles").items().map(|entry| entry.get("image")))) {
+            found.push(refusal(second, format!("`{}` is listed twice in a channel", second.text()), "remove one").related(first, "first here"));
+        }
+        if let Some((other, bundle)) = catalog.listings.iter().filter_map(|listing| Some((listing, listing.bundle?))).unique_by(|(_, bundle)| bundle.package).nth(1) {
+            found.push(refusal(other.image, format!("this bundle is of another package, `{}`", bundle.package), "keep one package to a template"));
+        }
+    });
+}

@@ -1,0 +1,43 @@
+family!(
+    "Catalogs":
+    catalog_invalid,
+    catalog_package_invalid,
+    catalog_channel_invalid,
+    catalog_bundle_invalid,
+    catalog_deprecation_invalid,
+    catalog_template_invalid,
+    catalog_entry_mismatch,
+);
+
+use super::prelude::*;
+use crate::model::catalog::Catalog;
+
+pub const REFUSED: &str = "opm refuses the whole catalog";
+
+/// Reports what `faults` finds in each of the package's catalogs.
+pub fn each(package: &Package, out: &mut Verdict, faults: impl Fn(&Catalog, &mut Vec<Draft>)) {
+    for catalog in &package.catalogs {
+        let mut drafts = Vec::new();
+        faults(catalog, &mut drafts);
+        out.extend(drafts.into_iter().map(|draft| draft.in_catalog(catalog.input)));
+    }
+}
+
+fn refusal(at: Node, message: impl Into<String>, help: impl Into<String>) -> Draft {
+    let message = message.into();
+    Draft::new(at, &message, help).about(message).effect(REFUSED)
+}
+
+/// The second and later nodes with the same text, each with the first.
+fn repeats<'a>(names: impl Iterator<Item = Node<'a>>) -> Vec<(Node<'a>, Node<'a>)> {
+    let mut first_of = std::collections::HashMap::new();
+    let named = names.filter(|name| !name.text().is_empty());
+    named
+        .filter_map(|name| {
+            first_of
+                .get(name.text())
+                .map(|first| (name, *first))
+                .or_else(|| first_of.insert(name.text(), name).and(None))
+        })
+        .collect()
+}
