@@ -37,8 +37,8 @@ pub struct Input {
     pub catalog_entry: Option<(File, usize)>,
     /// The names of the folders and dot files in `manifests/`.
     pub strays: Vec<String>,
-    /// The labels of the image that it was pulled from.
-    pub labels: BTreeMap<String, String>,
+    /// The labels of the image that it was pulled from, if they were read.
+    pub labels: Option<BTreeMap<String, String>>,
     /// Stands for the bundle itself in a finding that no file is to blame for.
     pub whole: File,
 }
@@ -56,7 +56,7 @@ impl Input {
             release_config: None,
             catalog_entry: None,
             strays: Vec::new(),
-            labels: BTreeMap::new(),
+            labels: None,
             whole,
         }
     }

@@ -189,7 +189,11 @@ impl Run<'_> {
         let location = archived.or_else(|| Some(Location::Registry(image.parse().ok().filter(|_| may_pull)?)));
         let pulled = || {
             location.map(|location| {
-                load(&Origin::Image { source: image.to_owned(), location, head: None }, pool, self.reader)
+                load(
+                    &Origin::Listed { source: image.to_owned(), location, reads_labels: self.scan.inspects_images },
+                    pool,
+                    self.reader,
+                )
             })
         };
         embedded::objects(listing, pool).map(Ok).or_else(pulled).or_else(|| embedded::metadata(listing).map(Ok))

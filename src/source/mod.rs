@@ -23,11 +23,16 @@ use crate::yaml::FilePool;
 #[derive(Clone)]
 pub enum Origin {
     Folder(folder::BundleFolder),
-    /// `head` is there if it has been read already.
     Image {
         source: String,
         location: image::Location,
-        head: Option<Arc<image::Head>>,
+        head: Arc<image::Head>,
+    },
+    /// An image that a catalog says is a bundle.
+    Listed {
+        source: String,
+        location: image::Location,
+        reads_labels: bool,
     },
     Chart(PathBuf),
     Manifests(PathBuf),
@@ -42,7 +47,7 @@ impl Origin {
     pub fn source(&self) -> String {
         match self {
             Self::Folder(folder) => folder.source(),
-            Self::Image { source, .. } => source.clone(),
+            Self::Image { source, .. } | Self::Listed { source, .. } => source.clone(),
             Self::Chart(path) | Self::Manifests(path) => path.display().to_string(),
             Self::Stdin => "-".into(),
         }
@@ -69,9 +74,11 @@ impl Reader {
     pub fn load(&self, origin: &Origin, pool: &FilePool) -> anyhow::Result<Input> {
         match origin {
             Origin::Folder(folder) => folder.load(pool),
-            Origin::Image { source, location, head } => {
+            Origin::Image { source, location, head } => head.bundle(&*location.open(&self.registries)?, source, pool),
+            Origin::Listed { source, location, reads_labels } => {
                 let store = location.open(&self.registries)?;
-                head.clone().map_or_else(|| image::Head::read(&*store).map(Arc::new), Ok)?.bundle(&*store, source, pool)
+                let head = if *reads_labels { image::Head::read(&*store) } else { image::Head::unlabelled(&*store) };
+                head?.bundle(&*store, source, pool)
             }
             Origin::Chart(path) => chart::render(path, &self.values, pool),
             Origin::Manifests(path) => manifests::from_path(path, pool),

@@ -136,7 +136,7 @@ impl Plan {
 
     fn add_image(&mut self, source: &str, location: Location, head: Head, reader: &Reader) -> Result<()> {
         if !head.is_catalog() {
-            self.add(None, Origin::Image { source: source.into(), location, head: Some(Arc::new(head)) });
+            self.add(None, Origin::Image { source: source.into(), location, head: Arc::new(head) });
             return Ok(());
         }
         let (folder, layers) = head.catalog(&*location.open(&reader.registries)?)?;

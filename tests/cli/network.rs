@@ -80,7 +80,7 @@ fn requests_are_bounded_and_a_token_serves_a_repository_until_it_expires() {
     let seen = most.clone();
     let (proxy, sandbox) = through(&registry, move |request| {
         seen.fetch_max(active.fetch_add(1, SeqCst) + 1, SeqCst);
-        let reply = with_token(request, if served.fetch_add(1, SeqCst) < 30 { "first" } else { "second" });
+        let reply = with_token(request, if served.fetch_add(1, SeqCst) < 20 { "first" } else { "second" });
         active.fetch_sub(1, SeqCst);
         reply
     });
@@ -151,7 +151,7 @@ fn a_damaged_cache_is_mended_and_pruning_spares_other_files() {
 fn a_scan_that_is_killed_half_way_is_taken_up_again() {
     let (registry, count, (half_way, reached)) = (publish(BUNDLES), AtomicUsize::new(0), mpsc::channel());
     let (_proxy, sandbox) = through(&registry, move |request| {
-        if count.fetch_add(1, SeqCst) == 2 * BUNDLES {
+        if count.fetch_add(1, SeqCst) == BUNDLES {
             half_way.send(()).unwrap();
         }
         request.forward()

@@ -58,12 +58,22 @@ impl Location {
 pub struct Head {
     manifest: Manifest,
     labels: BTreeMap<String, String>,
+    is_labelled: bool,
 }
 
 impl Head {
     pub fn read(store: &dyn Store) -> Result<Self> {
-        let manifest = Manifest::parse(&store.manifest(None)?)?.resolve(store)?;
-        Ok(Self { labels: manifest.config(store)?.labels(), manifest })
+        let head = Self::unlabelled(store)?;
+        Ok(Self { labels: head.manifest.config(store)?.labels(), is_labelled: true, ..head })
+    }
+
+    /// Saves one request in three.
+    pub fn unlabelled(store: &dyn Store) -> Result<Self> {
+        Ok(Self {
+            manifest: Manifest::parse(&store.manifest(None)?)?.resolve(store)?,
+            labels: BTreeMap::new(),
+            is_labelled: false,
+        })
     }
 
     pub fn is_catalog(&self) -> bool {
@@ -110,12 +120,15 @@ impl Head {
             (files.collect(), strays)
         };
         let ((manifests, strays), (metadata, _)) = (files(&manifests), files(&metadata));
+        if manifests.is_empty() && !self.is_labelled {
+            return Self::read(store)?.bundle(store, source, pool);
+        }
         ensure!(!manifests.is_empty(), "the image is not an operator bundle: it has no files in /manifests");
         Ok(Input {
             manifests,
             strays,
             metadata,
-            labels: self.labels.clone(),
+            labels: self.is_labelled.then(|| self.labels.clone()),
             ..Input::new(source.to_owned(), Form::Bundle)
         })
     }
