@@ -2,7 +2,7 @@
 # Fetches the outside programs that the tests and checks run. Source it from the project's root.
 
 tools=$PWD/target/tools
-export PATH=$PATH:$tools/usr/bin:$tools/conda/bin
+export PATH=$PATH:$tools/bin:$tools/usr/bin
 
 have() { command -v "$1" >/dev/null; }
 
@@ -11,14 +11,25 @@ missing() {
     exit 1
 }
 
-# Unpacks Debian packages. The lists are private, since updating the system's needs root.
+# Unpacks Debian packages, with whatever they need that the system lacks. The lists are private, since updating the
+# system's needs root.
 from_debian() {
     have apt-get && have dpkg || return 1
-    local apt=(apt-get -qq -o "Dir::State::Lists=$tools/apt/lists" -o "Dir::Cache=$tools/apt" -o "APT::Sandbox::User=$(id -un)")
+    local apt=(apt-get -qq -o "Dir::State::Lists=$tools/apt/lists" -o "Dir::Cache=$tools/apt" -o Debug::NoLocking=1)
+    apt+=(-o "APT::Sandbox::User=$(id -un)")
     mkdir -p "$tools/apt/lists/partial" "$tools/apt/archives/partial"
     # Update hooks that need root fail without harm; the download shows whether the lists arrived.
     "${apt[@]}" update || true
-    (cd "$tools/apt" && "${apt[@]}" download "$@" && for package; do dpkg -x "$package"_*.deb "$tools"; done)
+    "${apt[@]}" install --yes --download-only --no-install-recommends "$@" || return 1
+    local package
+    for package in "$tools"/apt/archives/*.deb; do
+        dpkg -x "$package" "$tools" && rm "$package" || return 1
+    done
+}
+
+from_conda() {
+    have micromamba && micromamba create -y -q -p "$tools/conda/$1" -c conda-forge "$2" &&
+        mkdir -p "$tools/bin" && ln -sf "$tools/conda/$1/bin/$1" "$tools/bin/$1"
 }
 
 need_registry() {
@@ -27,6 +38,21 @@ need_registry() {
 }
 
 need_helm() {
-    have helm || { have micromamba && micromamba create -y -q -p "$tools/conda" -c conda-forge kubernetes-helm; } ||
+    have helm || from_conda helm kubernetes-helm ||
         missing helm "Install Helm, or micromamba to fetch it with."
+}
+
+need_git() {
+    have git || from_debian git || missing git "Install it."
+}
+
+need_chromium() {
+    have chromium && return
+    from_debian chromium fonts-dejavu-core || missing chromium "Install Chromium, and put it on PATH under that name."
+    # Debian's launcher looks in /usr, so this one stands in for it.
+    local libraries
+    libraries=$(find "$tools" -name '*.so*' -not -path '*/conda/*' -not -path '*/python/*' -printf '%h\n' | sort -u | paste -sd:)
+    mkdir -p "$tools/bin"
+    printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec "%s" "$@"\n' "$libraries" "$tools/usr/lib/chromium/chromium" >"$tools/bin/chromium"
+    chmod +x "$tools/bin/chromium"
 }

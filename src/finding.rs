@@ -4,10 +4,12 @@ use serde::Serialize;
 
 use crate::model::Mode;
 use crate::rbac::Request;
+use crate::report::plain::inert;
 use crate::yaml::Span;
+use crate::yaml::edit::Edit;
 
 /// How sure a finding is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// True, but often intended.
@@ -88,6 +90,20 @@ impl From<Request<'_>> for Missing {
     }
 }
 
+/// Edits to one file that mend a finding.
+#[derive(Clone, Debug)]
+pub(crate) struct Fix {
+    pub edits: Vec<Edit>,
+    /// It widens permissions.
+    pub is_unsafe: bool,
+}
+
+impl Serialize for Fix {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(if self.is_unsafe { "unsafe" } else { "safe" })
+    }
+}
+
 /// One fault in one bundle.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -119,6 +135,11 @@ pub struct Finding {
     pub(crate) effect: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) missing: Vec<Missing>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) fix: Option<Fix>,
+    /// The bundle's author has said that it is intended.
+    #[serde(skip)]
+    pub(crate) is_intended: bool,
     #[serde(skip)]
     pub(crate) label: String,
     /// Tells one fault of a rule from another, and stays the same from version to version.
@@ -132,6 +153,17 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// The server's escalation message has a line for each rule. Any other line break is the bundle's own.
+    pub(crate) fn inert_effect(&self) -> String {
+        self.effect.split("\n{").map(inert).collect::<Vec<_>>().join("\n{")
+    }
+
+    /// The message, the effect and the help, for formats that have one text to a finding.
+    pub(crate) fn in_full(&self) -> String {
+        let effect = if self.effect.is_empty() { String::new() } else { format!("Effect: {}\n", self.inert_effect()) };
+        format!("{}\n{effect}Fix: {}", inert(&self.message), self.help)
+    }
+
     /// What tells it from the same fault elsewhere in the package: a version, a catalog or both.
     pub(crate) fn edition(&self) -> String {
         match (self.version.as_str(), self.catalog.as_str()) {

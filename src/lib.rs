@@ -15,11 +15,13 @@
 #![warn(missing_docs)]
 
 mod atomic;
+mod baseline;
 mod cli;
 mod config;
 mod diff;
 mod explain;
 mod finding;
+mod fix;
 mod gate;
 mod limits;
 mod memo;

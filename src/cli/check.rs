@@ -1,156 +1,119 @@
 //! `olmscan check`
 
-use std::num::NonZeroUsize;
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
+use anyhow::{Result, ensure};
 
 use super::input_args::InputArgs;
+use super::report_args::ReportArgs;
+use super::scan_args::ScanArgs;
 use super::{Exit, output, say};
-use crate::model::{Profile, Release};
-use crate::report::Format;
-use crate::rules::{self, Cluster, Rule};
-use crate::scan::Selection;
-use crate::{Scan, Severity};
+use crate::baseline::Baseline;
+use crate::report::plain::{counted, inert};
+use crate::report::{Failure, Format, Report};
+use crate::{Scan, fix};
+
+/// One fix can bring out the next, as in a package where each version repeats the fault of the one before.
+const MOST_FIX_ROUNDS: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A bundle, package, repository, catalog, chart or manifests; an image reference; or - for standard input
-    #[arg(value_name = "TARGET")]
-    targets: Vec<String>,
-    /// The version that the target upgrades from, when it does not lie beside it
-    #[arg(long, value_name = "TARGET")]
-    previous: Option<String>,
-    /// Pull the bundles that a catalog on disk names and does not hold
+    #[command(flatten)]
+    scan: ScanArgs,
+    /// Report only the findings that this baseline does not have
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write every finding to a baseline; the run then passes, unless --baseline is given too
+    #[arg(long, value_name = "FILE")]
+    write_baseline: Option<PathBuf>,
+    /// Edit the files to mend what can be mended, and report the rest
     #[arg(long)]
-    pull: bool,
-    /// Ask registries about the images that the bundles run; never fetches their layers
-    #[arg(long)]
-    inspect_images: bool,
-    /// Check only these packages
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    package: Vec<String>,
-    /// Check only the bundles in these channels
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    channel: Vec<String>,
-    /// Check only the heads of channels
-    #[arg(long)]
-    heads: bool,
-    /// What the operator needs: Role and ClusterRole YAML, or its Go source tree
-    #[arg(long, value_name = "PATH")]
-    needs: Vec<PathBuf>,
-    /// The roles and bindings that it creates at run time: manifests, or Go source
-    #[arg(long, value_name = "PATH")]
-    creates: Vec<PathBuf>,
-    /// The service account that --needs and --creates are about [default: the operator's]
-    #[arg(long = "as", value_name = "ACCOUNT")]
-    account: Option<String>,
-    /// Also report the grants that no need explains
-    #[arg(long, requires = "needs")]
-    unused: bool,
-    /// Run only these rules
-    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rules::find)]
-    select: Vec<&'static Rule>,
-    /// Do not run these rules
-    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rules::find)]
-    ignore: Vec<&'static Rule>,
-    /// Also run these sets of rules [default: that of the repository around the target]
-    #[arg(long, value_enum, value_delimiter = ',')]
-    profile: Vec<Profile>,
-    /// Judge removed APIs against this Kubernetes, not against the releases that a bundle claims
-    #[arg(long, value_name = "VERSION", value_parser = |text: &str| Release::parse(text).filter(|release| release.0 == 1).ok_or("write it as 1.30"))]
-    kube_version: Option<Release>,
-    /// The same, for an OpenShift release
-    #[arg(long, value_name = "VERSION", value_parser = |text: &str| Release::parse(text).filter(|release| release.0 >= 4).ok_or("write it as 4.17"))]
-    openshift_version: Option<Release>,
-    /// Exit 1 when there is a finding of this severity or above
-    #[arg(long, value_enum, default_value = "error")]
-    fail_on: FailOn,
-    /// The report's format
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-    /// Write the report to a file
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Show notes in the text report; --select and --fail-on note imply it
-    #[arg(long)]
-    notes: bool,
-    /// The number of threads [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    fix: bool,
+    /// Also make the fixes that widen permissions
+    #[arg(long, requires = "fix")]
+    unsafe_fixes: bool,
+    /// Print the fixes as a diff in place of a report, and edit nothing
+    #[arg(long, requires = "fix", conflicts_with_all = ["write_baseline", "format", "output"])]
+    dry_run: bool,
+    #[command(flatten)]
+    reports: ReportArgs,
     #[command(flatten)]
     input: InputArgs,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum FailOn {
-    Error,
-    Warning,
-    Note,
-    Never,
-}
-
-impl FailOn {
-    fn threshold(self) -> Option<Severity> {
-        match self {
-            Self::Error => Some(Severity::Error),
-            Self::Warning => Some(Severity::Warning),
-            Self::Note => Some(Severity::Note),
-            Self::Never => None,
-        }
-    }
-}
-
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} bundles, {eta} left {msg}")?;
-        let config = self.input.config(self.targets.first().map(String::as_str))?;
-        let targets = if self.targets.is_empty() { &config.targets } else { &self.targets };
-        anyhow::ensure!(!targets.is_empty(), "name a TARGET, or list `targets` in olmscan.toml");
-        let mut read = self.input.options(&config);
-        read.network.progress = ProgressBar::new(0).with_style(style);
-        let scan = Scan {
-            selection: Selection {
-                packages: self.package.clone(),
-                channels: self.channel.clone(),
-                is_heads_only: self.heads,
-            },
-            pulls: self.pull,
-            inspects_images: self.inspect_images,
-            jobs: self.jobs.map_or(0, NonZeroUsize::get),
-            previous: self.previous.clone(),
-            selected: self.select.clone(),
-            ignored: self.ignore.clone(),
-            profiles: if self.profile.is_empty() { &config.profiles } else { &self.profile }.clone(),
-            cluster: Cluster { kubernetes: self.kube_version, openshift: self.openshift_version },
-
-            needs: self.needs.clone(),
-            creates: self.creates.clone(),
-            account: self.account.clone(),
-            reports_unused: self.unused || self.select.iter().any(|rule| rule.id == "permission-unused"),
-            progress: read.network.progress.clone(),
-            read,
-            ..Scan::new(targets)
+        let config = self.input.config(self.scan.targets.first().map(String::as_str))?;
+        let draws_graphs = self.reports.destinations()?.iter().any(|(format, _)| *format == Format::Html);
+        let scan = Scan { keeps_outlines: draws_graphs, ..self.scan.scan(&config, self.input.options(&config))? };
+        ensure!(
+            !self.fix || !scan.targets.contains(&"-".into()),
+            "--fix edits files, so it cannot take standard input"
+        );
+        let configured = config.baseline.as_ref().filter(|_| self.write_baseline.is_none());
+        let baseline = self.baseline.as_ref().or(configured).map(|path| Baseline::read(path)).transpose()?;
+        let judge = || {
+            let mut report = scan.run();
+            config.apply(&mut report, self.scan.is_partial());
+            baseline.iter().for_each(|baseline| baseline.apply(&mut report));
+            report
         };
-        let report = scan.run();
-        if let Some(trouble) = scan.read.network.cache.as_ref().and_then(|cache| cache.trouble.get()) {
-            say(&format!("warning: {trouble}"));
+        let mut report = if self.fix { self.mended(judge)? } else { judge() };
+        let view = self.reports.view(self.scan.asks_for_notes());
+        if let Some(path) = &self.write_baseline {
+            // What a narrowed or failing scan did not see must not drop out of the baseline.
+            let is_update = (self.scan.is_partial() || !report.failures.is_empty()) && path.exists();
+            let written = Baseline::of(&report, if is_update { Baseline::read(path)? } else { Baseline::default() });
+            written.write(path)?;
+            say(&format!("Wrote {} to {}.", counted(written.count(), "finding"), path.display()));
+            // With a baseline to compare with, what is new is still reported, and fails.
+            if baseline.is_none() {
+                report.known.append(&mut report.findings);
+            }
         }
-
-        let shows_notes = self.notes || self.unused || !self.select.is_empty() || self.fail_on == FailOn::Note;
-        let least = if shows_notes { Severity::Note } else { Severity::Warning };
-        output::write(self.output.as_deref(), self.format == Format::Text, |out| {
-            report.write(self.format, least, out)
-        })?;
-        for failure in &report.failures {
-            say(&format!("error: {}: {}", failure.source, failure.message));
+        if !self.dry_run {
+            self.reports.write(&report, view)?;
         }
-        let fails = |threshold| report.findings.iter().any(|finding| finding.severity >= threshold);
-        Ok(match self.fail_on.threshold() {
+        let trouble = scan.read.network.cache.as_ref().and_then(|cache| cache.trouble.get());
+        report.notices.iter().chain(trouble).for_each(|notice| say(&format!("warning: {notice}")));
+        report.failures.iter().for_each(|failure| say(&format!("error: {}: {}", failure.source, failure.message)));
+        Ok(match view.passes(&report) {
             _ if !report.failures.is_empty() => Exit::Failed,
-            Some(threshold) if fails(threshold) => Exit::Found,
-            _ => Exit::Clean,
+            true => Exit::Clean,
+            false => Exit::Found,
         })
     }
+
+    /// Fixes and scans again until nothing is left to fix.
+    fn mended(&self, judge: impl Fn() -> Report) -> Result<Report> {
+        let mut report = judge();
+        for _ in 0..MOST_FIX_ROUNDS {
+            let (mut is_changed, mut failures) = (false, Vec::new());
+            for rewrite in fix::plan(&report.findings, self.unsafe_fixes) {
+                match rewrite {
+                    Ok(rewrite) if self.dry_run => print_patch(&rewrite.diff())?,
+                    rewrite => match rewrite.and_then(|rewrite| rewrite.save().map(|()| rewrite)) {
+                        Ok(rewrite) => {
+                            say(&format!("Fixed {} in {}.", counted(rewrite.fixes, "finding"), rewrite.path));
+                            is_changed = true;
+                        }
+                        Err(error) => failures.push(Failure::new("--fix", error)),
+                    },
+                }
+            }
+            if !is_changed {
+                report.failures.extend(failures);
+                break;
+            }
+            report = judge();
+        }
+        Ok(report)
+    }
+}
+
+/// A patch must keep its bytes to apply. On a terminal it is only read.
+fn print_patch(patch: &str) -> Result<()> {
+    let shown = || patch.lines().map(|line| inert(&line.replace('\t', " ")) + "\n").collect();
+    output::print(&if std::io::stdout().is_terminal() { shown() } else { patch.to_owned() })
 }

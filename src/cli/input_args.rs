@@ -65,7 +65,7 @@ impl InputArgs {
             cache: Cache::new(self.cache_dir.clone()).filter(|_| !self.no_cache),
             ..Network::default()
         };
-        ReadOptions { network, values: Values { files: self.values.clone(), settings: self.set.clone() } }
+        ReadOptions { network, since: None, values: Values { files: self.values.clone(), settings: self.set.clone() } }
     }
 
     /// The one bundle of a target. An answer drawn from part of it could be wrong, so a broken file is an error.

@@ -5,9 +5,12 @@ mod can_i;
 mod check;
 mod diff;
 mod explain;
+mod generate;
 mod input_args;
 mod output;
+mod report_args;
 mod rules;
+mod scan_args;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -32,6 +35,12 @@ enum Command {
     Cache(cache::Args),
     /// List the rules, or explain one
     Rules(rules::Args),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+    /// Print the JSON schema of olmscan.toml
+    Schema,
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +59,9 @@ pub fn main() -> ExitCode {
         Command::Diff(args) => args.run(),
         Command::Cache(args) => args.run(),
         Command::Rules(args) => args.run(),
+        Command::Completions { shell } => generate::completions(shell),
+        Command::Man => generate::man(),
+        Command::Schema => generate::schema(),
     };
     let exit = outcome.unwrap_or_else(|error| {
         say(&format!("error: {error:#}"));

@@ -1,5 +1,8 @@
 //! `olmscan.toml`
 
+mod policy;
+
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -22,13 +25,30 @@ pub struct Config {
     /// What to check when the command names nothing: paths and image references.
     pub targets: Vec<String>,
     /// The sets of rules to run beside the default ones.
+    #[serde(alias = "profile", deserialize_with = "one_or_many")]
     pub profiles: Vec<Profile>,
+    /// The baseline to use when --baseline names none.
+    pub baseline: Option<PathBuf>,
+    /// For a rule's id, the severity of all of its findings, or "off".
+    rules: BTreeMap<policy::RuleId, policy::Level>,
+    waivers: Vec<policy::Waiver>,
     pub registries: RegistrySettings,
     #[serde(skip)]
     pub path: PathBuf,
 }
 
+fn one_or_many<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Vec<Profile>, D::Error> {
+    let value = toml::Value::deserialize(source)?;
+    if value.is_array() { value } else { vec![value].into() }
+        .try_into()
+        .map_err(|error: toml::de::Error| serde::de::Error::custom(error.message()))
+}
+
 impl Config {
+    pub fn is_off(&self, rule: &'static str) -> bool {
+        self.rules.get(&policy::RuleId(rule)) == Some(&policy::Level::Off)
+    }
+
     /// The named file, else the nearest one at or above the first target, else the same for the working folder.
     pub fn find(named: Option<&Path>, target: Option<&str>) -> Result<Self> {
         let starts = target.into_iter().chain(["."]).filter_map(|start| Path::new(start).canonicalize().ok());
@@ -69,6 +89,7 @@ impl Config {
         for target in config.targets.iter_mut().filter(|target| !target.contains(':') || folder.join(target).exists()) {
             *target = folder.join(&target).display().to_string();
         }
+        config.baseline = config.baseline.map(|file| folder.join(file));
         config.registries.ca_file = config.registries.ca_file.map(|file| folder.join(file));
         Ok(Self { path: path.into(), ..config })
     }

@@ -33,6 +33,10 @@ pub struct Input {
     pub manifests: Vec<File>,
     pub metadata: Vec<File>,
     pub release_config: Option<File>,
+    /// Its files are on disk as they were read, so `--fix` can edit them.
+    pub is_editable: bool,
+    /// With `--since`: the files that have changed, if the bundle was there before.
+    pub edited: Vec<String>,
     /// A catalog's file, and which of its documents lists this bundle.
     pub catalog_entry: Option<(File, usize)>,
     /// The names of the folders and dot files in `manifests/`.
@@ -54,6 +58,8 @@ impl Input {
             manifests: Vec::new(),
             metadata: Vec::new(),
             release_config: None,
+            is_editable: false,
+            edited: Vec::new(),
             catalog_entry: None,
             strays: Vec::new(),
             labels: None,

@@ -33,6 +33,8 @@ pub struct PackageFolder {
     pub ci: Option<File>,
     /// The repository's `config.yaml`.
     pub config: Option<File>,
+    /// With `--since`: an empty file in the place of each version that is gone.
+    pub removed: Vec<File>,
 }
 
 fn root(file: &Option<File>) -> Option<Node<'_>> {

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use serde_json::{Value, json};
 
 use super::{Access, Request, STANDARD_VERBS};
-use crate::model::{Bundle, PolicyRule};
+use crate::model::{Bundle, PolicyRule, Role};
+use crate::yaml::edit::{self, Edit};
 use crate::yaml::{Node, scalar};
 
 pub fn compact<'a>(requests: impl IntoIterator<Item = Request<'a>>) -> Vec<PolicyRule<'a>> {
@@ -32,18 +34,22 @@ pub fn compact<'a>(requests: impl IntoIterator<Item = Request<'a>>) -> Vec<Polic
     rules.collect()
 }
 
+fn fields<'r>(rule: &'r PolicyRule) -> impl Iterator<Item = (&'static str, &'r Vec<&'r str>)> {
+    let lists = [
+        ("apiGroups", &rule.groups),
+        ("resources", &rule.resources),
+        ("resourceNames", &rule.names),
+        ("nonResourceURLs", &rule.urls),
+        ("verbs", &rule.verbs),
+    ];
+    lists.into_iter().filter(|(_, list)| !list.is_empty())
+}
+
 /// The items of a `rules:` list.
 pub fn rules_yaml(rules: &[PolicyRule], indent: &str) -> String {
     let item = |rule: &PolicyRule| {
-        let fields = [
-            ("apiGroups", &rule.groups),
-            ("resources", &rule.resources),
-            ("resourceNames", &rule.names),
-            ("nonResourceURLs", &rule.urls),
-            ("verbs", &rule.verbs),
-        ];
-        let filled = fields.into_iter().filter(|(_, list)| !list.is_empty());
-        let mut lines = filled.map(|(field, list)| format!("{field}: [{}]", list.iter().map(|s| scalar(s)).join(", ")));
+        let mut lines =
+            fields(rule).map(|(field, list)| format!("{field}: [{}]", list.iter().map(|s| scalar(s)).join(", ")));
         format!("{indent}- {}", lines.join(&format!("\n{indent}  ")))
     };
     rules.iter().map(item).join("\n")
@@ -72,6 +78,41 @@ pub fn addition<'a>(
     )
 }
 
+/// A rule as it is written in a manifest.
+pub fn rule_json(rule: &PolicyRule) -> Value {
+    fields(rule).map(|(field, list)| (field, json!(list))).collect()
+}
+
+/// The edit that makes [`addition`].
+pub fn insertion(bundle: &Bundle, account: &str, is_cluster: bool, requests: Vec<Request>) -> Option<Edit> {
+    let rules = compact(requests).iter().map(rule_json).collect_vec();
+    if bundle.is_plain() {
+        let home = bundle.namespace_of(account).unwrap_or(super::Install::ANY_NAMESPACE);
+        return edit::prepend(main_role(bundle, account, home, is_cluster)?.object.node.get("rules"), &rules);
+    }
+    let (strategy, name) = (bundle.spec("install.spec"), csv_list(is_cluster));
+    let entry = json!({"serviceAccountName": account, "rules": rules});
+    match strategy.get(name).items().find(|entry| entry.get("serviceAccountName").text() == account) {
+        Some(own) => edit::prepend(own.get("rules"), &rules),
+        None => edit::prepend(strategy.get(name), std::slice::from_ref(&entry))
+            .or_else(|| edit::set(strategy, name, name, &json!([entry])).filter(|_| !strategy.get(name).exists())),
+    }
+}
+
+/// The largest of the roles that plain manifests bind to an account.
+fn main_role<'b, 'a>(bundle: &'b Bundle<'a>, account: &str, home: &str, is_cluster: bool) -> Option<&'b Role<'a>> {
+    let bindings = bundle
+        .bindings
+        .iter()
+        .filter(|binding| binding.is_cluster == is_cluster && binding.reaches(bundle, account, home));
+    let bound = bindings.map(|binding| (binding.role_name.text(), binding.names_cluster_role())).collect_vec();
+    bundle
+        .roles
+        .iter()
+        .filter(|role| bound.contains(&(role.object.name, role.is_cluster)))
+        .max_by_key(|role| role.rules.len())
+}
+
 /// Where a new rule for an account belongs.
 pub struct Home<'a> {
     pub name: String,
@@ -84,13 +125,7 @@ impl<'a> Home<'a> {
             let list = csv_list(is_cluster);
             return Self { name: format!("`{list}`"), node: bundle.spec("install.spec").get(list).existing() };
         }
-        let bindings = bundle
-            .bindings
-            .iter()
-            .filter(|binding| binding.is_cluster == is_cluster && binding.reaches(bundle, access.account, access.home));
-        let bound = bindings.map(|binding| (binding.role_name.text(), binding.names_cluster_role())).collect_vec();
-        let roles = bundle.roles.iter().filter(|role| bound.contains(&(role.object.name, role.is_cluster)));
-        match roles.max_by_key(|role| role.rules.len()) {
+        match main_role(bundle, access.account, access.home, is_cluster) {
             Some(role) => {
                 Self { name: format!("the {}", role.object), node: Some(role.object.node.at("metadata.name")) }
             }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Failure, Report};
+use crate::baseline;
 use crate::finding::{Finding, Severity};
 
 #[derive(Serialize)]
@@ -16,6 +17,10 @@ struct Document<'a> {
     findings: Vec<&'a Finding>,
     failures: &'a [Failure],
     skipped: Vec<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fixed: Option<&'a [baseline::Entry]>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notices: &'a [String],
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -25,7 +30,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "errors": report.count(Severity::Error),
         "warnings": report.count(Severity::Warning),
         "notes": report.count(Severity::Note),
-        "suppressed": report.suppressed,
+        "suppressed": report.suppressed(),
     });
     let skipped =
         report.skipped.iter().map(|((rule, reason), count)| json!({"rule": rule, "reason": reason, "count": count}));
@@ -35,6 +40,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         findings: report.findings.iter().sorted_by_key(|finding| report.has_catalog && !finding.head).collect(),
         failures: &report.failures,
         skipped: skipped.collect(),
+        fixed: report.fixed.as_deref(),
+        notices: &report.notices,
     };
     serde_json::to_writer_pretty(&mut *out, &document)?;
     writeln!(out)

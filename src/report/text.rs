@@ -7,22 +7,19 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use itertools::Itertools;
 
 use super::plain::{counted, inert, table};
-use super::{Fault, Report};
+use super::{Fault, Report, View};
 use crate::finding::{Location, Severity};
 
-const MOST_VERSIONS_NAMED: usize = 8;
-
-pub fn write(report: &Report, least: Severity, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
     let renderer = Renderer::styled().term_width(160);
-    for fault in report.faults(least) {
+    for fault in report.faults(view.least) {
         writeln!(out, "{}\n", renderer.render(&[diagnostic(&fault)]).lines().map(str::trim_end).join("\n"))?;
     }
     for failure in &report.failures {
-        let title =
-            Level::ERROR.primary_title(inert(&format!("could not check {}: {}", failure.source, failure.message)));
+        let title = Level::ERROR.primary_title(failure.to_string());
         writeln!(out, "{}\n", renderer.render(&[Group::with_title(title)]))?;
     }
-    summary(report, least, out)
+    summary(report, view, out)
 }
 
 fn diagnostic(fault: &Fault) -> Group<'static> {
@@ -41,18 +38,14 @@ fn diagnostic(fault: &Fault) -> Group<'static> {
         let together = marks.extract_if(.., |(at, ..)| at.path == first.path && lines.insert(at.line));
         group = group.element(excerpt(together.collect()));
     }
-    let older = fault.0.iter().rev().skip(1).map(|finding| finding.edition());
-    let mut also = older.clone().take(MOST_VERSIONS_NAMED).join(", ");
-    if older.len() > MOST_VERSIONS_NAMED {
-        also += &format!(" and {} more", older.len() - MOST_VERSIONS_NAMED);
-    }
-    let notes = [("modes", finding.modes.iter().join(", ")), ("effect", finding.effect.clone()), ("also in", also)];
+    let notes = [
+        ("modes", finding.modes.iter().join(", ")),
+        ("effect", finding.inert_effect()),
+        ("also in", inert(&fault.also_in())),
+    ];
     let notes = notes.into_iter().filter(|(_, text)| !text.is_empty());
-    // The server's escalation message has a line for each rule. Any other line break is the bundle's own.
     group
-        .elements(notes.map(|(name, text)| {
-            Level::NOTE.with_name(name).message(text.replace("\n{", "\0{").split('\0').map(inert).join("\n"))
-        }))
+        .elements(notes.map(|(name, text)| Level::NOTE.with_name(name).message(text)))
         .element(Level::HELP.message(finding.help.lines().map(inert).join("\n")))
 }
 
@@ -78,35 +71,44 @@ fn excerpt(mut marks: Vec<(&Location, AnnotationKind, &String)>) -> Element<'sta
     Snippet::source(source).path(inert(&first.path)).line_start(first.line).annotations(annotations).into()
 }
 
-fn summary(report: &Report, least: Severity, out: &mut dyn Write) -> io::Result<()> {
+fn summary(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
     let by_rule = report.findings.iter().counts_by(|finding| (std::cmp::Reverse(finding.severity), finding.rule));
-    if report.packages.len() > 1 && !by_rule.is_empty() {
-        let rows = by_rule
-            .into_iter()
-            .sorted()
-            .map(|((severity, rule), count)| [format!("{count:>7}"), severity.0.to_string(), rule.to_owned()]);
-        writeln!(out, "Findings by rule:\n{}", table(&rows.collect_vec()))?;
+    let by_rule = by_rule.into_iter().filter(|_| report.packages.len() > 1).sorted();
+    let by_rule =
+        by_rule.map(|((severity, rule), count)| [format!("{count:>7}"), severity.0.to_string(), rule.to_owned()]);
+    let fixed = report.shown_fixed(view).map(|entry| {
+        [
+            format!("{:>7}", entry.severity.to_string()),
+            entry.rule.clone(),
+            format!("{}: {}", entry.bundle, entry.message),
+        ]
+    });
+    let skipped = report.skipped_by_reason().into_iter().map(|(count, reason)| [format!("{count:>7}"), reason]);
+    let tables = [
+        ("Fixed since the baseline", table(&fixed.collect_vec())),
+        ("Findings by rule", table(&by_rule.collect_vec())),
+        ("Could not be judged", table(&skipped.collect_vec())),
+    ];
+    for (title, rows) in tables.iter().filter(|(_, rows)| !rows.is_empty()) {
+        writeln!(out, "{title}:\n{rows}")?;
     }
-    if !report.skipped.is_empty() {
-        let by_reason = report.skipped.iter().map(|(&(rule, reason), &count)| ((reason, count), rule)).into_group_map();
-        let rows = by_reason.into_iter().sorted().map(|((reason, count), rules)| {
-            let rules = if rules.len() > 3 { counted(rules.len(), "rule") } else { rules.join(", ") };
-            [format!("{count:>7}"), format!("{reason} ({rules})")]
-        });
-        writeln!(out, "Could not be judged:\n{}", table(&rows.collect_vec()))?;
+    let fixable = |is_unsafe| {
+        report
+            .findings
+            .iter()
+            .filter(|finding| {
+                finding.severity > Severity::Note && finding.fix.as_ref().is_some_and(|fix| fix.is_unsafe == is_unsafe)
+            })
+            .count()
+    };
+    let hidden = if view.least > Severity::Note { report.count(Severity::Note) } else { 0 };
+    let hints = [
+        (hidden, "--notes shows", "note"),
+        (fixable(false), "--fix mends", "finding"),
+        (fixable(true), "--fix --unsafe-fixes grants more to mend", "finding"),
+    ];
+    for (count, hint, noun) in hints.into_iter().filter(|(count, ..)| *count > 0) {
+        writeln!(out, "{hint} {}.", counted(count, noun))?;
     }
-    let [errors, warnings, notes] =
-        [Severity::Error, Severity::Warning, Severity::Note].map(|severity| report.count(severity));
-    write!(out, "Checked {} of {}: ", counted(report.bundles, "bundle"), counted(report.packages.len(), "package"))?;
-    write!(out, "{}, {}, {}", counted(errors, "error"), counted(warnings, "warning"), counted(notes, "note"))?;
-    if notes > 0 && least > Severity::Note {
-        write!(out, " (--notes shows them)")?;
-    }
-    if report.suppressed > 0 {
-        write!(out, "; {} suppressed", report.suppressed)?;
-    }
-    if !report.failures.is_empty() {
-        write!(out, "; {} could not be checked", counted(report.failures.len(), "input"))?;
-    }
-    writeln!(out, ".")
+    writeln!(out, "{}", report.headline())
 }

@@ -1,11 +1,12 @@
 //! How a rule states a finding.
 
-use crate::finding::{Finding, Related, Severity};
+use crate::finding::{Finding, Fix, Related, Severity};
 use crate::model::catalog::{CatalogInput, Listing};
 use crate::model::graph::{Channel, Entry, Graph};
 use crate::model::{Bundle, Mode};
-use crate::rbac::Request;
-use crate::yaml::Span;
+use crate::rbac::{Request, suggest};
+use crate::yaml::edit::{self, Edit};
+use crate::yaml::{Node, Span};
 
 use super::Rule;
 
@@ -36,6 +37,8 @@ impl Draft {
             head: false,
             effect: String::new(),
             missing: Vec::new(),
+            fix: None,
+            is_intended: false,
             label: String::new(),
             subject: String::new(),
             version: String::new(),
@@ -81,6 +84,38 @@ impl Draft {
         self
     }
 
+    /// The edits that `--fix` makes, if the text allows them.
+    pub fn fix(mut self, edits: Option<impl IntoIterator<Item = Edit>>) -> Self {
+        self.finding.fix =
+            edits.map(Vec::from_iter).filter(|edits| !edits.is_empty()).map(|edits| Fix { edits, is_unsafe: false });
+        self
+    }
+
+    /// Mends it by putting `text` in the place of the string at `node`.
+    pub fn fix_to(self, node: Node, text: &str) -> Self {
+        self.fix(edit::replace_string(node, text).map(|edit| [edit]))
+    }
+
+    /// The help's YAML and the unsafe fix that grant an account more.
+    pub fn granting<'a>(
+        self,
+        bundle: &Bundle,
+        account: &str,
+        is_cluster: bool,
+        requests: impl IntoIterator<Item = Request<'a>>,
+    ) -> Self {
+        let requests = Vec::from_iter(requests);
+        let mut draft = self.yaml(suggest::addition(bundle, account, is_cluster, requests.iter().copied()));
+        draft.finding.fix = suggest::insertion(bundle, account, is_cluster, requests)
+            .map(|edit| Fix { edits: vec![edit], is_unsafe: true });
+        draft
+    }
+
+    pub fn intended_if(mut self, is_intended: bool) -> Self {
+        self.finding.is_intended = is_intended;
+        self
+    }
+
     pub fn modes(mut self, modes: impl IntoIterator<Item = Mode>) -> Self {
         self.finding.modes.extend(modes);
         self.finding.modes.sort();
@@ -105,7 +140,12 @@ impl Draft {
 
     /// Says which bundle a package's finding is about.
     pub fn in_bundle(self, bundle: &Bundle) -> Self {
-        let finding = Finding { bundle: bundle.name.to_owned(), version: bundle.release(), ..self.finding };
+        let finding = Finding {
+            bundle: bundle.name.to_owned(),
+            version: bundle.release(),
+            fix: self.finding.fix.filter(|_| bundle.input.is_editable),
+            ..self.finding
+        };
         Self { finding, ..self }.in_source(&bundle.input.source)
     }
 

@@ -85,6 +85,9 @@ impl Run<'_> {
         {
             packages.entry(shared_name.unwrap_or(member.1.package)).or_default().0.insert(at, member);
         }
+        if let Some(folder) = folder.as_ref().filter(|_| group.is_reshaped && packages.is_empty()) {
+            packages.entry(&folder.name).or_default();
+        }
         for (name, (members, catalogs)) in
             packages.into_iter().filter(|(name, _)| self.scan.selection.has_package(name))
         {
@@ -102,7 +105,7 @@ impl Run<'_> {
                 history.iter().map(|bundle| bundle.input.source.as_str()).chain(unjudged.iter().copied()).collect();
             package.unjudged.retain(|source| !judged.iter().any(|bundle| bundle.input.source == *source));
             let previous = named.first().copied().filter(|_| named.len() == 1 && judged.len() == 1);
-            report.append(self.check_package(package, judged, previous));
+            report.append(self.check_package(package, judged, previous, group.is_reshaped));
         }
         report
     }
@@ -143,12 +146,23 @@ impl Run<'_> {
         let (mut wanted, mut place_of) = (Vec::<Wanted>::new(), HashMap::new());
         let mut links = Vec::new();
         for (origin, catalog) in catalogs {
-            let narrowed =
-                self.scan.selection.narrows_bundles().then(|| self.scan.selection.names_in(&catalog.graph()));
+            let is_new = |listing: &Listing| {
+                origin
+                    .before
+                    .as_ref()
+                    .is_none_or(|text| !mentions(text, listing.image.non_empty().unwrap_or(listing.name())))
+            };
+            let is_named_new = |name: &str| {
+                origin.before.is_none()
+                    || catalog.listings.iter().any(|listing| listing.name() == name && is_new(listing))
+            };
+            let is_narrowed = self.scan.selection.narrows_bundles() || origin.before.is_some();
+            let narrowed = is_narrowed.then(|| self.scan.selection.names_in(&catalog.graph(), is_named_new));
             let places = catalog.listings.iter().map(|listing| {
                 let name = listing.name();
                 let narrowed = narrowed.as_ref().filter(|_| !name.is_empty());
-                let is_judged = origin.is_judged && narrowed.is_none_or(|(judged, _)| judged.contains(name));
+                let is_judged =
+                    origin.is_judged && is_new(listing) && narrowed.is_none_or(|(judged, _)| judged.contains(name));
                 let folder = by_name
                     .get(name)
                     .or_else(|| by_version.get(&listing.tagged_version().filter(|_| name.is_empty())?));
@@ -198,4 +212,10 @@ impl Run<'_> {
         };
         embedded::objects(listing, pool).map(Ok).or_else(pulled).or_else(|| embedded::metadata(listing).map(Ok))
     }
+}
+
+/// `bundle:1.0.1` is not mentioned by `bundle:1.0.10`.
+fn mentions(text: &str, name: &str) -> bool {
+    text.match_indices(name)
+        .any(|(at, _)| !text[at + name.len()..].starts_with(|c: char| c.is_alphanumeric() || "-._".contains(c)))
 }

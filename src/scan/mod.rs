@@ -50,6 +50,8 @@ pub struct Scan {
     pub(crate) creates: Vec<PathBuf>,
     pub(crate) account: Option<String>,
     pub(crate) reports_unused: bool,
+    /// For the HTML report.
+    pub(crate) keeps_outlines: bool,
     /// With 0, one thread for each core.
     pub(crate) jobs: usize,
     pub(crate) progress: ProgressBar,
@@ -73,6 +75,7 @@ impl Scan {
             creates: Vec::new(),
             account: None,
             reports_unused: false,
+            keeps_outlines: false,
             jobs: 0,
             progress: ProgressBar::hidden(),
         }
@@ -91,7 +94,8 @@ impl Scan {
             Err(error) => return Report::new(vec![Failure::new("olmscan", error)]),
         };
         let reader = Reader::new(self.read.clone());
-        let mut plan = threads.install(|| Plan::of(&self.targets, &reader));
+        self.progress.reset();
+        let mut plan = threads.install(|| Plan::of(&self.targets, self.read.since.as_deref(), &reader));
         plan.groups.retain(|group| group.name.as_deref().is_none_or(|name| self.selection.has_package(name)));
         let mut report = Report::new(std::mem::take(&mut plan.failures));
         let previous =
@@ -118,11 +122,9 @@ impl Scan {
             .into_iter()
             .unique_by(|failure| (failure.source.clone(), failure.message.clone()))
             .collect();
-        let unmet = self
-            .selection
-            .packages
-            .iter()
-            .filter(|name| !report.packages.contains(*name) && report.failures.is_empty());
+        let unmet = self.selection.packages.iter().filter(|name| {
+            !report.packages.contains_key(*name) && report.failures.is_empty() && self.read.since.is_none()
+        });
         report.failures.extend(
             unmet
                 .map(|name| {
@@ -130,7 +132,7 @@ impl Scan {
                 })
                 .collect_vec(),
         );
-        if report.packages.is_empty() && report.failures.is_empty() && !self.targets.is_empty() {
+        if report.packages.is_empty() && report.failures.is_empty() && self.read.since.is_none() {
             report.failures.push(Failure::new(self.targets.join(" "), "found nothing to check"));
         }
         report
@@ -157,7 +159,7 @@ impl Scan {
 
 /// Every bundle that one target is or holds.
 pub(crate) fn load_all(target: &str, reader: &Reader, failures: &mut Vec<Failure>) -> Vec<Input> {
-    let (mut plan, pool) = (Plan::without_history(&[target.to_owned()], reader), FilePool::default());
+    let (mut plan, pool) = (Plan::of_targets(&[target.to_owned()], None, reader), FilePool::default());
     failures.append(&mut plan.failures);
     if plan.judged().next().is_none() && failures.is_empty() {
         failures.push(Failure::new(target, "it is a catalog; name one bundle"));

@@ -5,7 +5,8 @@ use itertools::Itertools;
 
 use super::{Run, isolated};
 use crate::model::{Bundle, Package, PackageFolder, Profile};
-use crate::report::{Failure, Report};
+use crate::report::outline::Outline;
+use crate::report::{Failure, Report, Scope};
 use crate::rules::{self, Context, Judgement, Rule};
 
 impl Run<'_> {
@@ -14,11 +15,12 @@ impl Run<'_> {
         mut package: Package<'a>,
         mut members: Vec<&'a Bundle<'a>>,
         previous: Option<&'a Bundle<'a>>,
+        is_reshaped: bool,
     ) -> Report {
         let (name, mut report) = (package.name, Report::default());
         if self.scan.selection.narrows_bundles() {
             let graphs = &package.graphs[usize::from(package.graphs.len() > 1)..];
-            let wanted = graphs.iter().flat_map(|graph| self.scan.selection.names_in(graph).0).collect_vec();
+            let wanted = graphs.iter().flat_map(|graph| self.scan.selection.names_in(graph, |_| true).0).collect_vec();
             let left_out = members.extract_if(.., |bundle| !wanted.contains(&bundle.name)).collect_vec();
             self.scan.progress.inc(left_out.len() as u64);
             package.unjudged.extend(left_out.iter().map(|bundle| bundle.input.source.as_str()));
@@ -27,7 +29,8 @@ impl Run<'_> {
             }
         }
         report.has_catalog = package.catalogs.iter().any(|catalog| catalog.template.is_none());
-        if members.is_empty()
+        if !is_reshaped
+            && members.is_empty()
             && package.catalogs.iter().all(|catalog| package.unjudged.contains(catalog.input.source.as_str()))
         {
             return report;
@@ -46,26 +49,54 @@ impl Run<'_> {
             match judgement {
                 Ok(mut judgement) => {
                     judgement.findings.extend(by_source.remove(&bundle.input.source).into_iter().flatten());
-                    report.add(name, judgement);
+                    report.add(judgement);
                     report.bundles += 1;
                 }
                 Err(error) => report.failures.push(Failure::new(&bundle.input.source, error)),
             }
         }
-        by_source.retain(|source, _| !package.unjudged.contains(source.as_str()));
+        let untouched = package.folder.filter(|_| self.scan.read.since.is_some()).map(|folder| &folder.source);
+        by_source.retain(|source, _| {
+            is_reshaped || !package.unjudged.contains(source.as_str()) && Some(source) != untouched
+        });
         shared.findings = by_source
             .into_iter()
             .sorted_by(|left, right| left.0.cmp(&right.0))
             .flat_map(|(_, findings)| findings)
             .collect();
-        report.add(name, shared);
+        report.add(shared);
+        report.packages.insert(name.to_owned(), self.scope(&package, &members, &rules));
         report
             .findings
             .iter_mut()
             .for_each(|finding| finding.head = finding.bundle.is_empty() || package.is_head(&finding.bundle));
         let waived = package.folder.map(PackageFolder::waived_tests).unwrap_or_default();
-        report.suppress(|finding| rules::pipeline::tests_of(finding.rule).any(|(_, test)| waived.contains(&test)));
+        report.suppress(|finding| {
+            finding.is_intended || rules::pipeline::tests_of(finding.rule).any(|(_, test)| waived.contains(&test))
+        });
         report
+    }
+
+    fn scope(&self, package: &Package, judged: &[&Bundle], rules: &[&'static Rule]) -> Scope {
+        let catalogs =
+            package.catalogs.iter().filter(|catalog| !package.unjudged.contains(catalog.input.source.as_str()));
+        let is_all_read = catalogs
+            .clone()
+            .filter(|catalog| catalog.template.is_none())
+            .flat_map(|catalog| &catalog.listings)
+            .all(|listing| listing.bundle.is_some());
+        Scope {
+            bundles: judged.iter().map(|bundle| bundle.name.to_owned()).collect(),
+            listings: judged.iter().filter(|bundle| bundle.is_listing()).map(|bundle| bundle.name.to_owned()).collect(),
+            catalogs: catalogs.map(|catalog| catalog.input.label.clone()).collect(),
+            rules: rules.iter().map(|rule| rule.id).collect(),
+            is_whole: judged.len() == package.lineage.bundles.len()
+                && is_all_read
+                && (package.folder.is_some()
+                    || !package.catalogs.is_empty()
+                    || judged.iter().all(|bundle| bundle.is_plain())),
+            outline: self.scan.keeps_outlines.then(|| Outline::of(package, judged)),
+        }
     }
 
     fn check_bundle<'a>(
@@ -96,7 +127,14 @@ impl Run<'_> {
             true => rules::of_profiles(&profiles).collect_vec(),
             false => rules::all().filter(|rule| is_in(&self.scan.selected, rule)).collect(),
         };
-        rules.retain(|rule| !is_in(&self.scan.ignored, rule));
+        let is_idle = |rule: &Rule| match rule.id {
+            "image-missing" | "image-platform-missing" => !self.scan.inspects_images,
+            "permission-missing" | "permission-unused" | "marker-ignored" => self.scan.needs.is_empty(),
+            "escalation-denied" => self.scan.creates.is_empty(),
+            "published-bundle-edited" => self.scan.read.since.is_none(),
+            _ => false,
+        };
+        rules.retain(|rule| !is_in(&self.scan.ignored, rule) && !is_idle(rule));
         rules
     }
 }

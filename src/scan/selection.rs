@@ -21,12 +21,17 @@ impl Selection {
     }
 
     /// The names to judge, and beside them those to read as their predecessors.
-    pub fn names_in<'a>(&self, graph: &Graph<'a>) -> (HashSet<&'a str>, HashSet<&'a str>) {
+    pub fn names_in<'a>(
+        &self,
+        graph: &Graph<'a>,
+        is_new: impl Fn(&str) -> bool,
+    ) -> (HashSet<&'a str>, HashSet<&'a str>) {
         let (mut judged, mut earlier) = (HashSet::new(), HashSet::new());
         for channel in graph.channels.iter().filter(|channel| {
             self.channels.is_empty() || self.channels.iter().any(|wanted| wanted.eq_ignore_ascii_case(channel.name))
         }) {
-            let entries = if self.is_heads_only { graph.heads(channel) } else { channel.entries.iter().collect() };
+            let mut entries = if self.is_heads_only { graph.heads(channel) } else { channel.entries.iter().collect() };
+            entries.retain(|entry| is_new(entry.name.text()));
             judged.extend(entries.iter().map(|entry| entry.name.text()));
             for entry in entries {
                 earlier.extend(entry.named());

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use super::catalog::roots::{self, Content};
+use super::changes::Changes;
 use super::disk::{self, Listing};
 use super::folder::BundleFolder;
 use crate::limits;
@@ -13,8 +14,10 @@ use crate::model::{Form, Input, Object, folder_version};
 use crate::report::Failure;
 use crate::yaml::FilePool;
 
-pub struct Discovery {
+pub struct Discovery<'a> {
     root: Arc<Path>,
+    /// If given, only what has changed is looked at.
+    changes: Option<&'a Changes>,
     pub bundles: Vec<BundleFolder>,
     pub charts: Vec<PathBuf>,
     /// Each catalog's folder, and each template.
@@ -23,10 +26,11 @@ pub struct Discovery {
     pub failures: Vec<Failure>,
 }
 
-impl Discovery {
+impl<'a> Discovery<'a> {
     fn new(root: &Path) -> Self {
         Self {
             root: root.into(),
+            changes: None,
             bundles: Vec::new(),
             charts: Vec::new(),
             catalogs: Vec::new(),
@@ -35,27 +39,26 @@ impl Discovery {
         }
     }
 
-    pub fn of_target(typed: &Path) -> Self {
+    pub fn of_target(typed: &Path, changes: Option<&'a Changes>) -> Self {
         let path: PathBuf = typed.components().collect();
-        // A bundle's `manifests/`, or the CSV in it, stands for the bundle.
-        let manifests = if path.is_dir() { path.clone() } else { disk::above(&path) };
-        let bundle = disk::above(&manifests);
-        if super::folder::real_name(&manifests) == "manifests"
-            && bundle.join("metadata").is_dir()
-            && (path.is_dir() || is_csv(&path, &bundle))
+        // A bundle's `manifests/` or `metadata/`, or a file in either, stands for the bundle.
+        let part = if path.is_dir() { path.clone() } else { disk::above(&path) };
+        let (bundle, parts) = (disk::above(&part), ["manifests", "metadata"]);
+        if parts.contains(&super::folder::real_name(&part).as_str())
+            && parts.iter().all(|name| bundle.join(name).is_dir())
         {
             let mut found = Self::new(&bundle);
-            let named_csv = path.is_file().then_some(path);
+            let named_csv = (path.is_file() && is_csv(&path, &bundle)).then_some(path);
             found.bundles.push(BundleFolder { named_csv, ..BundleFolder::new(&bundle, Form::Bundle, &found.root) });
             return found;
         }
-        let mut found = Self::new(&path);
+        let mut found = Self { changes, ..Self::new(&path) };
         if path.is_dir() {
             found.walk(&path, 0);
         } else if path.is_file() && !found.note_catalog_file(&path) && is_csv(&path, &path) {
             found.bundles.push(BundleFolder::new(&path, Form::LoneCsv, &found.root));
         }
-        found.catalogs = roots::of(&path, &found.catalog_files, !found.bundles.is_empty());
+        found.catalogs = roots::of(&path, &found.catalog_files, !found.bundles.is_empty(), changes.is_some());
         found
     }
 
@@ -112,7 +115,12 @@ impl Discovery {
                 ..BundleFolder::new(folder, Form::Flat, &self.root)
             });
         }
-        for child in listing.folders.iter().filter(|child| !disk::is_vendored(child)) {
+        let changes = self.changes;
+        for child in listing
+            .folders
+            .iter()
+            .filter(|child| !disk::is_vendored(child) && changes.is_none_or(|changes| changes.touches(child)))
+        {
             self.walk(child, depth + 1);
         }
         if self.bundles.len() == known
@@ -125,7 +133,11 @@ impl Discovery {
 
     fn note_catalog_file(&mut self, path: &Path) -> bool {
         let content = roots::content_of(path, &self.root);
-        self.catalog_files.extend(content.map(|content| (path.to_owned(), content)));
+        self.catalog_files.extend(
+            content
+                .filter(|_| self.changes.is_none_or(|changes| changes.touches(path)))
+                .map(|content| (path.to_owned(), content)),
+        );
         content.is_some()
     }
 

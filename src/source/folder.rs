@@ -20,11 +20,19 @@ pub struct BundleFolder {
     pub other_csvs: Vec<PathBuf>,
     /// The CSV, when that is what the user named.
     pub named_csv: Option<PathBuf>,
+    pub edited: Vec<String>,
 }
 
 impl BundleFolder {
     pub fn new(path: &Path, form: Form, root: &Arc<Path>) -> Self {
-        Self { path: path.into(), form, root: root.clone(), other_csvs: Vec::new(), named_csv: None }
+        Self {
+            path: path.into(),
+            form,
+            root: root.clone(),
+            other_csvs: Vec::new(),
+            named_csv: None,
+            edited: Vec::new(),
+        }
     }
 
     pub fn source(&self) -> String {
@@ -43,7 +51,8 @@ impl BundleFolder {
     }
 
     pub fn load(&self, pool: &FilePool) -> Result<Input> {
-        let mut input = Input::new(self.source(), self.form);
+        let mut input =
+            Input { is_editable: true, edited: self.edited.clone(), ..Input::new(self.source(), self.form) };
         if self.form == Form::LoneCsv {
             input.manifests.push(disk::file(&self.path, &self.root, pool));
             return Ok(input);
@@ -81,7 +90,13 @@ pub fn package(path: &Path, pool: &FilePool) -> PackageFolder {
     let config =
         (real_name(&operators) == "operators").then(|| disk::optional_yaml(&disk::above(&operators), "config", pool));
     let ci = disk::optional_yaml(path, "ci", pool);
-    PackageFolder { source: path.display().to_string(), name: real_name(path), ci, config: config.flatten() }
+    PackageFolder {
+        source: path.display().to_string(),
+        name: real_name(path),
+        ci,
+        config: config.flatten(),
+        removed: Vec::new(),
+    }
 }
 
 /// The last part of the path, also when it is typed as `.` or `..`.

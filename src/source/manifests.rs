@@ -15,7 +15,8 @@ use crate::yaml::{File, FilePool};
 pub fn from_path(path: &Path, pool: &FilePool) -> Result<Input> {
     let mut files = disk::files_under(path, |_| true)?;
     files.retain(|file| file == path || Input::is_manifest_name(disk::name_of(file)));
-    input(path.display().to_string(), files.iter().map(|file| disk::file(file, path, pool)).collect())
+    let read = input(path.display().to_string(), files.iter().map(|file| disk::file(file, path, pool)).collect())?;
+    Ok(Input { is_editable: true, ..read })
 }
 
 pub fn from_stdin() -> Result<Input> {

@@ -1,6 +1,7 @@
 //! Finds and reads inputs. No other module touches the disk or the network for them.
 
 pub mod catalog;
+mod changes;
 pub mod chart;
 pub mod code;
 mod discover;
@@ -59,6 +60,8 @@ impl Origin {
 pub struct ReadOptions {
     pub network: image::Network,
     pub values: chart::Values,
+    /// A git reference: only what has changed since is judged.
+    pub since: Option<String>,
 }
 
 pub struct Reader {

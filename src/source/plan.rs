@@ -8,14 +8,15 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::catalog::{self, Share};
+use super::changes::Changes;
 use super::discover::Discovery;
 use super::folder::{self, BundleFolder, real_name};
 use super::image::{Archive, Archived, Head, Location};
 use super::target::Target;
 use super::{Origin, Reader, disk};
-use crate::model::{Form, PackageFolder, folder_version};
+use crate::model::{Form, Input, PackageFolder, folder_version};
 use crate::report::Failure;
-use crate::yaml::FilePool;
+use crate::yaml::{File, FilePool};
 
 const TEMPLATES: &str = "catalog-templates";
 
@@ -40,11 +41,17 @@ pub struct Group {
     pub name: Option<String>,
     /// Where the bundles lie, each in a folder named for its version.
     package: Option<PathBuf>,
+    /// With `--since`: its `ci.yaml` has changed or versions are gone, which bears on all of its graph.
+    pub is_reshaped: bool,
+    removed: Vec<PathBuf>,
 }
 
 impl Group {
     pub fn package_folder(&self, pool: &FilePool) -> Option<PackageFolder> {
-        self.package.as_deref().map(|path| folder::package(path, pool))
+        self.package.as_deref().map(|path| PackageFolder {
+            removed: self.removed.iter().map(|path| File::new(path.display().to_string(), b"")).collect(),
+            ..folder::package(path, pool)
+        })
     }
 
     fn listed(&self) -> usize {
@@ -81,13 +88,14 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn of(targets: &[String], reader: &Reader) -> Self {
-        let mut plan = Self::without_history(targets, reader);
+    pub fn of(targets: &[String], since: Option<&str>, reader: &Reader) -> Self {
+        let mut plan = Self::of_targets(targets, since, reader);
         plan.add_history();
         plan
     }
 
-    pub fn without_history(targets: &[String], reader: &Reader) -> Self {
+    /// With none of the other versions that lie beside them.
+    pub fn of_targets(targets: &[String], since: Option<&str>, reader: &Reader) -> Self {
         let parsed = targets.par_iter().map(|typed| {
             let target = Target::parse(typed)?;
             let head = match &target {
@@ -103,7 +111,10 @@ impl Plan {
                     plan.add_image(typed, Location::Registry(reference), head, reader)
                 }
                 (Target::Path(path), _) if Archive::is_at(&path) => plan.add_archive(&path, reader),
-                (Target::Path(path), _) => plan.add_path(&path),
+                (Target::Path(path), _) => match since {
+                    Some(reference) => plan.add_changed(&path, &Changes::since(reference, &path)?),
+                    None => plan.add_path(&path),
+                },
                 _ => {
                     plan.add(Some(typed.into()), Origin::Stdin);
                     Ok(())
@@ -120,7 +131,7 @@ impl Plan {
 
     fn add_path(&mut self, path: &Path) -> Result<()> {
         anyhow::ensure!(!disk::is_sqlite(path), catalog::SQLITE);
-        let found = Discovery::of_target(path);
+        let found = Discovery::of_target(path, None);
         if found.bundles.is_empty() && found.catalogs.is_empty() && found.failures.is_empty() {
             let manifests = found.charts.is_empty().then(|| Origin::Manifests(path.into()));
             for origin in found.charts.into_iter().map(Origin::Chart).chain(manifests) {
@@ -130,7 +141,43 @@ impl Plan {
         self.failures.extend(found.failures);
         let is_one_bundle = found.bundles.len() == 1;
         found.bundles.into_iter().for_each(|bundle| self.add_folder(bundle, is_one_bundle));
-        found.catalogs.iter().for_each(|root| self.add_catalog(path, root, true));
+        found.catalogs.iter().for_each(|root| self.add_catalog(path, root, true, None));
+        Ok(())
+    }
+
+    fn add_changed(&mut self, path: &Path, changes: &Changes) -> Result<()> {
+        let found = Discovery::of_target(path, Some(changes));
+        let removed = changes.removed_bundles();
+        let configs = changes.files.keys().filter(|file| ["ci.yaml", "ci.yml"].contains(&disk::name_of(file)));
+        let reshaped = removed.iter().chain(configs).map(|path| disk::above(path)).filter(|package| {
+            real_name(&disk::above(package)) == "operators" || !Discovery::siblings(package).is_empty()
+        });
+        let reshaped: Vec<_> = reshaped.collect();
+        if found.bundles.is_empty() && found.catalogs.is_empty() && reshaped.is_empty() {
+            // Charts and plain manifests are checked whole, if at all.
+            let is_touched = changes.touches(path)
+                && (!found.charts.is_empty()
+                    || changes.files.keys().any(|file| Input::is_manifest_name(disk::name_of(file))));
+            let is_plain = || {
+                Some(Discovery::of_target(path, None))
+                    .is_some_and(|all| all.bundles.is_empty() && all.catalogs.is_empty())
+            };
+            return if is_touched && is_plain() { self.add_path(path) } else { Ok(()) };
+        }
+        self.failures.extend(found.failures);
+        for bundle in found.bundles.into_iter().filter(|bundle| changes.touches(&bundle.path)) {
+            self.add_folder(BundleFolder { edited: changes.edits_of(&bundle.path), ..bundle }, true);
+        }
+        for root in &found.catalogs {
+            self.add_catalog(path, root, true, Some(changes.text_before(root)?));
+        }
+        for package in reshaped {
+            let at = self.group(Some(canonical(&package)));
+            let group = &mut self.groups[at];
+            group.removed = removed.iter().filter(|bundle| disk::above(bundle) == package).cloned().collect();
+            (group.is_reshaped, group.package) = (true, Some(package.clone()));
+            self.partial.push((at, package));
+        }
         Ok(())
     }
 
@@ -147,6 +194,7 @@ impl Plan {
             is_remote: archive.is_none(),
             archive,
             is_judged: true,
+            before: None,
         };
         catalog::from_image(&folder, &layers, origin)?
             .into_iter()
@@ -186,7 +234,7 @@ impl Plan {
     }
 
     /// A repository keeps `catalogs/v4.N/PACKAGE` and `operators/PACKAGE/catalog-templates` beside its bundle folders.
-    fn add_catalog(&mut self, target: &Path, root: &Path, is_judged: bool) {
+    fn add_catalog(&mut self, target: &Path, root: &Path, is_judged: bool, before: Option<String>) {
         if !self.seen.insert((canonical(root), vec![PathBuf::new()])) {
             return;
         }
@@ -197,8 +245,14 @@ impl Plan {
         let of_template = Some(&above[2]).filter(|_| real_name(&above[1]) == TEMPLATES);
         let label = real_name(release.map_or(root, |path| &path[0]));
         let label = if release.is_some() || of_template.is_some() || root != target { label } else { String::new() };
-        let origin =
-            catalog::Origin { source: root.display().to_string(), label, is_remote: false, archive: None, is_judged };
+        let origin = catalog::Origin {
+            source: root.display().to_string(),
+            label,
+            is_remote: false,
+            archive: None,
+            is_judged,
+            before,
+        };
         match catalog::from_disk(root, origin) {
             Ok(shares) => {
                 for share in shares {
@@ -275,7 +329,7 @@ impl Plan {
             }
             if self.groups[group].shares.is_empty() {
                 let templates = disk::Listing::of(&package.join(TEMPLATES)).unwrap_or_default().files;
-                templates.iter().for_each(|template| self.add_catalog(&package, template, false));
+                templates.iter().for_each(|template| self.add_catalog(&package, template, false, None));
             }
         }
     }

@@ -94,6 +94,10 @@ impl File {
         self.tree().documents.iter().map(|&index| Node::root(self, index)).filter(|node| node.exists())
     }
 
+    pub fn has_aliases(&self) -> bool {
+        self.tree().has_aliases
+    }
+
     pub fn repeats(&self) -> &[Repeat] {
         &self.tree().repeats
     }

@@ -1,6 +1,7 @@
 //! Located trees: YAML and JSON as OLM's decoder reads them, with the place of every node.
 
 mod dialect;
+pub mod edit;
 mod file;
 mod node;
 mod tree;

@@ -106,6 +106,11 @@ impl<'a> Node<'a> {
         self.file.span(range.start, range.end)
     }
 
+    /// Whether it is written in `[ ]` or `{ }`.
+    pub fn is_flow(self) -> bool {
+        self.exists() && self.file.tree().slots[self.index as usize].is_flow
+    }
+
     /// The whole text of the value.
     pub fn extent(self) -> Span<'a> {
         self.span_of(self.index)

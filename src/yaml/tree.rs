@@ -39,6 +39,7 @@ pub struct Slot {
     /// A collection's range in `Tree::children`, or a scalar's in the file's text or `Tree::unescaped`.
     pub content: Range<u32>,
     pub is_unescaped: bool,
+    pub is_flow: bool,
 }
 
 /// A key that one map has twice.
@@ -225,7 +226,7 @@ impl Builder<'_> {
     }
 
     fn push(&mut self, kind: Kind, span: Range<usize>, content: Range<usize>, is_unescaped: bool) -> u32 {
-        self.tree.slots.push(Slot { kind, span: narrow(span), content: narrow(content), is_unescaped });
+        self.tree.slots.push(Slot { kind, span: narrow(span), content: narrow(content), is_unescaped, is_flow: false });
         self.tree.slots.len() as u32 - 1
     }
 
@@ -268,6 +269,7 @@ impl Builder<'_> {
         self.pending.truncate(open.first_child);
         let span = open.start..self.last_end.max(open.start);
         let index = self.push(open.kind, span, first..self.tree.children.len(), false);
+        self.tree.slots[index as usize].is_flow = open.is_flow;
         self.attach(Built { index, nodes: open.nodes, depth: open.depth }, open.anchor);
         Ok(())
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::support::catalog::{CATALOG, objects, publish, stream, versions};
 use crate::support::proxy::Proxy;
 use crate::support::registry::{OCI, config};
-use crate::support::{CSV, Sandbox, base, stale_csv};
+use crate::support::{Sandbox, base, stale_csv};
 
 fn add_property(bundle: &mut Value, kind: &str, value: Value) {
     bundle["properties"].as_array_mut().unwrap().push(json!({"type": kind, "value": value}));
@@ -15,8 +15,7 @@ fn add_property(bundle: &mut Value, kind: &str, value: Value) {
 fn with_folders(root: &str, count: usize) -> Sandbox {
     let sandbox = Sandbox::new();
     for version in versions(count) {
-        sandbox.bundle(&format!("{root}/{version}"), &version);
-        sandbox.write(&format!("{root}/{version}/{CSV}"), stale_csv(&version));
+        sandbox.stale_bundle(root, &version);
     }
     sandbox
 }

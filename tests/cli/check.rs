@@ -1,15 +1,6 @@
 //! The command's contract: flags, exit codes and reports.
 
-use crate::support::{CSV, Output, Sandbox, project, stale_csv};
-
-fn stale_package() -> Sandbox {
-    let sandbox = Sandbox::new();
-    for version in ["1.0.0", "1.1.0", "1.2.0"] {
-        sandbox.bundle(&format!("demo/{version}"), version);
-        sandbox.write(&format!("demo/{version}/{CSV}"), stale_csv(version));
-    }
-    sandbox
-}
+use crate::support::{CSV, Output, Sandbox, project, stale_package};
 
 #[test]
 fn the_demo_shows_both_incidents() {

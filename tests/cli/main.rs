@@ -1,11 +1,16 @@
 //! Runs the real binary.
 
 mod archives;
+mod baselines;
+mod browser;
 mod can_i;
 mod catalogs;
 mod check;
+mod config;
 mod diff;
 mod explain;
+mod fixes;
+mod formats;
 mod images;
 mod inputs;
 mod inspect;
@@ -13,4 +18,5 @@ mod manifests;
 mod network;
 mod profiles;
 mod rules;
+mod since;
 mod support;

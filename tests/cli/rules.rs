@@ -61,7 +61,10 @@ impl Case {
         };
         for section in sections {
             let (name, body) = section.split_once('\n').unwrap_or((section, ""));
-            case.build(name, &expand(body));
+            match name {
+                "commit" => ["init -q", "add .", "commit -qm published"].iter().for_each(|step| case.sandbox.git(step)),
+                _ => case.build(name, &expand(body)),
+            }
         }
         if let Some(label) = values("label").next() {
             let (registry, (key, value)) = (Registry::start(), label.split_once('=').unwrap());
@@ -168,9 +171,11 @@ fn ids_are_unique_and_never_go_away() {
 }
 
 #[test]
-fn the_reference_is_current() {
+fn the_generated_docs_are_current() {
     let generated = Sandbox::new().run("rules --markdown").stdout;
     assert!(generated == fs::read_to_string(project("docs/rules.md")).unwrap(), "run scripts/generate");
+    let schema = Sandbox::new().run("schema").stdout;
+    assert!(schema == fs::read_to_string(project("docs/olmscan.schema.json")).unwrap(), "run scripts/generate");
 }
 
 #[test]

@@ -7,6 +7,7 @@ family!(
     channel_heads_multiple,
     bundle_stranded,
     version_duplicate,
+    published_bundle_edited,
 );
 
 use crate::finding::Severity;

@@ -34,7 +34,10 @@ fn check(cx: &Context, out: &mut Verdict) {
         .maybe_related(earlier.and_then(|bundle| bundle.own_image()).map(|image| image.node), "an earlier release ran it")
         .effect("consoles and scanners show an image that is not the one installed")
         .yaml(format!("containerImage: {}", scalar(image.text())));
-    out.report(draft.yields_to(&stale_image::RULE));
+    // An annotation that is ahead may be the side that is right.
+let is_behind = earlier.is_some() || annotated.tag.zip(image.tag).is_none_or(|(tag, running)| tag.compare(running) == Some(std::cmp::Ordering::Less));
+let draft = if is_behind { draft.fix_to(annotated.node, image.text()) } else { draft };
+out.report(draft.yields_to(&stale_image::RULE));
 }
 
 fn tag_disagrees(cx: &Context, annotated: &Image, image: &Image) -> bool {

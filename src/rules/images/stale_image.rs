@@ -31,30 +31,43 @@ With `--inspect-images` the registry is the witness, and a digest that is this r
 | The digest is that of another release's tag, and this release has no tag or is the older of the two | warning |
 | The image's version label names an earlier release, and is not inherited from a base image | warning |
 
-A digest that no earlier bundle runs, and a package that numbers its images apart, are counted as skipped.",
+A digest that no earlier bundle runs, and a package that numbers its images apart, are counted as skipped.
+
+Where a release repackages an old image on purpose, set the CSV annotation `olmscan/repackaged-in` to that version.",
     check: Check::Install(check),
 };
 
 const EFFECT: &str = "the old binary runs with this release's RBAC and CRDs, and fails wherever they no longer fit";
 
+/// Its value is the version that it speaks for, so that a copy in the next release says nothing.
+const REPACKAGED: &str = "olmscan/repackaged-in";
+
 fn check(cx: &Context, out: &mut Verdict) {
-    let Some(image) = cx.bundle.own_image() else { return };
-    let Some(version) = &cx.bundle.version else { return out.skip("there is no semver version to compare with") };
-    let by_tag = image.tag.filter(|tag| tag.has_version() && !tag.is_floating()).map(|tag| by_tag(cx, image, tag, version));
-    let is_undecided = image.tag.is_none_or(|tag| !tag.has_version() || tag.names(version));
-match super::registry_evidence::judge(cx, image, version).filter(|_| is_undecided) {
-    Some(Some(draft)) => return out.report(draft.related(cx.bundle.version_node, "the bundle's version").modes(cx.bundle.modes.clone()).effect(EFFECT)),
-    Some(None) => return out.extend(left_behind(cx, image, version)),
-    None => {}
+    let claim = cx.bundle.csv_annotation(REPACKAGED);
+    let draft = judge(cx).unwrap_or_else(|reason| {
+        out.skip(reason);
+        None
+    });
+    out.extend(draft.map(|draft| draft.intended_if(claim.exists() && claim.text() == cx.bundle.version_node.text())));
 }
+
+fn judge(cx: &Context) -> Result<Option<Draft>, &'static str> {
+    let Some(image) = cx.bundle.own_image() else { return Ok(None) };
+let version = cx.bundle.version.as_ref().ok_or("there is no semver version to compare with")?;
+let is_undecided = image.tag.is_none_or(|tag| !tag.has_version() || tag.names(version));
+if let Some(verdict) = super::registry_evidence::judge(cx, image, version).filter(|_| is_undecided) {
+    let draft = verdict.map(|draft| draft.related(cx.bundle.version_node, "the bundle's version").modes(cx.bundle.modes.clone()).effect(EFFECT));
+    return Ok(draft.or_else(|| left_behind(cx, image, version)));
+}
+let by_tag = image.tag.filter(|tag| tag.has_version() && !tag.is_floating()).map(|tag| by_tag(cx, image, tag, version));
 match (by_tag, earlier_release_running(cx, &image)) {
-        (Some(Ok(Some(draft))), _) => out.report(draft),
-        (_, Some(earlier)) => out.report(by_digest(cx, image, earlier, version)),
-        (Some(Ok(None)), None) => out.extend(left_behind(cx, image, version)),
-        (Some(Err(reason)), None) => out.skip(reason),
-        (None, None) if image.is_floating() => {}
-        (None, None) => out.skip("a digest or commit that no earlier bundle runs names no release"),
-    }
+    (Some(Ok(Some(draft))), _) => Ok(Some(draft)),
+    (_, Some(earlier)) => Ok(Some(by_digest(cx, image, earlier, version))),
+    (Some(Ok(None)), None) => Ok(left_behind(cx, image, version)),
+    (Some(Err(reason)), None) => Err(reason),
+    (None, None) if image.is_floating() => Ok(None),
+    (None, None) => Err("a digest or commit that no earlier bundle runs names no release"),
+}
 }
 
 fn stale(cx: &Context, image: Image, version: &Version) -> Draft {
@@ -87,7 +100,7 @@ fn by_tag(cx: &Context, image: Image, tag: Tag, version: &Version) -> Result<Opt
     }
     if let Some(annotated) = current_annotation(cx, &image, version).filter(|_| standing.is_older()) {
         let draft = stale(cx, image, version).related(annotated.node, "the annotation names this release");
-        return Ok(Some(draft.yaml(image_line(annotated.text()))));
+        return Ok(Some(draft.yaml(image_line(annotated.text())).fix_to(image.node, annotated.text())));
     }
     if !standing.is_older() || !version.pre.is_empty() {
         return Err("the tag is ahead of the version, or the bundle is a preview");
@@ -132,7 +145,7 @@ fn by_digest<'a>(cx: &Context<'a>, image: Image<'a>, earlier: &Bundle, version: 
     if witness.text() == image.text() {
         return draft.label("the tag has moved on, but the digest decides what runs");
     }
-    draft.related(witness.node, "this has moved on").yaml(image_line(witness.text()))
+    draft.related(witness.node, "this has moved on").yaml(image_line(witness.text())).fix_to(image.node, witness.text())
 }
 
 /// Another mention of the operator's image that has changed since `earlier`, to something else than what runs.
@@ -157,5 +170,5 @@ fn left_behind(cx: &Context, image: Image, version: &Version) -> Option<Draft> {
     };
     let other = cx.bundle.containers().map(|container| container.image).find(is_behind)?;
     let draft = stale(cx, other, version).related(image.node, "this container runs the current release");
-    Some(draft.severity(Warning).yaml(image_line(image.text())))
+    Some(draft.severity(Warning).yaml(image_line(image.text())).fix_to(other.node, image.text()))
 }

@@ -32,7 +32,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         }
         for (place, image) in mentions.into_iter().filter(|(_, image)| is_older(cx, image, &own)) {
             let message = format!("`{place}` names `{}` of the operator's image, which runs as `{}`", image.short(), own.short());
-            let draft = Draft::new(image.node, message, "name the image that runs").yaml(scalar(own.text()));
+            let draft = Draft::new(image.node, message, "name the image that runs").yaml(scalar(own.text())).fix_to(image.node, own.text());
             out.report(draft.about(place).related(own.node, "this is what runs").effect(effect).yields_to(&stale_image::RULE));
         }
     }

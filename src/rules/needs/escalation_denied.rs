@@ -134,5 +134,5 @@ fn describe(cx: &Context, at: Span, what: &str, creation: &Creation, refusal: &R
         .about(what)
         .maybe_related(home.node, "what the account holds")
         .effect(creation.message(refusal, access));
-    if missing.is_empty() { draft } else { draft.yaml(suggest::addition(cx.bundle, access.account, is_cluster, missing.iter().copied())).missing(missing) }
+    if missing.is_empty() { draft } else { draft.granting(cx.bundle, access.account, is_cluster, missing.iter().copied()).missing(missing) }
 }

@@ -102,6 +102,6 @@ fn describe(cx: &Context, access: &Access, mut gaps: Vec<Gap>) -> Draft {
         .maybe_related(home.node, "not granted here")
         .modes(gaps.iter().filter_map(|gap| gap.mode))
         .effect(format!("{}{stall}", access.denial(&first.request, first.scope)))
-        .yaml(suggest::addition(cx.bundle, account, is_cluster, missing.iter().copied()))
+        .granting(cx.bundle, account, is_cluster, missing.iter().copied())
         .missing(missing)
 }

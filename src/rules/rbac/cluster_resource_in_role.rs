@@ -32,7 +32,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         let draft = Draft::new(node, message, format!("move these to {}, or remove them if they are not used", suggest::Home::of(cx.bundle, access, true).name))
             .label("has no namespace")
             .effect(access.denial(&example, Scope::Cluster))
-            .yaml(suggest::addition(cx.bundle, access.account, true, requests.iter().copied()));
+            .granting(cx.bundle, access.account, true, requests.iter().copied());
         out.report(draft.about(access.account).modes(cx.bundle.namespaced_modes()).missing(requests));
     }
 }

@@ -1,5 +1,5 @@
 use super::service_account_unbound;
-use crate::rbac::{Request, Scope, suggest};
+use crate::rbac::{Request, Scope};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -41,7 +41,7 @@ let may_update = |group, resource| {
         let needed = ["get", "create", "update"].map(|verb| Request::new(verb, "coordination.k8s.io", "leases"));
         let missing = needed.into_iter().filter(|request| !access.allows(request, home)).collect_vec();
         let message = format!("`{}` elects a leader, but `{}` may not update leases", workload.name.text(), access.account);
-        let draft = Draft::new(flag, message, "grant the lock").yaml(suggest::addition(cx.bundle, access.account, false, missing.iter().copied()));
+        let draft = Draft::new(flag, message, "grant the lock").granting(cx.bundle, access.account, false, missing.iter().copied());
         let draft = draft.about(workload.name.text()).effect(access.denial(&missing[0], home));
         out.report(draft.modes(cx.bundle.modes.clone()).missing(missing).yields_to(&service_account_unbound::RULE));
     }

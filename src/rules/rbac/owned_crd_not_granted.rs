@@ -1,6 +1,6 @@
 use super::{error_if_complete, service_account_unbound};
 use crate::model::{Crd, RBAC_GROUP};
-use crate::rbac::{Request, suggest};
+use crate::rbac::{Request};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -41,7 +41,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         .severity(if is_total && !can_delegate { error_if_complete(cx.bundle) } else { Warning })
         .related(operator.account_node(), format!("the operator runs as `{}`", operator.account()))
         .effect(cx.denial(operator.account(), &missing[1], is_cluster))
-        .yaml(suggest::addition(cx.bundle, operator.account(), is_cluster, missing.iter().copied()));
+        .granting(cx.bundle, operator.account(), is_cluster, missing.iter().copied());
     out.report(draft.modes(cx.bundle.modes.clone()).missing(missing).yields_to(&service_account_unbound::RULE));
 }
 

@@ -44,7 +44,7 @@ let field = if first.is_url { "nonResourceURLs" } else { "resources" };
         .maybe_related(old_image.map(|_| image.node), "the same image as before")
         .modes(modes.filter_map(|(_, now)| now.install.mode))
         .effect(cx.denial(operator.account(), &first, grant.scope == Scope::Cluster))
-        .yaml(suggest::addition(cx.bundle, operator.account(), is_cluster, requests.iter().copied()));
+        .granting(cx.bundle, operator.account(), is_cluster, requests.iter().copied());
     out.report(draft.missing(requests).yields_to(&service_account_unbound::RULE).yields_to(&owned_crd_not_granted::RULE));
 }
 

@@ -1,7 +1,10 @@
 family!("Watch scope": watch_exceeds_rbac, watch_namespace_dropped, install_mode_ignored, hardcoded_namespace);
 
+use serde_json::json;
+
 use super::Context;
-use crate::model::{Watch, Workload};
+use crate::model::{Container, Watch, Workload};
+use crate::yaml::edit::{self, Edit};
 use crate::yaml::{Node, scalar};
 
 /// Where the predecessor's setting was, when `workload` has lost it and has no new way to learn a namespace.
@@ -21,4 +24,24 @@ fn targets_env(setting: Option<Node>) -> String {
     let is_variable = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let name = setting.map(Node::text).filter(is_variable).unwrap_or("WATCH_NAMESPACE");
     format!("env:\n- name: {}\n  valueFrom:\n    fieldRef:\n      fieldPath: {}", scalar(name), Watch::TARGETS_FIELD)
+}
+
+/// The edit that gives `workload` back the variable that its predecessor had at `dropped`.
+fn restored(cx: &Context, workload: &Workload, dropped: Node) -> Option<[Edit; 1]> {
+    let (previous, name) = (cx.previous_workload(workload)?, dropped.text());
+    let has_it = |container: &&Container| container.env().any(|env| env.get("name").text() == name);
+    let old = previous.containers.iter().find(has_it)?;
+    let entry = old.env().find(|env| env.get("name").text() == name)?;
+    let source = entry.get("valueFrom").existing()?.to_json();
+    let running = || workload.containers.iter().filter(|container| !container.is_init);
+    let is_same =
+        |container: &&Container| container.name() == old.name() || container.image.shares_repository(&old.image);
+    let container = running().find(has_it).or_else(|| running().find(is_same))?;
+    let added = json!([{"name": name, "valueFrom": source}]);
+    let edit = match container.env().find(|env| env.get("name").text() == name) {
+        Some(emptied) => edit::set(emptied, "value", "valueFrom", &source),
+        None if container.node.get("env").exists() => edit::prepend(container.node.get("env"), added.as_array()?),
+        None => edit::set(container.node, "env", "env", &added),
+    };
+    edit.map(|edit| [edit])
 }

@@ -1,6 +1,6 @@
 use super::{dropped_setting, targets_env};
 use crate::model::{Mode, Watch, Workload, resources};
-use crate::rbac::{Access, Grant,  Request, Scope, Setup, suggest};
+use crate::rbac::{Access, Grant,  Request, Scope, Setup};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -106,14 +106,14 @@ fn describe(cx: &Context, workload: &Workload, gaps: &[Gap], dropped: Option<Nod
         and_list(lists.iter().map(Request::qualified_resource))
     );
     let draft = if cx.bundle.is_plain() {
-Draft::new(setting, message, "set WATCH_NAMESPACE to a namespace where it is granted, or grant this where it watches").yaml(suggest::addition(cx.bundle, account, true, missing.iter().copied()))
+Draft::new(setting, message, "set WATCH_NAMESPACE to a namespace where it is granted, or grant this where it watches").granting(cx.bundle, account, true, missing.iter().copied())
 } else if watch == Watch::Targets {
         let help = "OLM does not copy a shipped Role to the targets; grant it in the CSV";
-        Draft::new(setting, message, help).yaml(suggest::addition(cx.bundle, account, false, missing.iter().copied()))
+        Draft::new(setting, message, help).granting(cx.bundle, account, false, missing.iter().copied())
     } else {
         let help = "pass the target namespaces to the operator, or grant list and watch under `clusterPermissions`";
         let label = if watch == Watch::Absent { "no container is told which namespaces to watch" } else { "the watch setting" };
-        Draft::new(setting, message, help).label(label).yaml(targets_env(dropped.or(Some(setting).filter(|_| watch != Watch::Absent))))
+        Draft::new(setting, message, help).label(label).yaml(targets_env(dropped.or(Some(setting).filter(|_| watch != Watch::Absent)))).fix(dropped.and_then(|dropped| super::restored(cx, workload, dropped)))
     };
     draft
         .about(workload.name.text())

@@ -30,7 +30,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         let draft = Draft::new(workload.watch().1, message, "pass the target namespaces again, or support only AllNamespaces")
             .related(dropped, "the previous version passed this")
             .effect("an install for some namespaces now acts on all of them")
-            .yaml(targets_env(Some(dropped)));
+            .yaml(targets_env(Some(dropped))).fix(super::restored(cx, workload, dropped));
         out.report(draft.about(workload.name.text()).modes(modes.clone()).yields_to(&watch_exceeds_rbac::RULE));
     }
 }

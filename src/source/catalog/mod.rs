@@ -32,6 +32,8 @@ pub struct Origin {
     pub archive: Option<Arc<Archive>>,
     /// Otherwise it is read only for its edges.
     pub is_judged: bool,
+    /// With `--since`: its text before the change. Only the bundles that this does not name are judged.
+    pub before: Option<String>,
 }
 
 /// Consecutive documents of one file, compressed.

@@ -38,7 +38,8 @@ pub fn content_of(path: &Path, root: &Path) -> Option<Content> {
 }
 
 /// A template stands alone. Other files belong to the nearest folder that is named for an OpenShift release, or to the target.
-pub fn of(target: &Path, files: &[(PathBuf, Content)], has_bundles: bool) -> Vec<PathBuf> {
+/// `is_by_package` asks for just the package's folder within a release.
+pub fn of(target: &Path, files: &[(PathBuf, Content)], has_bundles: bool, is_by_package: bool) -> Vec<PathBuf> {
     let is_release = |folder: &&Path| {
         let is_named = ["v4.", "v5."]
             .iter()
@@ -53,7 +54,8 @@ pub fn of(target: &Path, files: &[(PathBuf, Content)], has_bundles: bool) -> Vec
         let is_project = has_bundles && folders[at] == target
             || holds_template
             || PROJECT_FILES.iter().any(|name| folders[at].join(name).exists());
-        let is_whole = !is_project || folders[at].join(".indexignore").exists();
+        let is_release = folders.iter().any(is_release);
+        let is_whole = !(is_project || is_by_package && is_release) || folders[at].join(".indexignore").exists();
         if *content == Content::Template {
             file.clone()
         } else {

@@ -33,6 +33,13 @@ pub fn stale_csv(version: &str) -> String {
     base(CSV, version).replace(&format!("{image}{version}"), &format!("{image}1.0.0"))
 }
 
+/// Versions 1.0.0 to 1.2.0 in `demo/`, all with the first one's image.
+pub fn stale_package() -> Sandbox {
+    let sandbox = Sandbox::new();
+    ["1.0.0", "1.1.0", "1.2.0"].iter().for_each(|version| sandbox.stale_bundle("demo", version));
+    sandbox
+}
+
 pub struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {
@@ -64,6 +71,21 @@ impl Sandbox {
         for file in BUNDLE_FILES {
             self.write(&format!("{folder}/{file}"), base(file, version));
         }
+    }
+
+    pub fn stale_bundle(&self, package: &str, version: &str) {
+        self.bundle(&format!("{package}/{version}"), version);
+        self.write(&format!("{package}/{version}/{CSV}"), stale_csv(version));
+    }
+
+    pub fn git(&self, arguments: &str) {
+        let mut command = Command::new("git");
+        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(self.0.path());
+        let output = Output::of(
+            command.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments.split(' ')),
+            "",
+        );
+        assert_eq!(output.code, 0, "{output:?}");
     }
 
     /// Sends every request for `registry.example` to a host on loopback, and allows no other.
@@ -128,4 +150,27 @@ impl Output {
     pub fn assert_failed_with(&self, cause: &str) {
         assert!(self.code == 2 && self.stderr.contains(cause), "expected {cause:?} in {self:?}");
     }
+}
+
+/// A stale bundle whose names try to be markup, workflow commands and terminal escapes.
+pub fn hostile_package() -> Sandbox {
+    let (sandbox, folder) = (Sandbox::new(), "a,b\n::error::\x1b[2J<img>");
+    let name =
+        r#""</script><script>alert(1)</script><img src=x> ``` ]]> @everyone \e[2J\uffff\n::error::x\n\n::error::y""#;
+    sandbox.stale_bundle(folder, "1.1.0");
+    for (file, from) in [
+        (CSV, "demo.v1.1.0"),
+        (CSV, "demo-operator"),
+        (CSV, "configmaps"),
+        (CSV, "demo\n        rules"),
+        ("metadata/annotations.yaml", "demo\n"),
+        ("metadata/annotations.yaml", "stable"),
+    ] {
+        sandbox.edit(
+            &format!("{folder}/1.1.0/{file}"),
+            from,
+            &format!("{name}{}", from.find('\n').map_or("", |at| &from[at..])),
+        );
+    }
+    sandbox
 }

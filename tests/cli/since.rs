@@ -1,0 +1,65 @@
+//! `--since`
+
+use crate::support::catalog::{objects, stream};
+use crate::support::{CSV, Sandbox};
+
+fn commit(sandbox: &Sandbox) {
+    sandbox.git("add .");
+    sandbox.git("commit -qm change");
+}
+
+/// Published on main, with a fault in 1.1.0. The work tree is on a branch.
+fn repository() -> Sandbox {
+    let sandbox = Sandbox::new();
+    ["1.0.0", "1.1.0"].iter().for_each(|version| sandbox.stale_bundle("operators/demo", version));
+    sandbox.write("operators/demo/ci.yaml", "updateGraph: semver-mode\n");
+    sandbox.write("catalogs/v4.20/demo/catalog.json", stream(&objects(2)));
+    sandbox.git("init -qb main");
+    commit(&sandbox);
+    sandbox.git("switch -qc work");
+    sandbox
+}
+
+#[test]
+fn only_the_branch_s_own_bundles_are_judged_whether_committed_or_not() {
+    let sandbox = repository();
+    sandbox.write("notes.yaml", "about: nothing");
+    let idle = sandbox.check("--since main");
+    assert_eq!((idle.code, idle.rules()), (0, vec![]));
+    sandbox.stale_bundle("operators/demo", "1.2.0");
+    commit(&sandbox);
+    sandbox.git("switch -q main");
+    sandbox.edit(&format!("operators/demo/1.1.0/{CSV}"), "LOG_LEVEL", "VERBOSITY");
+    commit(&sandbox);
+    sandbox.git("switch -q work");
+    sandbox.stale_bundle("operators/demo", "1.3.0");
+    for target in ["", "operators", "./operators/demo/"] {
+        assert_eq!(
+            sandbox.check(&format!("{target} --since main")).each("bundle"),
+            ["demo.v1.2.0", "demo.v1.3.0"],
+            "{target}"
+        );
+    }
+    sandbox.check("--since no-such-branch").assert_failed_with("no-such-branch");
+}
+
+#[test]
+fn a_removed_version_and_a_changed_graph_are_noticed() {
+    let sandbox = repository();
+    sandbox.git("rm -rq operators/demo/1.0.0");
+    assert_eq!(sandbox.check("--since main").each("message"), ["the published version 1.0.0 is removed"]);
+    sandbox.git("reset -q --hard");
+    sandbox.write("operators/demo/ci.yaml", "updateGraph: replaces-mode\n");
+    assert_eq!(sandbox.check("--since main").rules(), ["channel-heads-multiple"]);
+}
+
+#[test]
+fn a_changed_catalog_is_validated_and_only_its_new_bundles_are_judged() {
+    let sandbox = repository();
+    sandbox.stale_bundle("operators/demo", "1.2.0");
+    commit(&sandbox);
+    sandbox.write("catalogs/v4.20/demo/catalog.json", stream(&objects(3)).replacen("stable", "fast", 1));
+    let output = sandbox.check("--since HEAD");
+    assert_eq!(output.rules(), ["stale-image", "catalog-package-invalid"]);
+    assert_eq!(output.each("bundle")[0], "demo.v1.2.0");
+}
