@@ -29,10 +29,13 @@ pub fn is_qualified_name(text: &str) -> bool {
 /// The candidate that `typed` most likely misspells.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_ascii_lowercase();
+    let letters = |text: &str| text.bytes().filter(u8::is_ascii).fold(0u32, |set, byte| set | 1 << (byte % 32));
     let allowed = if typed.len() < 8 { 1 } else { 2 };
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(typed.len()) <= allowed)
+        // One edit brings in at most one letter, and takes out at most one.
+        .filter(|candidate| (letters(candidate) ^ letters(&typed)).count_ones() as usize <= 2 * allowed)
         .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_ascii_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         .min()

@@ -1,6 +1,9 @@
 //! The size of a bundle as OLM stores it: each manifest gzipped, then base64-encoded.
 
-use std::io::Write;
+use std::io::{self, Write};
+
+use itertools::Itertools;
+use zstd::zstd_safe::CParameter;
 
 use crate::yaml::File;
 
@@ -11,15 +14,62 @@ fn encoded(bytes: usize) -> usize {
     bytes.div_ceil(3) * 4
 }
 
-fn packed(file: &File) -> usize {
-    // This library's level 7 searches as Go's default level does.
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(7));
-    let written = encoder.write_all(file.text().as_bytes()).and_then(|()| encoder.finish());
-    encoded(written.map_or(file.text().len(), |bytes| bytes.len()))
+/// What does not compress is stored, with a few bytes to each block.
+fn stored(text: &str) -> usize {
+    encoded(text.len() + text.len() / 1000 + 32)
 }
 
-/// The size, if it is over 85% of the limit.
+/// zstd at a fast level, held to gzip's window, packs worse than gzip in a tenth of the time. The margin is for
+/// long repeats, which gzip must write in pieces.
+fn bound(text: &str) -> usize {
+    let packed = || -> io::Result<usize> {
+        let mut compressor = zstd::bulk::Compressor::new(1)?;
+        compressor.set_parameter(CParameter::WindowLog(15))?;
+        Ok(compressor.compress(text.as_bytes())?.len())
+    };
+    packed().map_or(usize::MAX, |size| encoded(size + size / 16 + text.len() / 100 + 32)).min(stored(text))
+}
+
+fn exact(text: &str) -> usize {
+    // This library's level 7 searches as Go's default level does.
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(7));
+    encoder
+        .write_all(text.as_bytes())
+        .and_then(|()| encoder.finish())
+        .map_or(stored(text), |bytes| encoded(bytes.len()))
+}
+
+/// The size, if it is over 85% of the limit. Upper bounds are tightened file by file, only until they settle it.
 pub fn near_limit(files: &[File]) -> Option<usize> {
-    let stored: usize = files.iter().map(|file| encoded(file.text().len() + 64)).sum();
-    (stored > NEAR_LIMIT).then(|| files.iter().map(packed).sum()).filter(|&size| size > NEAR_LIMIT)
+    let mut sizes =
+        files.iter().map(|file| (file, file.known_measure().unwrap_or_else(|| stored(file.text())))).collect_vec();
+    let mut total: usize = sizes.iter().map(|(_, size)| size).sum();
+    for (step, measure) in [bound, exact].into_iter().enumerate() {
+        sizes.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
+        for (file, size) in &mut sizes {
+            if total <= NEAR_LIMIT {
+                return None;
+            }
+            let tighter = file.measure(step, measure);
+            total = total - std::mem::replace(size, tighter) + tighter;
+        }
+    }
+    (total > NEAR_LIMIT).then_some(total)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_bound_is_below_the_exact_size(words in prop::collection::vec("[ -~]{1,40}\n?", 1..60), picks in prop::collection::vec(any::<u8>(), 0..200), repeats in 1..20usize) {
+            let text = picks.iter().map(|&pick| &words[usize::from(pick) % words.len()]).join("").repeat(repeats);
+            prop_assert!(exact(&text) <= bound(&text) && bound(&text) <= stored(&text));
+        }
+    }
 }

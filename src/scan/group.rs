@@ -31,7 +31,7 @@ impl Run<'_> {
         let mut members = self.members(group.entries.iter().map(|entry| entry.part).zip(&loaded), &mut report);
         let in_folders = members.len();
 
-        let shares = self.in_parallel(&group.shares, |share| (&*share.origin, share.unpack()));
+        let shares = self.in_parallel(&group.shares, |share| (&*share.origin, share.unpack(&pool)));
         let catalogs = self.in_parallel(&shares, |(origin, input)| {
             Catalog::read_all(input).into_iter().map(|catalog| (*origin, catalog)).collect_vec()
         });

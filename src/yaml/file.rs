@@ -3,19 +3,37 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::builder::Builder;
+use super::reuse::Blocks;
 use super::tree::{Repeat, Tree};
 use super::{Node, Problem};
 
 struct Content {
-    text: String,
+    text: Arc<String>,
     unreadable: Option<Problem>,
+    blocks: Option<Arc<Blocks>>,
     tree: OnceLock<Tree>,
-    line_starts: OnceLock<Vec<usize>>,
+    line_starts: OnceLock<Vec<u32>>,
+    measures: [OnceLock<usize>; 2],
 }
 
 impl Content {
-    fn new(text: String, unreadable: Option<Problem>) -> Arc<Self> {
-        Arc::new(Self { text, unreadable, tree: OnceLock::new(), line_starts: OnceLock::new() })
+    fn new(text: String, unreadable: Option<Problem>) -> Self {
+        Self {
+            text: Arc::new(text),
+            unreadable,
+            blocks: None,
+            tree: OnceLock::new(),
+            line_starts: OnceLock::new(),
+            measures: Default::default(),
+        }
+    }
+
+    fn decode(bytes: &[u8]) -> Self {
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let unreadable = is_malformed
+            .then(|| Problem::new(text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0), "the file is not UTF-8 text"));
+        Self::new(text.into_owned(), unreadable)
     }
 }
 
@@ -38,15 +56,16 @@ enum Lines {
 }
 
 impl File {
+    fn of(path: String, content: impl Into<Arc<Content>>) -> Self {
+        Self { path, lines: Lines::After(0), content: content.into() }
+    }
+
     pub fn new(path: String, bytes: &[u8]) -> Self {
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        let unreadable = is_malformed
-            .then(|| Problem::new(text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0), "the file is not UTF-8 text"));
-        Self { path, lines: Lines::After(0), content: Content::new(text.into_owned(), unreadable) }
+        Self::of(path, Content::decode(bytes))
     }
 
     pub fn unreadable(path: String, cause: String) -> Self {
-        Self { path, lines: Lines::After(0), content: Content::new(String::new(), Some(Problem::new(0, cause))) }
+        Self::of(path, Content::new(String::new(), Some(Problem::new(0, cause))))
     }
 
     pub fn rendered_from(self, template: File) -> Self {
@@ -64,8 +83,8 @@ impl File {
     /// The same text, with other values for the strings that `replace` answers for.
     pub fn with_scalars(&self, replace: impl Fn(&str) -> Option<String>) -> Self {
         let content = Content::new(self.text().to_owned(), None);
-        content.tree.get_or_init(|| self.tree().with_scalars(self.text(), replace));
-        Self { content, ..self.clone() }
+        content.tree.get_or_init(|| Builder::parse(self.text()).with_scalars(self.text(), replace));
+        Self { content: content.into(), ..self.clone() }
     }
 
     /// For a file whose loss would make an answer wrong.
@@ -85,13 +104,28 @@ impl File {
     pub(super) fn tree(&self) -> &Tree {
         self.content.tree.get_or_init(|| match &self.content.unreadable {
             Some(problem) => Tree { problem: Some(problem.clone()), ..Tree::default() },
-            None => Tree::parse(self.text()),
+            None => self
+                .content
+                .blocks
+                .as_ref()
+                .and_then(|blocks| blocks.parse(&self.content.text))
+                .unwrap_or_else(|| Builder::parse(self.text())),
         })
     }
 
     /// The documents that are not empty, up to the first problem.
     pub fn documents(&self) -> impl Iterator<Item = Node<'_>> + Clone {
         self.tree().documents.iter().map(|&index| Node::root(self, index)).filter(|node| node.exists())
+    }
+
+    /// One of two costly measures of the text, taken once for all the files that share it.
+    pub fn measure(&self, which: usize, take: fn(&str) -> usize) -> usize {
+        *self.content.measures[which].get_or_init(|| take(self.text()))
+    }
+
+    /// The later of the measures that have been taken.
+    pub fn known_measure(&self) -> Option<usize> {
+        self.content.measures.iter().rev().find_map(OnceLock::get).copied()
     }
 
     pub fn has_aliases(&self) -> bool {
@@ -117,20 +151,23 @@ impl File {
     }
 }
 
-/// Lets files with the same text share one copy and one tree, as a package's versions often can.
+/// Lets files with the same text share one copy and one tree, and other files the blocks that they have in common.
 #[derive(Default)]
-pub struct FilePool(Mutex<HashMap<u64, Arc<Content>>>);
+pub struct FilePool {
+    contents: Mutex<HashMap<u64, Arc<Content>>>,
+    blocks: Arc<Blocks>,
+}
 
 impl FilePool {
     pub fn file(&self, path: String, bytes: &[u8]) -> File {
         let hash = xxhash_rust::xxh3::xxh3_64(bytes);
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || self.contents.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().get(&hash).cloned();
         if let Some(content) = known.filter(|content| content.text.as_bytes() == bytes && content.unreadable.is_none())
         {
-            return File { path, lines: Lines::After(0), content };
+            return File::of(path, content);
         }
-        let file = File::new(path, bytes);
+        let file = File::of(path, Content { blocks: Some(self.blocks.clone()), ..Content::decode(bytes) });
         lock().insert(hash, file.content.clone());
         file
     }
@@ -177,9 +214,9 @@ impl<'a> Span<'a> {
         let content = &self.file.content;
         let starts = content.line_starts.get_or_init(|| {
             let breaks = memchr::memchr_iter(b'\n', content.text.as_bytes());
-            std::iter::once(0).chain(breaks.map(|at| at + 1)).collect()
+            std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
         });
-        let line = starts.partition_point(|&start| start <= self.start);
-        (line, starts[line - 1])
+        let line = starts.partition_point(|&start| start as usize <= self.start);
+        (line, starts[line - 1] as usize)
     }
 }

@@ -1,9 +1,12 @@
 //! Located trees: YAML and JSON as OLM's decoder reads them, with the place of every node.
 
+mod builder;
 mod dialect;
 pub mod edit;
 mod file;
 mod node;
+mod outline;
+mod reuse;
 mod tree;
 
 pub use file::{File, FilePool, Span};

@@ -104,3 +104,84 @@ fn a_written_scalar_reads_back() {
         assert_eq!(value(&format!("a: {}", scalar(text)), "a"), (Kind::String, text.to_owned()));
     }
 }
+
+/// Everything that a rule can see of a file.
+fn outward(file: &File) -> String {
+    fn dump(node: Node, into: &mut String) {
+        let spans = [node.extent(), node.key_span()].map(|span| span.start..span.end);
+        *into += &format!("({:?} {:?} {spans:?} {}", node.kind(), node.text(), node.is_flow());
+        node.items().chain(node.entries().map(|(_, value)| value)).for_each(|child| dump(child, into));
+        *into += ")";
+    }
+    let repeats: Vec<_> =
+        file.repeats().iter().map(|repeat| (&repeat.lost, &repeat.kept, repeat.is_same_value)).collect();
+    let mut text = format!("{:?} {repeats:?}", file.problem());
+    file.documents().for_each(|root| dump(root, &mut text));
+    text
+}
+
+#[test]
+fn a_block_that_two_files_have_is_parsed_once() {
+    let (pool, shared) = (FilePool::default(), "shared:\n- name: |\n    a: \"b\n  more: [1, 2]\n");
+    let files = ["first: 1\n", "second: 22\n"].map(|own| pool.file(String::new(), format!("{own}{shared}").as_bytes()));
+    let trees = files.each_ref().map(|file| &file.tree().grafts.last().unwrap().tree);
+    assert!(std::sync::Arc::ptr_eq(trees[0], trees[1]));
+}
+
+const LINES: &[&str] = &[
+    "key:",
+    "other:",
+    "key:",
+    "name: a value",
+    "- name: x",
+    "- key:",
+    "- item",
+    "-",
+    "- - key: 1",
+    "text: |",
+    "text: >+",
+    "text: |2-",
+    "- |",
+    "quoted: \"a",
+    "b: c\"",
+    "flow: {",
+    "a: [1, 2],",
+    "}",
+    "# comment",
+    "",
+    "key: # comment",
+    "base: &base",
+    "<<: *base",
+    "<<:",
+    "tag: !!str",
+    "---",
+    "...",
+    "? key",
+    ": value",
+    "\tx: 1",
+    "a:\tb",
+    "cr: 1\rnext: 2",
+    "more words",
+    "key: null",
+    "é: ü",
+];
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config { cases: 20_000, ..crate::seeded() })]
+
+    #[test]
+    fn reusing_blocks_changes_nothing(lines in proptest::collection::vec((0..4usize, 0..LINES.len() * 2), 1..9), is_crlf: bool) {
+        // Half of the lines are plain keys, each below the last, so that many texts are valid.
+        let mut depth = 0;
+        let lines = lines.into_iter().map(|(indent, at)| {
+            let indent = if indent == 0 { 0 } else { depth };
+            depth = indent + if at >= LINES.len() || LINES[at].contains(['|', '>', '{', '"']) { 2 } else { 0 };
+            format!("{}{}", " ".repeat(indent), LINES.get(at).unwrap_or(&"nested:"))
+        });
+        let text = lines.collect::<Vec<_>>().join(if is_crlf { "\r\n" } else { "\n" });
+        let pool = FilePool::default();
+        for text in [format!("{text}\n"), format!("lead: 1\n{text}\nlast: 2"), text] {
+            proptest::prop_assert_eq!(outward(&pool.file(String::new(), text.as_bytes())), outward(&File::new(String::new(), text.as_bytes())), "{:?}", text);
+        }
+    }
+}

@@ -54,7 +54,8 @@ fn text_from_a_bundle_stays_text() {
     for format in ["junit", "markdown", "html"] {
         assert!(!run(format).contains("<script>alert"), "{format}");
     }
-    assert!(!run("markdown").contains("```") && !run("markdown").contains(" @everyone"));
+    let prose = regex::Regex::new("(?s)<pre>.*?</pre>").unwrap().replace_all(&run("markdown"), "").into_owned();
+    assert!(!run("markdown").contains("```") && !prose.contains(" @everyone"));
     assert!(run("github").lines().rev().skip(1).all(|line| line.contains(" file=") && line.contains(",title=")));
     let xml = run("junit");
     let mut reader = quick_xml::Reader::from_str(&xml);

@@ -16,7 +16,7 @@ use super::disk;
 use super::image::{Archive, Layers};
 use crate::limits;
 use crate::model::catalog::{self, CatalogInput};
-use crate::yaml::File;
+use crate::yaml::{File, FilePool};
 
 pub const SQLITE: &str = "it is an old SQLite catalog, which olmscan does not read; \
                           convert it with `opm migrate CATALOG FOLDER`, and check that folder";
@@ -53,7 +53,7 @@ pub struct Share {
 }
 
 impl Share {
-    pub fn unpack(&self) -> CatalogInput {
+    pub fn unpack(&self, pool: &FilePool) -> CatalogInput {
         let files = self.pieces.iter().map(|piece| {
             let text = piece
                 .text
@@ -61,7 +61,7 @@ impl Share {
                 .map_err(String::clone)
                 .and_then(|packed| zstd::decode_all(&packed[..]).map_err(|error| error.to_string()));
             match text {
-                Ok(bytes) => File::new(piece.path.clone(), &bytes).after_lines(piece.lines_before),
+                Ok(bytes) => pool.file(piece.path.clone(), &bytes).after_lines(piece.lines_before),
                 Err(cause) => File::unreadable(piece.path.clone(), cause),
             }
         });
@@ -118,8 +118,10 @@ fn split(
     let pieces: Vec<_> = names
         .par_iter()
         .flat_map_iter(|(path, below)| {
-            let file = read(path)
-                .map_or_else(|cause| File::unreadable(path.clone(), cause), |bytes| File::new(path.clone(), &bytes));
+            let file = read(path).map_or_else(
+                |cause| File::unreadable(path.clone(), cause),
+                |bytes| FilePool::default().file(path.clone(), &bytes),
+            );
             pieces_of(&file, below.rsplit('/').nth(1).unwrap_or(""))
         })
         .collect();
