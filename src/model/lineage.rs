@@ -26,8 +26,11 @@ impl<'a> Lineage<'a> {
 
     /// The bundles of a lower version, nearest first. Later ones never count: a verdict must still hold next year.
     pub fn before(&self, bundle: &Bundle) -> impl Iterator<Item = &'a Bundle<'a>> {
-        let end = self.bundles.partition_point(|other| other.version < bundle.version);
-        self.bundles[..end].iter().rev().copied().filter(|other| other.version.is_some())
+        self.bundles[..self.count_before(bundle)].iter().rev().copied().filter(|other| other.version.is_some())
+    }
+
+    pub fn count_before(&self, bundle: &Bundle) -> usize {
+        self.bundles.partition_point(|other| other.version < bundle.version)
     }
 
     fn if_before(&self, at: Option<&usize>, bundle: &Bundle) -> Option<&'a Bundle<'a>> {

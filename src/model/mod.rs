@@ -26,6 +26,7 @@ mod roles;
 pub mod schema;
 pub mod shape;
 pub mod size;
+mod stretches;
 mod tag;
 mod version_range;
 mod watch;
@@ -51,4 +52,10 @@ pub use workload::{Container, Workload};
 /// The rows of a data file, without its comments.
 pub fn table_rows(table: &'static str) -> impl Iterator<Item = Vec<&'static str>> {
     table.lines().filter(|line| !line.starts_with('#')).map(|line| line.split('\t').collect())
+}
+
+/// Folded YAML leaves white space in it.
+pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    let decode = |text: &str| base64::Engine::decode(&base64::prelude::BASE64_STANDARD, text).ok();
+    decode(text).or_else(|| decode(&text.split_ascii_whitespace().collect::<String>()))
 }

@@ -26,6 +26,13 @@ pub fn is_qualified_name(text: &str) -> bool {
     is_dns_subdomain(prefix) && !name.is_empty() && is_label_value(name)
 }
 
+/// Keys often share a long prefix, which costs time and changes nothing.
+fn distance(left: &str, right: &str) -> usize {
+    let shared =
+        left.floor_char_boundary(left.bytes().zip(right.bytes()).take_while(|(ours, theirs)| ours == theirs).count());
+    strsim::osa_distance(&left[shared..], &right[shared..])
+}
+
 /// The candidate that `typed` most likely misspells.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_ascii_lowercase();
@@ -36,7 +43,7 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .filter(|candidate| candidate.len().abs_diff(typed.len()) <= allowed)
         // One edit brings in at most one letter, and takes out at most one.
         .filter(|candidate| (letters(candidate) ^ letters(&typed)).count_ones() as usize <= 2 * allowed)
-        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_ascii_lowercase()), candidate))
+        .map(|candidate| (distance(&typed, &candidate.to_ascii_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         .min()
         .map(|(_, candidate)| candidate)

@@ -1,13 +1,15 @@
 //! All the known versions of one operator, and which upgrades to which.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 
 use super::catalog::Catalog;
 use super::graph::{Edges, Entry, Graph};
 use super::inspection::Inspected;
-use super::{Bundle, Lineage, PackageFolder};
+use super::stretches::Stretches;
+use super::{Bundle, Lineage, PackageFolder, VersionRange};
 
 pub struct Package<'a> {
     pub name: &'a str,
@@ -23,6 +25,7 @@ pub struct Package<'a> {
     /// For each bundle's name, its entries: the graph, the channel and the place in that. Catalogs overrule CSVs.
     places: HashMap<&'a str, Vec<[usize; 3]>>,
     heads: HashSet<&'a str>,
+    stretches: OnceLock<Stretches>,
 }
 
 /// A version that upgrades to the bundle at hand.
@@ -63,7 +66,18 @@ impl<'a> Package<'a> {
                 }
             }
         }
-        Self { name, folder, lineage, catalogs, graphs, unjudged: HashSet::new(), inspected: None, places, heads }
+        Self {
+            name,
+            folder,
+            lineage,
+            catalogs,
+            graphs,
+            unjudged: HashSet::new(),
+            inspected: None,
+            places,
+            heads,
+            stretches: OnceLock::new(),
+        }
     }
 
     /// Whether a `ci.yaml` says how the graph is built, so that a fault in it is proven.
@@ -108,7 +122,19 @@ impl<'a> Package<'a> {
         replaced.or_else(below).or_else(|| self.lineage.predecessor(bundle))
     }
 
-    /// The earlier versions that upgrade to `bundle`, nearest first.
+    /// Each as its graph's place and its own.
+    fn channels_of(&self, bundle: &Bundle) -> impl Iterator<Item = (usize, usize)> + use<'_, 'a> {
+        self.places.get(bundle.name).into_iter().flatten().map(|&[graph, channel, _]| (graph, channel))
+    }
+
+    fn covered_by(&self, range: &VersionRange, bundle: &Bundle) -> impl Iterator<Item = &'a Bundle<'a>> + use<'_, 'a> {
+        let bundles = &self.lineage.bundles;
+        let stretches =
+            self.stretches.get_or_init(|| Stretches::of(bundles, |bundle| self.channels_of(bundle).collect_vec()));
+        stretches.representatives(bundles, self.lineage.count_before(bundle), range).into_iter().map(|at| bundles[at])
+    }
+
+    /// The earlier versions that upgrade to `bundle`, nearest first. Within a range, one stands for all that are like it.
     pub fn upgrades_to(&self, bundle: &'a Bundle<'a>) -> Vec<Upgrade<'a>> {
         let is_listed = self.is_in_catalog(bundle);
         let released = bundle.release_config().into_iter().flat_map(|config| config.get("catalog_templates").items());
@@ -125,16 +151,19 @@ impl<'a> Package<'a> {
                 .chain(entry.skips.items())
                 .filter_map(|name| self.lineage.named_before(name.text(), bundle));
             upgrades.extend(named.map(|from| Upgrade { from, is_certain, is_by_range: false }));
-            if entry.range.is_some() {
-                let channel: HashSet<_> = below.iter().map(|entry| entry.name.text()).collect();
-                let covered = self.lineage.before(bundle).filter(|other| entry.covers(&other.version));
-                upgrades.extend(covered.map(|from| Upgrade {
-                    from,
-                    is_certain: is_certain
-                        && (channel.contains(from.name) || !is_listed && from.shares_channel(bundle)),
-                    is_by_range: true,
-                }));
-            }
+            let covered = entry.range.iter().flat_map(|range| self.covered_by(range, bundle));
+            let is_near = |from: &Bundle| {
+                if is_listed {
+                    self.channels_of(from).any(|theirs| self.channels_of(bundle).contains(&theirs))
+                } else {
+                    from.shares_channel(bundle)
+                }
+            };
+            upgrades.extend(covered.map(|from| Upgrade {
+                from,
+                is_certain: is_certain && is_near(from),
+                is_by_range: true,
+            }));
         };
         released.iter().for_each(|entry| follow(entry, Edges::Catalog, true, &[]));
         for (graph, entries) in self.entries(bundle.name) {

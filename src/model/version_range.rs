@@ -1,6 +1,7 @@
 //! Version ranges in the syntax of blang/semver, which OLM uses. Its oddities are kept: they decide what upgrades.
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
+use std::ops::Range;
 
 use semver::Version;
 
@@ -24,6 +25,33 @@ impl VersionRange {
     pub fn contains(&self, version: &Version) -> bool {
         let holds = |(passing, bound): &Condition| passing.contains(&version.cmp_precedence(bound));
         self.0.iter().any(|conditions| conditions.iter().all(holds))
+    }
+
+    /// For each alternative, the part of a sorted list that all of its matches are in.
+    pub fn bounds<T>(&self, sorted: &[T], version: fn(&T) -> Option<&Version>) -> impl Iterator<Item = Range<usize>> {
+        let narrow = move |part: Range<usize>, (passing, bound): &Condition| {
+            let order = |item: &T| version(item).map_or(Less, |version| version.cmp_precedence(bound));
+            let (below, up_to) = (
+                sorted.partition_point(|item| order(item).is_lt()),
+                sorted.partition_point(|item| order(item).is_le()),
+            );
+            let start = if passing.contains(&Less) {
+                0
+            } else if passing.contains(&Equal) {
+                below
+            } else {
+                up_to
+            };
+            let end = if passing.contains(&Greater) {
+                sorted.len()
+            } else if passing.contains(&Equal) {
+                up_to
+            } else {
+                below
+            };
+            part.start.max(start)..part.end.min(end)
+        };
+        self.0.iter().map(move |conditions| conditions.iter().fold(0..sorted.len(), narrow))
     }
 }
 
@@ -119,14 +147,23 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+            #![proptest_config(crate::seeded())]
 
-        #[test]
-        fn bounds_hold_as_numbers_compare(low in [0..3u64, 0..3, 0..3], tried in [0..3u64, 0..3, 0..3], noise in "[0-9x.<>=!| é-]{0,16}") {
-            let [bound, version] = [low, tried].map(|[major, minor, patch]| Version::new(major, minor, patch));
-            prop_assert_eq!(VersionRange::parse(&format!(">={bound}")).unwrap().contains(&version), tried >= low);
-            let widened = VersionRange::parse(&format!("{version} || {noise}"));
-            prop_assert!(widened.is_err() || widened.is_ok_and(|range| range.contains(&version)));
+            #[test]
+    fn every_match_lies_within_the_bounds(text in r"([<>!]?=?1\.[0-4]\.0 (\|\| )?){0,3}>1\.[0-4]\.0") {
+        let sorted: Vec<_> = (0..5).map(|minor| Version::new(1, minor, 0)).collect();
+        let range = VersionRange::parse(&text).unwrap();
+        for (at, version) in sorted.iter().enumerate().filter(|(_, version)| range.contains(version)) {
+            prop_assert!(range.bounds(&sorted, |version| Some(version)).any(|part| part.contains(&at)), "{version}");
         }
     }
+
+    #[test]
+            fn bounds_hold_as_numbers_compare(low in [0..3u64, 0..3, 0..3], tried in [0..3u64, 0..3, 0..3], noise in "[0-9x.<>=!| é-]{0,16}") {
+                let [bound, version] = [low, tried].map(|[major, minor, patch]| Version::new(major, minor, patch));
+                prop_assert_eq!(VersionRange::parse(&format!(">={bound}")).unwrap().contains(&version), tried >= low);
+                let widened = VersionRange::parse(&format!("{version} || {noise}"));
+                prop_assert!(widened.is_err() || widened.is_ok_and(|range| range.contains(&version)));
+            }
+        }
 }

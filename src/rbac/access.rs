@@ -1,9 +1,16 @@
 //! What one account holds after one install, set up as OLM does it.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
+use itertools::{Either, Itertools};
+
+use super::index::Index;
 use super::{Install, Request, Scope, built_in, invalid, resolve_role};
 use crate::model::{Binding, Bundle, PolicyRule, Subject, resources};
+
+/// A shorter list of grants is quicker to search than to index.
+const LEAST_INDEXED: usize = 100;
 
 #[derive(Clone, Copy)]
 pub enum Origin<'a> {
@@ -68,6 +75,7 @@ pub struct Access<'a> {
     pub grants: Vec<Grant<'a>>,
     /// The account is bound to a role of the cluster's whose rules are not known, so it may hold more.
     pub has_opaque_role: bool,
+    index: OnceLock<Index>,
 }
 
 impl<'a> Access<'a> {
@@ -93,7 +101,7 @@ impl<'a> Access<'a> {
     }
 
     fn empty(account: &'a str, home: &'a str) -> Self {
-        Self { account, home, grants: Vec::new(), has_opaque_role: false }
+        Self { account, home, grants: Vec::new(), has_opaque_role: false, index: OnceLock::new() }
     }
 
     fn before_plan(bundle: &'a Bundle<'a>, install: &Install<'a>, account: &'a str) -> Self {
@@ -165,10 +173,24 @@ impl<'a> Access<'a> {
         }
     }
 
+    /// The grants that may bear on a resource or its subresources, and perhaps others, in order.
+    pub fn near(&self, group: &str, resource: &str) -> impl Iterator<Item = &Grant<'a>> + use<'_, 'a> {
+        match self.grants.len() {
+            ..LEAST_INDEXED => Either::Left(self.grants.iter()),
+            _ => Either::Right(
+                self.index
+                    .get_or_init(|| Index::of(&self.grants))
+                    .candidates(group, resource)
+                    .map(|at| &self.grants[at]),
+            ),
+        }
+    }
+
     /// The grant that allows `request` at `scope`.
     pub fn grant_for(&self, request: &Request, scope: Scope) -> Option<&Grant<'a>> {
         let scope = if request.is_url { Scope::Cluster } else { scope };
-        self.grants.iter().find(|grant| grant.rule.allows(request) && grant.scope.includes(scope))
+        self.near(request.group, request.resource)
+            .find(|grant| grant.rule.allows(request) && grant.scope.includes(scope))
     }
 
     pub fn allows(&self, request: &Request, scope: Scope) -> bool {
@@ -177,12 +199,12 @@ impl<'a> Access<'a> {
 
     /// A grant that allows `request` in at least one namespace.
     pub fn grant_anywhere(&self, request: &Request) -> Option<&Grant<'a>> {
-        self.grants.iter().find(|grant| grant.rule.allows(request))
+        self.near(request.group, request.resource).find(|grant| grant.rule.allows(request))
     }
 
     /// Whether the account has any verb on the resource, anywhere.
     pub fn touches(&self, group: &str, resource: &str) -> bool {
-        self.grants.iter().any(|grant| grant.rule.lists_resource(group, resource))
+        self.near(group, resource).any(|grant| grant.rule.lists_resource(group, resource))
     }
 
     /// The API server's words for refusing `request`.
@@ -211,11 +233,13 @@ fn has_permissions(bundle: &Bundle, account: &str) -> bool {
 /// That races with the InstallPlan, so the rule can be relied on only when something is not covered.
 fn is_lift_certain(bundle: &Bundle, install: &Install) -> bool {
     let unlifted = Install::new(None, install.namespace);
-    bundle.permissions.iter().filter(|permission| !permission.is_cluster).any(|permission| {
-        let mut access = Access::empty(permission.account.text(), install.namespace);
+    let namespaced = bundle.permissions.iter().filter(|permission| !permission.is_cluster);
+    namespaced.into_group_map_by(|permission| permission.account.text()).into_iter().any(|(account, permissions)| {
+        let mut access = Access::empty(account, install.namespace);
         access.add_shipped(bundle);
         access.add_csv_permissions(bundle, &unlifted);
-        permission.rules.iter().flat_map(PolicyRule::requests).any(|request| !access.allows(&request, Scope::Cluster))
+        let rules = permissions.iter().flat_map(|permission| &permission.rules);
+        rules.flat_map(PolicyRule::requests).any(|request| !access.allows(&request, Scope::Cluster))
     })
 }
 

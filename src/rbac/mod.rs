@@ -3,6 +3,7 @@
 mod access;
 mod built_in;
 pub mod escalation;
+mod index;
 mod install;
 pub mod invalid;
 mod request;

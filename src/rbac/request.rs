@@ -68,7 +68,7 @@ impl<'a> PolicyRule<'a> {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use proptest::prelude::*;
     use proptest::sample::subsequence;
 
@@ -79,7 +79,7 @@ mod tests {
     const RESOURCES: &[&str] = &["pods", "pods/status", "jobs/status", "*/status", "pods/*", "*"];
     const NAMES: &[&str] = &["a", "*"];
 
-    fn rule() -> impl Strategy<Value = PolicyRule<'static>> {
+    pub fn rule() -> impl Strategy<Value = PolicyRule<'static>> {
         let lists = (subsequence(VERBS, 1..3), subsequence(GROUPS, 1..3), subsequence(RESOURCES, 1..4));
         (lists, subsequence(NAMES, 0..2)).prop_map(|((verbs, groups, resources), names)| PolicyRule {
             verbs,
@@ -96,7 +96,7 @@ mod tests {
         }
     }
 
-    fn every_request() -> impl Iterator<Item = Request<'static>> {
+    pub fn every_request() -> impl Iterator<Item = Request<'static>> {
         itertools::iproduct!(VERBS, GROUPS, RESOURCES, ["", "a", "b", "*"])
             .map(|(&verb, &group, &resource, name)| Request { group, resource, name, verb, is_url: false })
     }

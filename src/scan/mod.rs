@@ -28,7 +28,7 @@ use crate::source::{Group, Origin, Plan, ReadOptions, Reader};
 use crate::yaml::FilePool;
 
 /// Small packages are read together, so that every core has work and memory still follows the largest package.
-const BUNDLES_IN_MEMORY: usize = 96;
+const BUNDLES_IN_MEMORY: usize = 200;
 /// Packages that are worked on at once when most of the time goes in waiting for registries.
 const NETWORK_LANES: usize = 12;
 
@@ -209,7 +209,7 @@ impl Run<'_> {
     /// Each lane takes the next group once there is room for it. The reports come back in the groups' order.
     fn check_all(&self, groups: &[Group]) -> Vec<Report> {
         let is_remote = self.scan.pulls || self.scan.inspects_images || groups.iter().any(Group::is_remote);
-        let lanes = if is_remote { NETWORK_LANES } else { self.threads.current_num_threads() };
+        let lanes = if is_remote { NETWORK_LANES } else { self.threads.current_num_threads() + 1 };
         let (room, queue) = (Gate::new(BUNDLES_IN_MEMORY), Mutex::new(groups.iter().enumerate()));
         let next = || {
             queue

@@ -1,5 +1,6 @@
 //! Reads files and folders, within the limits and within the target.
 
+use std::cell::RefCell;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -103,14 +104,19 @@ pub fn check_link(path: &Path, root: &Path) -> io::Result<()> {
 
 pub fn read_limited(reader: impl Read, expected: u64, limit: u64, what: &str) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
+    fill(&mut bytes, reader, expected, limit, what).map(|()| bytes)
+}
+
+fn fill(bytes: &mut Vec<u8>, reader: impl Read, expected: u64, limit: u64, what: &str) -> io::Result<()> {
+    bytes.clear();
     if expected <= limit {
         bytes.reserve_exact(expected as usize + 1);
-        reader.take(limit + 1).read_to_end(&mut bytes)?;
+        reader.take(limit + 1).read_to_end(bytes)?;
     }
     if expected.max(bytes.len() as u64) > limit {
         return Err(io::Error::other(limits::too_large(what, limit)));
     }
-    Ok(bytes)
+    Ok(())
 }
 
 pub fn read(path: &Path, root: &Path) -> io::Result<Vec<u8>> {
@@ -118,10 +124,14 @@ pub fn read(path: &Path, root: &Path) -> io::Result<Vec<u8>> {
 }
 
 pub fn read_up_to(path: &Path, root: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    read_into(&mut bytes, path, root, limit).map(|()| bytes)
+}
+
+fn read_into(bytes: &mut Vec<u8>, path: &Path, root: &Path, limit: u64) -> io::Result<()> {
     check_link(path, root)?;
     let file = fs::File::open(path)?;
-    let size = file.metadata()?.len();
-    read_limited(file, size, limit, "the file")
+    fill(bytes, &file, file.metadata()?.len(), limit, "the file")
 }
 
 pub fn is_sqlite(path: &Path) -> bool {
@@ -133,11 +143,13 @@ pub fn is_sqlite(path: &Path) -> bool {
 
 /// A file that cannot be read carries the cause, so that it becomes a finding.
 pub fn file(path: &Path, root: &Path, pool: &FilePool) -> File {
+    // Many files are copies of ones that the pool has, so they need no memory of their own.
+    thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::default());
     let shown = path.display().to_string();
-    match read(path, root) {
-        Ok(bytes) => pool.file(shown, &bytes),
+    BUFFER.with_borrow_mut(|buffer| match read_into(buffer, path, root, limits::FILE_BYTES) {
+        Ok(()) => pool.file(shown, buffer),
         Err(error) => File::unreadable(shown, error.to_string()),
-    }
+    })
 }
 
 /// `STEM.yaml` or `STEM.yml` in a folder.

@@ -79,8 +79,11 @@ impl Builder<'_> {
 
     /// Parses `text`, which starts at `column`, without the values of `cuts`. `None` unless that is sure to equal `parse`.
     pub fn with_cuts(text: &str, column: usize, mut cuts: Vec<Cut>) -> Option<Tree> {
-        let (mut shortened, mut done) = (" ".repeat(column), 0);
-        let mut stretches = vec![(column, 0)];
+        let removed: usize = cuts.iter().map(|cut| cut.range.len() - cut.key_length - 2).sum();
+        let (mut shortened, mut done) = (String::with_capacity(column + text.len() - removed), 0);
+        shortened.extend(std::iter::repeat_n(' ', column));
+        let mut stretches = Vec::with_capacity(cuts.len() + 1);
+        stretches.push((column, 0));
         for cut in &cuts {
             shortened.extend([&text[done..=cut.range.start + cut.key_length], "\n"]);
             done = cut.range.end;
@@ -89,13 +92,19 @@ impl Builder<'_> {
         shortened += &text[done..];
         cuts.reverse();
         let mut builder = Builder { text, has_tabs: shortened.contains('\t'), cuts, ..Builder::default() };
+        let nodes = 2 * memchr::memchr_iter(b'\n', shortened.as_bytes()).count().min(256) + 4;
+        builder.tree.slots.reserve(nodes);
+        builder.tree.children.reserve(nodes);
+        builder.tree.grafts.reserve_exact(builder.cuts.len());
+        builder.pending.reserve(32);
+        builder.open.reserve(8);
         builder.read(&shortened, &stretches).ok()?;
         (builder.cuts.is_empty() && builder.anchors.is_empty()).then_some(builder.tree)
     }
 
     /// Each of `stretches` says where a piece of `input` starts in it, and in the text.
     fn read(&mut self, input: &str, stretches: &[(usize, usize)]) -> Result<(), Problem> {
-        let options = granit_parser::options! { block_scalar_eof_without_line_feed: true };
+        let options = granit_parser::options! { block_scalar_eof_without_line_feed: true, emit_comments: false };
         let place = |offset: usize| {
             let (from, to) = stretches[stretches.partition_point(|&(from, _)| from <= offset).saturating_sub(1)];
             to + offset.saturating_sub(from)

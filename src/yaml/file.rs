@@ -160,7 +160,7 @@ pub struct FilePool {
 
 impl FilePool {
     pub fn file(&self, path: String, bytes: &[u8]) -> File {
-        let hash = xxhash_rust::xxh3::xxh3_64(bytes);
+        let hash = super::reuse::sample(bytes);
         let lock = || self.contents.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().get(&hash).cloned();
         if let Some(content) = known.filter(|content| content.text.as_bytes() == bytes && content.unreadable.is_none())

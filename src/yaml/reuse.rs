@@ -13,8 +13,12 @@ use super::builder::{Builder, Cut};
 use super::outline::{self, Block};
 use super::tree::Tree;
 
-/// The hash takes in this much of each end. A hit is compared byte for byte.
-const SAMPLE: usize = 1024;
+/// A hash of the length and both ends. Whoever finds a match by it must compare the bytes.
+pub fn sample(bytes: &[u8]) -> u64 {
+    const END: usize = 1024;
+    let (head, rest) = bytes.split_at(bytes.len().min(END));
+    xxh3_64_with_seed(&rest[rest.len().saturating_sub(END)..], xxh3_64_with_seed(head, bytes.len() as u64))
+}
 
 #[derive(Clone)]
 struct Parsed {
@@ -23,9 +27,9 @@ struct Parsed {
     tree: Arc<Tree>,
 }
 
-/// By column, length and hash.
+/// By column and sample.
 #[derive(Default)]
-pub struct Blocks(Mutex<HashMap<(usize, usize, u64), Parsed>>);
+pub struct Blocks(Mutex<HashMap<(usize, u64), Parsed>>);
 
 impl Blocks {
     pub fn parse(&self, text: &Arc<String>) -> Option<Tree> {
@@ -47,14 +51,12 @@ impl Blocks {
 
     fn tree_of(&self, text: &Arc<String>, block: &Block, inner: &[Block]) -> Option<Arc<Tree>> {
         let bytes = &text.as_bytes()[block.range.clone()];
-        let (head, rest) = bytes.split_at(bytes.len().min(SAMPLE));
-        let hash = xxh3_64_with_seed(&rest[rest.len().saturating_sub(SAMPLE)..], xxh3_64_with_seed(head, 0));
-        let (key, lock) = ((block.column, bytes.len(), hash), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let (key, lock) = ((block.column, sample(bytes)), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
         let known = lock().get(&key).cloned();
         if let Some(known) = known.filter(|known| known.text.as_bytes()[known.range.clone()] == *bytes) {
             return Some(known.tree);
         }
-        let tree = Arc::new(self.parse_part(text, block.range.clone(), block.column, inner)?.compacted());
+        let tree = Arc::new(self.parse_part(text, block.range.clone(), block.column, inner)?);
         tree.only_value()?;
         lock().insert(key, Parsed { text: text.clone(), range: block.range.clone(), tree: tree.clone() });
         Some(tree)

@@ -113,12 +113,6 @@ impl Tree {
         self
     }
 
-    pub fn compacted(mut self) -> Self {
-        self.slots.shrink_to_fit();
-        self.unescaped.shrink_to_fit();
-        self
-    }
-
     /// The value, if the tree is one map with one entry.
     pub fn only_value(&self) -> Option<u32> {
         let [root] = self.documents[..] else { return None };

@@ -58,6 +58,28 @@ fn the_report_is_the_same_at_any_thread_count_and_in_a_file() {
 }
 
 #[test]
+fn a_skip_range_gives_the_findings_of_naming_each_version_in_it() {
+    let findings = |edge: fn(usize) -> (&'static str, String)| {
+        let sandbox = Sandbox::new();
+        for (minor, app) in ["a", "a", "b", "b", "b", "a", "c", "c"].iter().enumerate() {
+            let (path, (before, added)) = (format!("demo/1.{minor}.0/{CSV}"), edge(minor));
+            sandbox.bundle(&format!("demo/1.{minor}.0"), &format!("1.{minor}.0"));
+            sandbox.edit(&path, "{app: demo}", &format!("{{app: {app}}}"));
+            sandbox.edit(&path, "OwnNamespace, supported: true", &format!("OwnNamespace, supported: {}", minor == 3));
+            sandbox.edit(&path, before, &format!("{added}\n{before}"));
+        }
+        sandbox.check("demo --select selector-changed,install-mode-dropped").each("message")
+    };
+    let named = findings(|minor| {
+        ("  displayName", format!("  skips: {:?}", (0..minor).map(|at| format!("demo.v1.{at}.0")).collect::<Vec<_>>()))
+    });
+    assert_eq!(
+        (named.len(), &named),
+        (10, &findings(|minor| ("    support", format!("    olm.skipRange: <1.{minor}.0"))))
+    );
+}
+
+#[test]
 fn fingerprints_survive_moved_lines_and_folders() {
     let sandbox = stale_package();
     let before = sandbox.check("demo").each("fingerprint");

@@ -1,4 +1,4 @@
-use base64::prelude::*;
+use crate::model::decode_base64;
 use crate::rules::hub::listing_invalid;
 use crate::rules::prelude::*;
 
@@ -18,8 +18,7 @@ fn is_long(node: Node, least: usize) -> bool {
 }
 
 fn is_icon(icon: Node) -> bool {
-    let data: Vec<u8> = icon.get("base64data").text().bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
-    data.len() >= 4 && BASE64_STANDARD.decode(data).is_ok()
+    decode_base64(icon.get("base64data").text()).is_some_and(|image| !image.is_empty())
 }
 
 fn is_timestamp(text: &str) -> bool {

@@ -41,7 +41,7 @@ fn inert_requests<'a>(cx: &Context, access: &Access, rule: &PolicyRule<'a>) -> i
     let is_inert = |group: &str, resource: &str| {
         let plural = resources::without_subresource(resource);
         let has_cluster_grant = || {
-            let mut cluster_wide = access.grants.iter().filter(|grant| grant.scope == Scope::Cluster);
+            let mut cluster_wide = access.near(group, plural).filter(|grant| grant.scope == Scope::Cluster);
             cluster_wide.any(|grant| grant.rule.lists_resource(group, plural) || grant.rule.lists_resource(group, resource))
         };
         cx.bundle.is_cluster_scoped(group, plural) && !WORK_FROM_A_ROLE.contains(&plural) && !has_cluster_grant()

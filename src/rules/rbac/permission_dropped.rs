@@ -57,7 +57,10 @@ fn losses<'s, 'a>(previous: &Bundle, before: &'s Setup<'a>, bundle: &Bundle, now
     if now.iter().any(|access| access.has_opaque_role) {
         return Vec::new();
     }
-    let is_kept = |grant: &Grant| now.iter().flat_map(|access| &access.grants).any(|held| held.repeats(grant));
+    let is_kept = |grant: &Grant| {
+let [group, resource] = [&grant.rule.groups, &grant.rule.resources].map(|list| list.first().copied().unwrap_or(""));
+now.iter().flat_map(|access| access.near(group, resource)).any(|held| held.repeats(grant))
+};
     let is_comparable = |grant: &Grant| bundle.is_complete() || !matches!(grant.origin, Origin::Shipped(_));
     let changed = running(previous, before).into_iter().flat_map(Access::authored).filter(|grant| !is_kept(grant) && is_comparable(grant));
     let held = changed.flat_map(|grant| grant.rule.requests().map(move |request| (request, grant)));

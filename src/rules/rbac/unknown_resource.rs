@@ -71,7 +71,7 @@ meant.or(group.contains('/').then_some(plural)).map(|meant| (bare, meant)).into_
 /// By a rule that names it, or by wildcards that cover all the verbs that `rule` asks for.
 fn is_granted(access: &Access, rule: &PolicyRule, (group, plural): Pair) -> bool {
     let names_it = |held: &PolicyRule| held.resources.iter().any(|resource| resources::without_subresource(resource) == plural);
-    access.grants.iter().any(|grant| names_it(&grant.rule) && grant.rule.groups.iter().any(|held| [group, "*"].contains(held)))
+    access.near(group, plural).any(|grant| names_it(&grant.rule) && grant.rule.groups.iter().any(|held| [group, "*"].contains(held)))
         || rule.verbs.iter().all(|verb| access.grant_anywhere(&Request::new(verb, group, plural)).is_some())
 }
 

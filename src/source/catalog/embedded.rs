@@ -1,9 +1,7 @@
 //! Bundles as far as a catalog's entry holds them.
 
-use base64::prelude::*;
-
 use crate::model::catalog::Listing;
-use crate::model::{Form, Input};
+use crate::model::{Form, Input, decode_base64};
 use crate::yaml::{File, FilePool};
 
 fn input(listing: &Listing, form: Form) -> Input {
@@ -16,10 +14,9 @@ fn input(listing: &Listing, form: Form) -> Input {
 pub fn objects(listing: &Listing, pool: &FilePool) -> Option<Input> {
     let files = listing.properties("olm.bundle.object").map(|value| {
         let (data, path) = (value.get("data").span(), listing.node.file.path.clone());
-        let encoded: Vec<u8> = value.get("data").text().bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
-        let file = match BASE64_STANDARD.decode(encoded) {
-            Ok(bytes) => pool.file(path, &bytes),
-            Err(_) => File::unreadable(path, "an embedded object is not base64".into()),
+        let file = match decode_base64(value.get("data").text()) {
+            Some(bytes) => pool.file(path, &bytes),
+            None => File::unreadable(path, "an embedded object is not base64".into()),
         };
         file.embedded_at(data.position().0)
     });
