@@ -55,6 +55,17 @@ fn compare<'a>(old: Node<'a>, new: Node<'a>, path: &str, found: &mut Vec<Change<
         return found.push(Change { kind: Break::Retyped, path: path.into(), what, old: old_type, new: new_type });
     }
     compare_values(old, new, path, found);
+    if old.entry("properties").exists() || new.entry("required").exists() {
+        compare_fields(old, new, path, found);
+    }
+    for (key, suffix) in [("items", "[]"), ("additionalProperties", ".*")] {
+        if let Some(inner) = new.entry(key).existing() {
+            compare(old.entry(key), inner, &format!("{path}{suffix}"), found);
+        }
+    }
+}
+
+fn compare_fields<'a>(old: Node<'a>, new: Node<'a>, path: &str, found: &mut Vec<Change<'a>>) {
     let fields: HashMap<_, _> = new.entry("properties").entries().collect();
     let was_required: HashSet<_> = old.entry("required").texts().into_iter().collect();
     let has_default = |name| fields.get(name).is_some_and(|field| field.entry("default").exists());
@@ -78,11 +89,6 @@ fn compare<'a>(old: Node<'a>, new: Node<'a>, path: &str, found: &mut Vec<Change<
                 let (path, what) = (below(path, name), "is gone".into());
                 found.push(Change { kind: Break::FieldRemoved, path, what, old: old_field, new });
             }
-        }
-    }
-    for (key, suffix) in [("items", "[]"), ("additionalProperties", ".*")] {
-        if let Some(inner) = new.entry(key).existing() {
-            compare(old.entry(key), inner, &format!("{path}{suffix}"), found);
         }
     }
 }

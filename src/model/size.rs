@@ -30,13 +30,22 @@ fn bound(text: &str) -> usize {
     packed().map_or(usize::MAX, |size| encoded(size + size / 16 + text.len() / 100 + 32)).min(stored(text))
 }
 
-fn exact(text: &str) -> usize {
-    // This library's level 7 searches as Go's default level does.
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(7));
+fn gzipped(text: &str, level: u32) -> usize {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(level));
     encoder
         .write_all(text.as_bytes())
         .and_then(|()| encoder.finish())
         .map_or(stored(text), |bytes| encoded(bytes.len()))
+}
+
+/// The same method, with a third of the search.
+fn close_bound(text: &str) -> usize {
+    (gzipped(text, 4) * 51 / 50 + 16).min(stored(text))
+}
+
+/// This library's level 7 searches as Go's default level does.
+fn exact(text: &str) -> usize {
+    gzipped(text, 7)
 }
 
 /// The size, if it is over 85% of the limit. Upper bounds are tightened file by file, only until they settle it.
@@ -44,7 +53,7 @@ pub fn near_limit(files: &[File]) -> Option<usize> {
     let mut sizes =
         files.iter().map(|file| (file, file.known_measure().unwrap_or_else(|| stored(file.text())))).collect_vec();
     let mut total: usize = sizes.iter().map(|(_, size)| size).sum();
-    for (step, measure) in [bound, exact].into_iter().enumerate() {
+    for (step, measure) in [bound, close_bound, exact].into_iter().enumerate() {
         sizes.sort_by_key(|(_, size)| std::cmp::Reverse(*size));
         for (file, size) in &mut sizes {
             if total <= NEAR_LIMIT {
@@ -69,7 +78,7 @@ mod tests {
         #[test]
         fn no_bound_is_below_the_exact_size(words in prop::collection::vec("[ -~]{1,40}\n?", 1..60), picks in prop::collection::vec(any::<u8>(), 0..200), repeats in 1..20usize) {
             let text = picks.iter().map(|&pick| &words[usize::from(pick) % words.len()]).join("").repeat(repeats);
-            prop_assert!(exact(&text) <= bound(&text) && bound(&text) <= stored(&text));
+            prop_assert!([stored, bound, close_bound].iter().all(|bound| exact(&text) <= bound(&text)));
         }
     }
 }

@@ -7,6 +7,7 @@ mod selection;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
@@ -27,7 +28,7 @@ use crate::source::image::Inspector;
 use crate::source::{Group, Origin, Plan, ReadOptions, Reader};
 use crate::yaml::FilePool;
 
-/// Small packages are read together, so that every core has work and memory still follows the largest package.
+/// Bounds memory when many packages are pulled at once.
 const BUNDLES_IN_MEMORY: usize = 200;
 /// Packages that are worked on at once when most of the time goes in waiting for registries.
 const NETWORK_LANES: usize = 12;
@@ -114,6 +115,7 @@ impl Scan {
             waiters: OnceLock::new(),
             previous: &previous,
             is_single: judged == 1,
+            is_crowded: AtomicBool::new(false),
         };
         run.check_all(&plan.groups).into_iter().for_each(|part| report.append(part));
         self.progress.finish_and_clear();
@@ -171,7 +173,13 @@ pub(crate) fn load_all(target: &str, reader: &Reader, failures: &mut Vec<Failure
 }
 
 fn load(origin: &Origin, pool: &FilePool, reader: &Reader) -> Result<Input, Failure> {
-    isolated(|| reader.load(origin, pool)).map_err(|error| Failure::new(origin.source(), error))
+    isolated(|| {
+        let input = reader.load(origin, pool)?;
+        // The text is still in the processor's cache.
+        input.manifests.iter().filter(|_| !matches!(origin, Origin::Listed { .. })).for_each(|file| _ = file.problem());
+        Ok(input)
+    })
+    .map_err(|error| Failure::new(origin.source(), error))
 }
 
 fn read(input: &Input) -> Result<Bundle<'_>, Failure> {
@@ -203,14 +211,17 @@ struct Run<'a> {
     waiters: OnceLock<Option<ThreadPool>>,
     previous: &'a [Bundle<'a>],
     is_single: bool,
+    /// Every core has a package of its own, which is quicker than sharing one: its memory stays with one thread.
+    is_crowded: AtomicBool,
 }
 
 impl Run<'_> {
     /// Each lane takes the next group once there is room for it. The reports come back in the groups' order.
     fn check_all(&self, groups: &[Group]) -> Vec<Report> {
         let is_remote = self.scan.pulls || self.scan.inspects_images || groups.iter().any(Group::is_remote);
-        let lanes = if is_remote { NETWORK_LANES } else { self.threads.current_num_threads() + 1 };
-        let (room, queue) = (Gate::new(BUNDLES_IN_MEMORY), Mutex::new(groups.iter().enumerate()));
+        let lanes = if is_remote { NETWORK_LANES } else { self.threads.current_num_threads() };
+        let (room, queue) =
+            (Gate::new(if is_remote { BUNDLES_IN_MEMORY } else { usize::MAX }), Mutex::new(groups.iter().enumerate()));
         let next = || {
             queue
                 .lock()
@@ -219,6 +230,7 @@ impl Run<'_> {
                 .map(|(at, group)| (at, group, room.enter(group.size())))
         };
         let check = |(at, group, _pass)| {
+            self.is_crowded.store(!is_remote && at + lanes < groups.len(), Relaxed);
             let report = isolated(|| Ok(self.check_group(group)));
             (at, report.unwrap_or_else(|error| Report::new(vec![Failure::new(group.source(), error)])))
         };
@@ -249,8 +261,8 @@ impl Run<'_> {
         let waiters = is_waiting
             .then(|| self.waiters.get_or_init(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()).as_ref());
         let pool = waiters.flatten().unwrap_or(&self.threads);
-        if items.is_empty() {
-            Vec::new()
+        if items.len() < 2 || !is_waiting && self.is_crowded.load(Relaxed) {
+            items.iter().map(work).collect()
         } else {
             pool.install(|| items.par_iter().with_max_len(1).map(work).collect())
         }

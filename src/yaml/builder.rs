@@ -15,6 +15,8 @@ use crate::limits;
 pub struct Cut {
     pub range: Range<usize>,
     pub key_length: usize,
+    /// It is the next entry of the same map as the cut before it, so the parser need not see even its key.
+    pub follows: bool,
     pub tree: Arc<Tree>,
 }
 
@@ -79,20 +81,24 @@ impl Builder<'_> {
 
     /// Parses `text`, which starts at `column`, without the values of `cuts`. `None` unless that is sure to equal `parse`.
     pub fn with_cuts(text: &str, column: usize, mut cuts: Vec<Cut>) -> Option<Tree> {
-        let removed: usize = cuts.iter().map(|cut| cut.range.len() - cut.key_length - 2).sum();
-        let (mut shortened, mut done) = (String::with_capacity(column + text.len() - removed), 0);
+        let removed: usize = cuts.iter().map(|cut| cut.range.len().saturating_sub(cut.key_length + 2)).sum();
+        let (mut shortened, mut done) = (String::with_capacity(column + text.len() + 1 - removed), 0);
         shortened.extend(std::iter::repeat_n(' ', column));
         let mut stretches = Vec::with_capacity(cuts.len() + 1);
         stretches.push((column, 0));
         for cut in &cuts {
-            shortened.extend([&text[done..=cut.range.start + cut.key_length], "\n"]);
+            if cut.follows {
+                stretches.pop();
+            } else {
+                shortened.extend([&text[done..=cut.range.start + cut.key_length], "\n"]);
+            }
             done = cut.range.end;
             stretches.push((shortened.len(), done));
         }
         shortened += &text[done..];
         cuts.reverse();
         let mut builder = Builder { text, has_tabs: shortened.contains('\t'), cuts, ..Builder::default() };
-        let nodes = 2 * memchr::memchr_iter(b'\n', shortened.as_bytes()).count().min(256) + 4;
+        let nodes = 2 * memchr::memchr_iter(b'\n', shortened.as_bytes()).count().min(256) + 2 * builder.cuts.len() + 2;
         builder.tree.slots.reserve(nodes);
         builder.tree.children.reserve(nodes);
         builder.tree.grafts.reserve_exact(builder.cuts.len());
@@ -115,7 +121,7 @@ impl Builder<'_> {
             let span = at(&span.start)..at(&span.end);
             match event {
                 Event::Scalar { style: ScalarStyle::Plain { implicit: true, .. }, .. } if self.is_at_cut() => {
-                    self.graft()?
+                    self.graft_run()?
                 }
                 Event::Scalar { value, style, anchor_id, tag, .. } => {
                     let is_string = tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
@@ -140,6 +146,18 @@ impl Builder<'_> {
         let is_key =
             open.kind == Kind::Map && !open.is_flow && !(self.pending.len() - open.first_child).is_multiple_of(2);
         is_key && widen(&self.tree.slots[key as usize].span) == (cut.range.start..cut.range.start + cut.key_length)
+    }
+
+    /// The value of the cut that the parser is at, and then the entries that follow it.
+    fn graft_run(&mut self) -> Result<(), Problem> {
+        self.graft()?;
+        while let Some(cut) = self.cuts.last().filter(|cut| cut.follows) {
+            let key = cut.range.start..cut.range.start + cut.key_length;
+            let index = self.push(dialect::plain_kind(&self.text[key.clone()]), key.clone(), Content::Text, key);
+            self.attach(Built { index, nodes: 1, depth: 0 }, 0);
+            self.graft()?;
+        }
+        Ok(())
     }
 
     fn graft(&mut self) -> Result<(), Problem> {

@@ -14,7 +14,7 @@ struct Content {
     blocks: Option<Arc<Blocks>>,
     tree: OnceLock<Tree>,
     line_starts: OnceLock<Vec<u32>>,
-    measures: [OnceLock<usize>; 2],
+    measures: [OnceLock<usize>; 3],
 }
 
 impl Content {
@@ -118,12 +118,12 @@ impl File {
         self.tree().documents.iter().map(|&index| Node::root(self, index)).filter(|node| node.exists())
     }
 
-    /// One of two costly measures of the text, taken once for all the files that share it.
+    /// One of three costly measures of the text, taken once for all the files that share it.
     pub fn measure(&self, which: usize, take: fn(&str) -> usize) -> usize {
         *self.content.measures[which].get_or_init(|| take(self.text()))
     }
 
-    /// The later of the measures that have been taken.
+    /// The last of the measures that have been taken.
     pub fn known_measure(&self) -> Option<usize> {
         self.content.measures.iter().rev().find_map(OnceLock::get).copied()
     }

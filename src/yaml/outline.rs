@@ -1,11 +1,11 @@
-//! Finds a file's large map entries by indentation alone. It is a guess, which the parser then has to confirm.
+//! Finds a file's map entries by indentation alone. It is a guess, which the parser then has to confirm.
 
 use std::ops::Range;
 
 use crate::limits;
 
-/// A smaller entry costs more to look up than to parse.
-const SMALLEST_BLOCK: usize = if cfg!(test) { 8 } else { 320 };
+/// The entries inside a smaller one cost more to look up than to parse.
+const SMALLEST_DIVIDED: usize = if cfg!(test) { 16 } else { 2000 };
 
 /// One `key: value` of a block map.
 pub struct Block {
@@ -48,7 +48,10 @@ fn spaces(bytes: &[u8]) -> usize {
 pub fn blocks(text: &[u8]) -> Option<Vec<Block>> {
     let (mut blocks, mut open) = (Vec::new(), Vec::<Open>::new());
     let mut close = |entry: Open, end: usize| {
-        if entry.key_length > 0 && end - entry.start >= SMALLEST_BLOCK {
+        if end - entry.start < SMALLEST_DIVIDED {
+            blocks.truncate(entry.first_inner);
+        }
+        if entry.key_length > 0 {
             let inner = blocks.len() - entry.first_inner;
             blocks.push(Block { range: entry.start..end, column: entry.column, key_length: entry.key_length, inner });
         }

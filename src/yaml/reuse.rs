@@ -1,6 +1,6 @@
 //! Parses each distinct block of a package's files once. From one version to the next, most of the text is the same.
 //!
-//! A text is parsed with its large entries cut down to their keys, and the tree of each entry is grafted in. If the parser
+//! A text is parsed with its entries cut down to their keys, and the tree of each entry is grafted in. If the parser
 //! does not find a cut where the outline put it, or finds any fault or anchor, the whole file is parsed the plain way.
 
 use std::collections::HashMap;
@@ -42,7 +42,11 @@ impl Blocks {
         while let Some((block, before)) = inner.split_last() {
             let (rest, own) = before.split_at(before.len() - block.inner);
             let range = block.range.start - part.start..block.range.end - part.start;
-            cuts.push(Cut { range, key_length: block.key_length, tree: self.tree_of(text, block, own)? });
+            let is_next =
+                |last: &Block| last.column == block.column && last.range.end + block.column == block.range.start;
+            let follows =
+                rest.last().is_some_and(|last| is_next(last) && !text[last.range.end..block.range.start].contains('-'));
+            cuts.push(Cut { range, follows, key_length: block.key_length, tree: self.tree_of(text, block, own)? });
             inner = rest;
         }
         cuts.reverse();
