@@ -3,9 +3,19 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
+use std::sync::RwLock;
 
 /// The start of a temporary file's name.
 pub const PREFIX: &str = ".olmscan";
+
+/// Shared by all who have a temporary file.
+static WRITING: RwLock<()> = RwLock::new(());
+
+/// Ends the process, once no file is half written.
+pub fn exit(code: i32) -> ! {
+    let _all_done = WRITING.write();
+    std::process::exit(code)
+}
 
 /// Fills a temporary file beside `path` and renames it. A device or pipe, such as /dev/stdout, is written directly.
 pub fn replace(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> io::Result<()> {
@@ -16,6 +26,7 @@ pub fn replace(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> io::Re
         return fill(File::options().append(true).open(path)?);
     }
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let _writing = WRITING.read();
     let temporary = tempfile::Builder::new()
         .prefix(PREFIX)
         .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;

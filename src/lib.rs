@@ -22,6 +22,9 @@ mod diff;
 mod explain;
 mod finding;
 mod fix;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 mod gate;
 mod limits;
 mod memo;

@@ -13,6 +13,7 @@ pub const FOLDER_DEPTH: usize = 32;
 pub const LAYER_BYTES: u64 = 1024 * MIB;
 pub const UNPACKED_LAYER_BYTES: u64 = 4096 * MIB;
 pub const LAYER_ENTRIES: usize = 200_000;
+pub const LAYER_HEADER_BYTES: u64 = MIB;
 /// The files kept in memory from one image. A catalog's count compressed.
 pub const IMAGE_CONTENT_BYTES: u64 = 256 * MIB;
 pub const IMAGE_CONFIG_BYTES: u64 = 8 * MIB;

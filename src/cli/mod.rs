@@ -52,6 +52,8 @@ enum Exit {
 
 /// Runs the `olmscan` command with the process's arguments.
 pub fn main() -> ExitCode {
+    // Without the handler an interrupt still ends the run, and may only leave a temporary file.
+    let _ = ctrlc::set_handler(|| crate::atomic::exit(130));
     let outcome = match Command::parse() {
         Command::Check(args) => args.run(),
         Command::CanI(args) => args.run(),

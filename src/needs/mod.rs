@@ -1,7 +1,7 @@
 //! What an operator needs and creates, gathered from its roles and its Go source.
 
 mod go;
-mod marker;
+pub mod marker;
 
 use crate::model::{Object, PolicyRule, Role};
 use crate::yaml::{File, Span};

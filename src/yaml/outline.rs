@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::limits;
 
 /// The entries inside a smaller one cost more to look up than to parse.
-const SMALLEST_DIVIDED: usize = if cfg!(test) { 16 } else { 2000 };
+const SMALLEST_DIVIDED: usize = if cfg!(any(test, fuzzing)) { 16 } else { 2000 };
 
 /// One `key: value` of a block map.
 pub struct Block {

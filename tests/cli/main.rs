@@ -14,6 +14,7 @@ mod formats;
 mod images;
 mod inputs;
 mod inspect;
+mod limits;
 mod manifests;
 mod network;
 mod profiles;

@@ -1,8 +1,10 @@
 //! Stacks an image's layers in memory, keeping only the folders that are wanted.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io::{self, BufReader, Read};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -49,6 +51,8 @@ fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 struct Capped<R> {
     inner: R,
     seen: u64,
+    /// The `tar` crate holds long names in memory, so what lies between two files has a limit of its own.
+    next_file_by: Rc<Cell<u64>>,
 }
 
 impl<R: Read> Read for Capped<R> {
@@ -56,6 +60,9 @@ impl<R: Read> Read for Capped<R> {
         let count = self.inner.read(buffer)?;
         self.seen += count as u64;
         match self.seen {
+            _ if self.seen > self.next_file_by.get() => {
+                Err(io::Error::other(limits::too_large("an entry's header", limits::LAYER_HEADER_BYTES)))
+            }
             ..=limits::UNPACKED_LAYER_BYTES => Ok(count),
             _ => Err(io::Error::other(limits::too_large("the unpacked layer", limits::UNPACKED_LAYER_BYTES))),
         }
@@ -85,7 +92,7 @@ impl Layers {
 
     /// Puts a layer on top.
     pub fn apply(&mut self, blob: impl Read) -> Result<()> {
-        let (hidden, added) = self.read_entries(Capped { inner: decompress(blob)?, seen: 0 })?;
+        let (hidden, added) = self.read_entries(decompress(blob)?)?;
         // A whiteout hides only what lower layers hold, wherever it stands in its own.
         for path in hidden {
             self.remove(&path);
@@ -104,6 +111,8 @@ impl Layers {
 
     fn read_entries(&mut self, unpacked: impl Read) -> Result<(Vec<String>, BTreeMap<String, Item>)> {
         let (mut hidden, mut added) = (Vec::new(), BTreeMap::<String, Item>::new());
+        let next_file_by = Rc::new(Cell::new(limits::LAYER_HEADER_BYTES));
+        let unpacked = Capped { inner: unpacked, seen: 0, next_file_by: next_file_by.clone() };
         for (count, entry) in tar::Archive::new(unpacked).entries()?.enumerate() {
             ensure!(count < limits::LAYER_ENTRIES, "the layer is over the limit of {} entries", limits::LAYER_ENTRIES);
             let entry = entry?;
@@ -111,6 +120,7 @@ impl Layers {
                 entry.size() <= limits::UNPACKED_LAYER_BYTES,
                 limits::too_large("the unpacked layer", limits::UNPACKED_LAYER_BYTES)
             );
+            next_file_by.set(entry.raw_file_position() + entry.size() + limits::LAYER_HEADER_BYTES);
             let Some(path) = normalize(&String::from_utf8_lossy(&entry.path_bytes())) else { continue };
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
             let kind = entry.header().entry_type();

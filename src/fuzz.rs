@@ -1,0 +1,141 @@
+//! Feeds arbitrary bytes to the parsers that this project wrote. The first byte picks one.
+
+use itertools::Itertools;
+use semver::Version;
+
+use crate::explain::Explanation;
+use crate::model::{Image, Tag, VersionRange};
+use crate::source::image::Layers;
+use crate::yaml::{File, FilePool, Kind, Node, edit};
+
+const TARGETS: [fn(&str); 7] = [tags, ranges, markers, logs, layers, edits, reuse];
+
+/// Panics when a parser does, or breaks its promise.
+pub fn run(data: &[u8]) {
+    if let Some((choice, rest)) = data.split_first() {
+        TARGETS[usize::from(*choice) % TARGETS.len()](&String::from_utf8_lossy(rest));
+    }
+}
+
+fn tags(text: &str) {
+    let (left, right) = text.split_once(' ').unwrap_or((text, "1.2"));
+    assert_eq!(Tag(left).compare(Tag(right)), Tag(right).compare(Tag(left)).map(std::cmp::Ordering::reverse));
+    let version = right.parse().unwrap_or(Version::new(1, 2, 3));
+    let _ = (Tag(left).standing(&version), Tag(left).respelt(&version), Tag(left).is_floating(), Image::fault(text));
+}
+
+fn ranges(text: &str) {
+    let sorted =
+        ["0.0.0", "1.0.0-rc.1", "1.0.0", "1.1.0", "2.0.0"].map(|text| Version::parse(text).expect("it is valid"));
+    let Ok(range) = VersionRange::parse(text) else { return };
+    for at in sorted.iter().positions(|version| range.contains(version)) {
+        assert!(range.bounds(&sorted, |version| Some(version)).any(|part| part.contains(&at)));
+    }
+}
+
+fn markers(text: &str) {
+    assert!(!crate::needs::marker::parse(text).is_ok_and(|marker| marker.rule.verbs.is_empty()));
+}
+
+fn logs(text: &str) {
+    let found = Explanation::read(text.as_bytes()).expect("memory can be read");
+    assert!(!crate::report::explanation::text(&found, None).contains('\x1b'));
+}
+
+/// A line is a tar entry: its type, its path and a link's target. A blank line ends a layer.
+fn layers(text: &str) {
+    let mut stack = Layers::for_bundle(vec!["m".into()]);
+    for layer in text.split("\n\n") {
+        let mut bytes = Vec::new();
+        for (kind, path, target) in layer.lines().filter_map(|line| line.splitn(3, ' ').collect_tuple()) {
+            let mut header = tar::Header::new_old();
+            header.as_old_mut().name.iter_mut().zip(path.bytes()).for_each(|(slot, byte)| *slot = byte);
+            header.as_old_mut().linkname.iter_mut().zip(target.bytes()).for_each(|(slot, byte)| *slot = byte);
+            header.set_entry_type(tar::EntryType::new(kind.bytes().next().unwrap_or(b'0')));
+            header.set_size(0);
+            header.set_cksum();
+            bytes.extend(header.as_bytes());
+        }
+        let _ = stack.apply(&bytes[..]);
+    }
+    for (path, _) in stack.paths_under("") {
+        assert!(path.starts_with("m/") && path.split('/').all(|part| !["", ".", ".."].contains(&part)));
+        let _ = stack.content(path);
+    }
+}
+
+/// Whatever edit is offered, the files that `--fix` would accept mean what was wanted.
+fn edits(text: &str) {
+    let file = File::new(String::new(), text.as_bytes());
+    let Some(root) = file
+        .documents()
+        .next()
+        .filter(|root| root.kind() == Kind::Map && file.problem().is_none() && file.repeats().is_empty())
+    else {
+        return;
+    };
+    let wanted = serde_json::json!({"a": "text", "b": {"c": ["d"]}, "e": [{"f": "g"}]});
+    let _ = edit::prepend(root.get("e"), std::slice::from_ref(&wanted));
+    let Some(edits) = edit::rewrite(root, &wanted) else { return };
+    let edited = File::new(String::new(), edit::apply(file.text(), &edits.iter().collect_vec()).as_bytes());
+    if edited.problem().is_none() {
+        assert_eq!(edited.documents().next().map(Node::to_json), Some(wanted), "{:?}", edited.text());
+    }
+}
+
+fn reuse(text: &str) {
+    let files = [FilePool::default().file(String::new(), text.as_bytes()), File::new(String::new(), text.as_bytes())];
+    let [reused, plain] = files
+        .each_ref()
+        .map(|file| (file.problem().map(|problem| problem.offset), file.documents().map(Node::to_json).collect_vec()));
+    assert_eq!(reused, plain);
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    const WORDS: &[&str] = &[
+        "a",
+        "b",
+        "e",
+        ":",
+        ": ",
+        " ",
+        "  ",
+        "\n",
+        "\n\n",
+        "- ",
+        "{",
+        "}",
+        "[",
+        "]",
+        ",",
+        "#",
+        "|",
+        "\"",
+        "1.0.0",
+        ".x",
+        ">=",
+        "||",
+        "v",
+        "verbs=",
+        ";",
+        "0 m/",
+        "2 m/",
+        "../",
+        ".wh.",
+        "User \"u\" cannot get path \"",
+        "\\",
+        "é",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 3000, ..crate::seeded() })]
+
+        #[test]
+        fn every_parser_keeps_its_promise(words in prop::collection::vec(prop::sample::select(WORDS), 0..16)) {
+            (0..super::TARGETS.len() as u8).for_each(|choice| super::run(&[&[choice], words.concat().as_bytes()].concat()));
+        }
+    }
+}
