@@ -2,6 +2,8 @@
 
 use std::fs::{self, File};
 use std::io;
+#[cfg(unix)]
+use std::os::unix::fs::{self as unix, MetadataExt};
 use std::path::Path;
 use std::sync::RwLock;
 
@@ -31,6 +33,9 @@ pub fn replace(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> io::Re
         .prefix(PREFIX)
         .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
     if let Some(metadata) = existing {
+        // Only root may give a file away, and anyone else has no way to keep its owner.
+        #[cfg(unix)]
+        let _ = unix::fchown(temporary.as_file(), Some(metadata.uid()), Some(metadata.gid()));
         temporary.as_file().set_permissions(metadata.permissions())?;
     }
     fill(temporary.as_file().try_clone()?)?;

@@ -42,7 +42,7 @@ pub fn plan(findings: &[Finding], allows_unsafe: bool) -> Vec<Result<Rewrite>> {
 }
 
 fn rewrite(path: &str, fixes: &[&[Edit]]) -> Result<Rewrite> {
-    let old = std::fs::read_to_string(path)?;
+    let old = String::from_utf8(std::fs::read(path)?).ok().context("only UTF-8 files are edited; save it as that")?;
     let text = old.strip_prefix('\u{feff}').unwrap_or(&old);
     let edits: Vec<_> = fixes.iter().copied().flatten().collect();
     ensure!(edits[0].checksum == edit::checksum(text), "it has changed since it was read");

@@ -44,7 +44,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let config = self.input.config(self.scan.targets.first().map(String::as_str))?;
+        let config = self.input.config(&self.scan.targets)?;
         let draws_graphs = self.reports.destinations()?.iter().any(|(format, _)| *format == Format::Html);
         let scan = Scan { keeps_outlines: draws_graphs, ..self.scan.scan(&config, self.input.options(&config))? };
         ensure!(

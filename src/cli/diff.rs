@@ -1,11 +1,13 @@
 //! `olmscan diff`
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
+use itertools::Itertools;
 
 use super::input_args::InputArgs;
-use super::{Exit, output};
+use super::{Exit, output, say};
 use crate::diff::Diff;
 use crate::model::Bundle;
+use crate::model::csv_schema::{Flaw, mismatches};
 use crate::report::changes;
 
 #[derive(clap::Args)]
@@ -33,7 +35,12 @@ impl Args {
         let inputs = [self.input.load_one(&self.old)?, self.input.load_one(&self.new)?];
         let bundles = inputs.each_ref().map(Bundle::read);
         for bundle in &bundles {
-            ensure!(bundle.csv.exists() || bundle.is_plain(), "{} has no ClusterServiceVersion", bundle.input.source);
+            let source = &bundle.input.source;
+            bundle.ensure_whole().with_context(|| source.clone())?;
+            let mistyped = mismatches(bundle.csv).into_iter().filter(|wrong| matches!(wrong.flaw, Flaw::WrongType(_)));
+            for field in mistyped.map(|wrong| wrong.field).unique() {
+                say(&format!("warning: {source}: `{field}` has the wrong type, so what is said of it may be wrong"));
+            }
         }
         let diff = Diff::between(&bundles[0], &bundles[1]);
         output::print(&match self.format {

@@ -49,8 +49,8 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
-    pub fn config(&self, target: Option<&str>) -> Result<Config> {
-        Config::find(self.config.as_deref(), target)
+    pub fn config(&self, targets: &[impl AsRef<str>]) -> Result<Config> {
+        Config::find(self.config.as_deref(), targets)
     }
 
     pub fn options(&self, config: &Config) -> ReadOptions {
@@ -71,7 +71,7 @@ impl InputArgs {
     /// The one bundle of a target. An answer drawn from part of it could be wrong, so a broken file is an error.
     pub fn load_one(&self, target: &str) -> Result<Input> {
         let mut failures = Vec::new();
-        let mut inputs = load_all(target, &Reader::new(self.options(&self.config(Some(target))?)), &mut failures);
+        let mut inputs = load_all(target, &Reader::new(self.options(&self.config(&[target])?)), &mut failures);
         if let Some(failure) = failures.first() {
             bail!("{}: {}", failure.source, failure.message);
         }

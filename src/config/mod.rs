@@ -5,7 +5,8 @@ mod policy;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -49,14 +50,8 @@ impl Config {
         self.rules.get(&policy::RuleId(rule)) == Some(&policy::Level::Off)
     }
 
-    /// The named file, else the nearest one at or above the first target, else the same for the working folder.
-    pub fn find(named: Option<&Path>, target: Option<&str>) -> Result<Self> {
-        let starts = target.into_iter().chain(["."]).filter_map(|start| Path::new(start).canonicalize().ok());
-        let nearest = || {
-            starts
-                .into_iter()
-                .find_map(|start| start.ancestors().map(|folder| folder.join(NAME)).find(|path| path.is_file()))
-        };
+    /// The named file, else the nearest one at or above the targets, else the same for the working folder.
+    pub fn find(named: Option<&Path>, targets: &[impl AsRef<str>]) -> Result<Self> {
         let shortened = |path: PathBuf| {
             Path::new(".")
                 .canonicalize()
@@ -64,7 +59,22 @@ impl Config {
                 .and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()))
                 .unwrap_or(path)
         };
-        match named.map(PathBuf::from).or_else(|| nearest().map(shortened)) {
+        let above = |start: &Path| start.ancestors().map(|folder| folder.join(NAME)).find(|path| path.is_file());
+        let fallback = Path::new(".").canonicalize().ok().and_then(|here| above(&here));
+        let on_disk = targets
+            .iter()
+            .filter_map(|target| Some((target.as_ref(), Path::new(target.as_ref()).canonicalize().ok()?)));
+        let nearest = on_disk.map(|(target, path)| (target, above(&path).or_else(|| fallback.clone())));
+        let nearest = nearest.unique_by(|(_, config)| config.clone()).take(2).collect_vec();
+        let path = match (named, &nearest[..]) {
+            (Some(path), _) => Some(path.to_owned()),
+            (None, []) => fallback.map(shortened),
+            (None, [(_, config)]) => config.clone().map(shortened),
+            (None, [(one, _), (other, _), ..]) => {
+                bail!("{one} and {other} are not under the same {NAME}; check them apart, or name one with --config")
+            }
+        };
+        match path {
             Some(path) => Self::read(&path).with_context(|| path.display().to_string()),
             None => Ok(Self::default()),
         }

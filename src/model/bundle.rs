@@ -7,7 +7,7 @@ use super::{
     Binding, Container, Crd, Form, Image, Input, Mode, Object, Permission, PolicyRule, Role, Subject, Workload,
     catalog, folder_version, own_image, resources,
 };
-use crate::yaml::{Kind, Node};
+use crate::yaml::{File, Kind, Node};
 
 pub struct Bundle<'a> {
     pub input: &'a Input,
@@ -194,6 +194,13 @@ impl<'a> Bundle<'a> {
             _ => false,
         };
         !is_part && self.input.broken_files().next().is_none()
+    }
+
+    /// For a bundle that is not judged itself, so that no finding would say what is wrong with it.
+    pub fn ensure_whole(&self) -> anyhow::Result<()> {
+        self.input.broken_files().try_for_each(File::ensure_readable)?;
+        anyhow::ensure!(self.csv.exists() || self.is_plain(), "it has no ClusterServiceVersion");
+        Ok(())
     }
 
     pub fn operator(&self) -> Option<&Workload<'a>> {

@@ -77,8 +77,9 @@ fn schema_of(object: Node<'_>) -> &str {
     object.get("schema").text()
 }
 
+/// A misspelt one counts, so that it is reported.
 pub fn is_template(schema: &str) -> bool {
-    schema == "olm.semver" || schema.starts_with("olm.template.")
+    schema.starts_with("olm.template") || super::names::closest(schema, ["olm.semver", "olm.template.basic"]).is_some()
 }
 
 pub fn package_of(object: Node<'_>) -> &str {

@@ -38,8 +38,9 @@ impl<'a> Crd<'a> {
         }
         for entry in owned.items() {
             let name = entry.get("name");
-            if let Some(crd) = crds.iter_mut().find(|crd| crd.name.text() == name.text()) {
-                (crd.is_owned, crd.name) = (true, name);
+            if crds.iter().any(|crd| crd.name.text() == name.text()) {
+                let copies = crds.iter_mut().filter(|crd| crd.name.text() == name.text());
+                copies.for_each(|crd| (crd.is_owned, crd.name) = (true, name));
             } else if let Some((plural, group)) = name.text().split_once('.') {
                 crds.push(Self { group, plural, kind: entry.get("kind").text(), manifest: None, is_owned: true, name });
             }

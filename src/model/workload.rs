@@ -30,6 +30,8 @@ pub struct Workload<'a> {
     pub namespace: &'a str,
     pub pod: Node<'a>,
     pub selector: Node<'a>,
+    /// The pod's, in a CSV.
+    pub labels: Node<'a>,
     pub containers: Vec<Container<'a>>,
     /// The Secret that OLM makes for a deployment that serves a webhook or an APIService.
     pub serving_cert: Option<String>,
@@ -41,7 +43,8 @@ impl<'a> Workload<'a> {
             pod.get(field).items().map(move |node| Container { node, image: Image::read(node.get("image")), is_init })
         };
         let containers = containers("containers", false).chain(containers("initContainers", true)).collect();
-        Self { name, namespace: "", pod, selector: pod.get("selector"), containers, serving_cert: None }
+        let absent = Node::absent(pod.file);
+        Self { name, namespace: "", pod, selector: absent, labels: absent, containers, serving_cert: None }
     }
 
     pub fn of_object(object: Object<'a>) -> Option<Self> {
@@ -73,6 +76,7 @@ impl<'a> Workload<'a> {
                 Self {
                     serving_cert,
                     selector: entry.at("spec.selector"),
+                    labels: entry.at("spec.template.metadata.labels"),
                     ..Self::read(name, entry.at("spec.template.spec"))
                 }
             })

@@ -16,12 +16,12 @@ pub fn inert(text: &str) -> String {
 /// One line that Markdown shows as it is: no markup, no HTML, no link and no mention. Backticks become `<code>`.
 pub fn markdown_text(text: &str) -> String {
     let mut line = String::new();
-    let mut is_code = false;
+    let mut paired = text.matches('`').count() / 2 * 2;
     for c in inert(text).chars() {
         match c {
-            '`' => {
-                is_code = !is_code;
-                line += if is_code { "<code>" } else { "</code>" };
+            '`' if paired > 0 => {
+                line += if paired.is_multiple_of(2) { "<code>" } else { "</code>" };
+                paired -= 1;
             }
             '<' => line += "&lt;",
             '>' => line += "&gt;",
@@ -29,11 +29,11 @@ pub fn markdown_text(text: &str) -> String {
             // An escape does not stop GitHub from linking a mention or an address. An invisible joiner does.
             '@' if line.ends_with(|before: char| before.is_ascii_alphanumeric()) => line.push(c),
             '@' | '#' => line.extend([c, '\u{2060}']),
-            '\\' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => line.extend(['\\', c]),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => line.extend(['\\', c]),
             _ => line.push(c),
         }
     }
-    line.extend(is_code.then_some("</code>"));
+
     line.replace("://", ":\u{2060}//").replace("www.", "www\u{2060}.")
 }
 

@@ -2,10 +2,11 @@
 
 use std::cell::OnceCell;
 
-use crate::model::csv_schema::{self, Mismatch};
+use crate::model::csv_schema::{self, Flaw, Mismatch};
 use crate::model::{Api, Bundle, Lineage, Package, Release, Upgrade, Workload, size};
 use crate::needs::{Creations, Needs};
 use crate::rbac::{Access, Request, Scope, Setup};
+use crate::yaml::Node;
 
 pub const NO_PREDECESSOR: &str = "no earlier version to compare with";
 
@@ -85,6 +86,16 @@ impl<'a> Context<'a> {
     pub fn mismatches(&self) -> &[Mismatch<'a>] {
         self.mismatches
             .get_or_init(|| if self.bundle.is_listing() { Vec::new() } else { csv_schema::mismatches(self.bundle.csv) })
+    }
+
+    /// Whether `node` holds, or lies in, a field of the wrong type, which `manifest-invalid` reports.
+    pub fn is_mistyped(&self, node: Node) -> bool {
+        let ours = node.extent();
+        let wrong = self.mismatches().iter().filter(|mismatch| matches!(mismatch.flaw, Flaw::WrongType(_)));
+        std::ptr::eq(node.file, self.bundle.csv.file)
+            && wrong
+                .map(|mismatch| mismatch.node.extent())
+                .any(|theirs| ours.start <= theirs.end && theirs.start <= ours.end)
     }
 
     pub fn examples(&self) -> &serde_json::Result<Vec<Api>> {

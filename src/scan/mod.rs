@@ -102,6 +102,8 @@ impl Scan {
         let previous =
             self.previous.as_ref().map_or_else(Vec::new, |target| load_all(target, &reader, &mut report.failures));
         let previous: Vec<_> = previous.iter().map(Bundle::read).collect();
+        let unfit = previous.iter().filter_map(|bundle| Some((bundle, bundle.ensure_whole().err()?)));
+        report.failures.extend(unfit.map(|(bundle, error)| Failure::new(&bundle.input.source, error)));
         let judged = plan.judged().count();
         self.progress.set_length(plan.groups.iter().map(Group::judged_count).sum::<usize>() as u64);
         let settings = threads.install(|| self.settings(&mut report.failures));

@@ -49,6 +49,8 @@ impl Run<'_> {
             match judgement {
                 Ok(mut judgement) => {
                     judgement.findings.extend(by_source.remove(&bundle.input.source).into_iter().flatten());
+                    let idle = self.scan.selected.iter().filter_map(|rule| Some((rule.id, self.lacking_flag(rule)?)));
+                    judgement.skips.extend(idle);
                     report.add(judgement);
                     report.bundles += 1;
                 }
@@ -65,7 +67,11 @@ impl Run<'_> {
             .flat_map(|(_, findings)| findings)
             .collect();
         report.add(shared);
-        report.packages.insert(name.to_owned(), self.scope(&package, &members, &rules));
+        // A catalog's objects of other schemas belong to no package.
+        let has_bundles = !members.is_empty() || package.catalogs.iter().any(|catalog| !catalog.listings.is_empty());
+        if !name.is_empty() || has_bundles || !report.findings.is_empty() {
+            report.packages.insert(name.to_owned(), self.scope(&package, &members, &rules));
+        }
         report
             .findings
             .iter_mut()
@@ -116,6 +122,19 @@ impl Run<'_> {
         })
     }
 
+    fn lacking_flag(&self, rule: &Rule) -> Option<&'static str> {
+        let scan = self.scan;
+        match rule.id {
+            "image-missing" | "image-platform-missing" if !scan.inspects_images => Some("it needs --inspect-images"),
+            "permission-missing" | "permission-unused" | "marker-ignored" if scan.needs.is_empty() => {
+                Some("it needs --needs")
+            }
+            "escalation-denied" if scan.creates.is_empty() => Some("it needs --creates"),
+            "published-bundle-edited" if scan.read.since.is_none() => Some("it needs --since"),
+            _ => None,
+        }
+    }
+
     /// A rule that the user names runs whatever the profile.
     fn rules_for(&self, folder: Option<&PackageFolder>) -> Vec<&'static Rule> {
         let mut profiles = self.scan.profiles.clone();
@@ -127,14 +146,7 @@ impl Run<'_> {
             true => rules::of_profiles(&profiles).collect_vec(),
             false => rules::all().filter(|rule| is_in(&self.scan.selected, rule)).collect(),
         };
-        let is_idle = |rule: &Rule| match rule.id {
-            "image-missing" | "image-platform-missing" => !self.scan.inspects_images,
-            "permission-missing" | "permission-unused" | "marker-ignored" => self.scan.needs.is_empty(),
-            "escalation-denied" => self.scan.creates.is_empty(),
-            "published-bundle-edited" => self.scan.read.since.is_none(),
-            _ => false,
-        };
-        rules.retain(|rule| !is_in(&self.scan.ignored, rule) && !is_idle(rule));
+        rules.retain(|rule| !is_in(&self.scan.ignored, rule) && self.lacking_flag(rule).is_none());
         rules
     }
 }

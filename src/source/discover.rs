@@ -1,8 +1,10 @@
 //! Finds the bundles in or around a path, by content.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use itertools::Itertools;
 use regex::Regex;
 
 use super::catalog::roots::{self, Content};
@@ -58,8 +60,34 @@ impl<'a> Discovery<'a> {
         } else if path.is_file() && !found.note_catalog_file(&path) && is_csv(&path, &path) {
             found.bundles.push(BundleFolder::new(&path, Form::LoneCsv, &found.root));
         }
-        found.catalogs = roots::of(&path, &found.catalog_files, !found.bundles.is_empty(), changes.is_some());
+        found.catalogs = found.catalog_roots();
         found
+    }
+
+    fn catalog_roots(&self) -> Vec<PathBuf> {
+        let (templates, objects): (Vec<_>, Vec<_>) =
+            self.catalog_files.iter().partition(|(_, content)| *content == Content::Template);
+        let templates = templates.into_iter().map(|(path, _)| path).collect_vec();
+        let others = self.bundles.iter().map(|bundle| &bundle.path).chain(templates.iter().copied());
+        let mixed: HashSet<_> = others.flat_map(|path| path.ancestors()).collect();
+        let Some(changes) = self.changes else {
+            let root_of =
+                |(file, _): &(PathBuf, _)| roots::of(file, &self.root, false, |folder| mixed.contains(folder));
+            return objects.into_iter().map(root_of).chain(templates.into_iter().cloned()).unique().collect();
+        };
+        // A file that is gone or spoilt, or is no catalog's own, can break the catalog around it.
+        let is_loose = |file: &&PathBuf| {
+            file.starts_with(&self.root)
+                && !templates.contains(file)
+                && !self.bundles.iter().any(|bundle| file.starts_with(&bundle.path))
+        };
+        let holds_more = |folder: &Path| mixed.contains(folder) || !Self::siblings(folder).is_empty();
+        let around = changes.files.keys().filter(is_loose).map(|file| roots::of(file, &self.root, true, holds_more));
+        let is_catalog = |root: &PathBuf| {
+            root.exists()
+                && (roots::release_around(root).is_some() || Self::of_target(root, None).catalogs.contains(root))
+        };
+        around.unique().filter(is_catalog).chain(templates.iter().copied().cloned()).collect()
     }
 
     /// The other bundles in a package folder. The folder may be anything, so only likely places are looked into.
@@ -115,6 +143,7 @@ impl<'a> Discovery<'a> {
                 ..BundleFolder::new(folder, Form::Flat, &self.root)
             });
         }
+        self.refuse_links_out(&listing);
         let changes = self.changes;
         for child in listing
             .folders
@@ -128,6 +157,20 @@ impl<'a> Discovery<'a> {
             && folder.join("metadata/annotations.yaml").is_file()
         {
             self.bundles.push(BundleFolder::new(folder, Form::Flat, &self.root));
+        }
+    }
+
+    /// A link within the target leads to what is walked anyway. One that leads out may hide bundles.
+    fn refuse_links_out(&mut self, listing: &Listing) {
+        let may_hold_bundles = |link: &&PathBuf| {
+            folder_version(disk::name_of(link)).is_some()
+                || super::folder::real_name(&disk::above(link)) == "operators"
+                || link.join("manifests").is_dir()
+        };
+        for link in listing.folder_links.iter().filter(may_hold_bundles) {
+            let is_judged = self.changes.is_none_or(|changes| changes.touches(link));
+            let refusal = disk::check_link(link, &self.root).err().filter(|_| is_judged);
+            self.failures.extend(refusal.map(|error| Failure::new(link.display(), error)));
         }
     }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::catalog::roots::{self, TEMPLATES};
 use super::catalog::{self, Share};
 use super::changes::Changes;
 use super::discover::Discovery;
@@ -17,8 +18,6 @@ use super::{Origin, Reader, disk};
 use crate::model::{Form, Input, PackageFolder, folder_version};
 use crate::report::Failure;
 use crate::yaml::{File, FilePool};
-
-const TEMPLATES: &str = "catalog-templates";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
@@ -238,12 +237,9 @@ impl Plan {
         if !self.seen.insert((canonical(root), vec![PathBuf::new()])) {
             return;
         }
-        let above: Vec<_> =
-            std::iter::successors(Some(root.to_owned()), |path| Some(disk::above(path))).take(5).collect();
-        let release =
-            above.windows(3).find(|path| real_name(&path[1]) == "catalogs" && path[2].join("operators").is_dir());
-        let of_template = Some(&above[2]).filter(|_| real_name(&above[1]) == TEMPLATES);
-        let label = real_name(release.map_or(root, |path| &path[0]));
+        let (release, folder) = (roots::release_around(root), disk::above(root));
+        let of_template = (real_name(&folder) == TEMPLATES).then(|| disk::above(&folder));
+        let label = real_name(release.as_deref().unwrap_or(root));
         let label = if release.is_some() || of_template.is_some() || root != target { label } else { String::new() };
         let origin = catalog::Origin {
             source: root.display().to_string(),
@@ -256,10 +252,11 @@ impl Plan {
         match catalog::from_disk(root, origin) {
             Ok(shares) => {
                 for share in shares {
-                    let in_repository = release.filter(|_| crate::model::names::is_dns_label(&share.package));
-                    let in_repository =
-                        in_repository.map(|path| disk::beneath(&path[2], "operators").join(&share.package));
-                    self.add_share(target, of_template.cloned().or(in_repository).filter(|path| path.is_dir()), share);
+                    let in_repository = release.as_ref().filter(|_| crate::model::names::is_dns_label(&share.package));
+                    let in_repository = in_repository.map(|release| {
+                        disk::beneath(&disk::above(&disk::above(release)), "operators").join(&share.package)
+                    });
+                    self.add_share(target, of_template.clone().or(in_repository).filter(|path| path.is_dir()), share);
                 }
             }
             Err(error) => self.failures.extend(is_judged.then(|| Failure::new(root.display(), error))),

@@ -89,7 +89,10 @@ pub fn prepend(list: Node, items: &[Value]) -> Option<Edit> {
 fn entry_range(value: Node) -> Option<Range<usize>> {
     let (key, text) = (value.key_span(), value.file.text());
     let end = value.extent().end.max(key.end + text[key.end..].find(':')? + 1);
-    Some(key.start..text[..end].trim_end().len())
+    let range = key.start..text[..end].trim_end().len();
+    // The parser's extent leaves out the header of an empty block scalar.
+    let next = text[range.end..].trim_start_matches([' ', '\t']).chars().next();
+    next.is_none_or(|c| "\r\n#,}".contains(c)).then_some(range)
 }
 
 fn find<'a>(map: Node<'a>, key: &str) -> Option<Node<'a>> {

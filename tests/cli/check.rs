@@ -101,3 +101,15 @@ fn bundle_text_cannot_drive_the_terminal() {
     assert!(text.contains("\\u{1b}[2J\\n::error::x") && !text.contains("\x1b[2J"), "{text}");
     assert!(!text.lines().any(|line| line.trim_start().starts_with("::e")));
 }
+
+#[test]
+fn what_was_asked_for_and_could_not_be_done_is_said() {
+    let sandbox = Sandbox::new();
+    sandbox.bundle("new/1.1.0", "1.1.0");
+    sandbox.write("old/1.0.0/manifests/demo.clusterserviceversion.yaml", "kind: [");
+    sandbox.check("new --previous old").assert_failed_with("demo.clusterserviceversion.yaml");
+    let skipped = &sandbox.check("new --select image-missing").json()["skipped"];
+    assert_eq!(skipped[0]["reason"], "it needs --inspect-images");
+    sandbox.write("index/notes.yaml", "schema: olm.notes");
+    sandbox.check("index").assert_failed_with("found nothing to check");
+}

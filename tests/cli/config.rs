@@ -48,3 +48,12 @@ fn a_mistake_is_named_with_its_line() {
         sandbox.run("check demo").assert_failed_with(cause);
     }
 }
+
+#[test]
+fn one_target_s_config_never_speaks_for_another() {
+    let sandbox = stale_package();
+    sandbox.stale_bundle("other", "1.1.0");
+    sandbox.write("demo/olmscan.toml", "[rules]\nstale-image = \"off\"\n");
+    sandbox.check("demo other").assert_failed_with("not under the same olmscan.toml");
+    assert_eq!(sandbox.check("demo other --config demo/olmscan.toml").code, 0);
+}

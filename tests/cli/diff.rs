@@ -38,3 +38,12 @@ fn rules_that_are_only_written_differently_are_no_change() {
     assert_eq!(widened["permissions_lost"], serde_json::json!([]));
     assert_eq!(widened["permissions_gained"][0]["verbs"][0], "*");
 }
+
+#[test]
+fn a_field_of_the_wrong_type_comes_with_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.bundle("old", "1.0.0");
+    sandbox.bundle("new", "1.1.0");
+    sandbox.edit(&format!("new/{CSV}"), "verbs: [create]", "verbs: create");
+    assert!(sandbox.run("diff old new").stderr.contains("new: `verbs` has the wrong type"));
+}

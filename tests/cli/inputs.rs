@@ -119,3 +119,17 @@ fn links_are_followed_only_within_the_target() {
     assert!(output.stdout.contains("leads out of the target"));
     assert!(!sandbox.run("check demo").stdout.contains("hunter2"));
 }
+
+#[test]
+fn a_link_that_hides_a_bundle_or_a_catalog_s_file_is_not_passed_over() {
+    let sandbox = Sandbox::new();
+    sandbox.bundle("demo/1.0.0", "1.0.0");
+    sandbox.stale_bundle("elsewhere", "1.1.0");
+    std::os::unix::fs::symlink("1.0.0", sandbox.path("demo/latest")).unwrap();
+    assert_eq!(sandbox.check("demo").code, 0);
+    std::os::unix::fs::symlink("../elsewhere/1.1.0", sandbox.path("demo/1.1.0")).unwrap();
+    sandbox.check("demo").assert_failed_with("demo/1.1.0: it is a link that leads out");
+    sandbox.write("index/catalog.json", crate::support::catalog::stream(&crate::support::catalog::objects(1)));
+    std::os::unix::fs::symlink("gone.json", sandbox.path("index/other.json")).unwrap();
+    assert_eq!(sandbox.check("index").rules(), ["catalog-invalid"]);
+}

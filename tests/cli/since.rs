@@ -63,3 +63,20 @@ fn a_changed_catalog_is_validated_and_only_its_new_bundles_are_judged() {
     assert_eq!(output.rules(), ["stale-image", "catalog-package-invalid"]);
     assert_eq!(output.each("bundle")[0], "demo.v1.2.0");
 }
+
+#[test]
+fn any_change_that_breaks_a_catalog_is_judged() {
+    let sandbox = repository();
+    for path in ["catalogs/v4.20/demo/catalog.json", "catalogs/v4.20/demo/README.md", "catalogs/v4.20/stray.yaml"] {
+        sandbox.write(path, "junk");
+        assert_eq!(sandbox.check("--since main").rules(), ["catalog-invalid"], "{path}");
+        sandbox.git("reset -q --hard");
+        sandbox.git("clean -qfd");
+    }
+    let objects = objects(2);
+    sandbox.write("index/demo/package.json", stream(&objects[..1]));
+    sandbox.write("index/demo/rest.json", stream(&objects[1..]));
+    commit(&sandbox);
+    sandbox.git("rm -q index/demo/package.json");
+    assert_eq!(sandbox.check("--since HEAD").rules(), ["catalog-package-invalid"]);
+}

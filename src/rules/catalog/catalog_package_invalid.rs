@@ -1,5 +1,5 @@
 use super::{refusal, repeats};
-use crate::model::names;
+use crate::model::{decode_base64, names};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     summary: "A catalog's package is missing, repeated, misnamed or has no default channel",
     doc: "\
 Each package has one `olm.package`, whose name is a DNS label, with at least one channel and a `defaultChannel` among
-them. Every channel, bundle and deprecation must name such a package.",
+them. Its icon is base64. Every channel, bundle and deprecation must name such a package.",
     check: Check::Package(check),
 };
 
@@ -29,6 +29,10 @@ fn check(package: &Package, out: &mut Verdict) {
         }
         if !names::is_dns_label(name) {
             found.push(refusal(declared.get("name"), format!("`{name}` is not a DNS label"), "use lower-case letters, digits and `-`"));
+        }
+        let icon = declared.at("icon.base64data");
+        if decode_base64(icon.text()).is_none() {
+            found.push(refusal(icon, format!("the icon of `{name}` is not base64"), "encode it again, or remove it"));
         }
         let (default, channels) = (declared.get("defaultChannel"), catalog.with_schema("olm.channel").map(|channel| channel.get("name").text()).collect_vec());
         let help = format!("name one of {}", quoted_list(&channels));

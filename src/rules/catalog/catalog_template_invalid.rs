@@ -9,8 +9,8 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A catalog template cannot be rendered",
     doc: "\
-A basic template needs `entries`, which the other catalog rules judge. A semver template needs bundles, each once in a
-channel, must generate major or minor channels, and holds one package.",
+A basic template needs `entries`, which the other catalog rules judge, and lists each image once. A semver template
+needs bundles, each once in a channel, must generate the kind of channel that it prefers, and holds one package.",
     check: Check::Package(check),
 };
 
@@ -31,7 +31,10 @@ fn check(package: &Package, out: &mut Verdict) {
         let schema = root.get("schema");
         match schema.text() {
             "olm.semver" => {}
-            "olm.template.basic" | "olm.template.substitutes" if !catalog.objects.is_empty() => return,
+            "olm.template.basic" | "olm.template.substitutes" if !catalog.objects.is_empty() => {
+                let repeated = repeats(catalog.listings.iter().map(|listing| listing.image));
+                return found.extend(repeated.into_iter().map(|(second, first)| listed_twice(second, first, "the template")));
+            }
             "olm.template.basic" | "olm.template.substitutes" => return found.push(refusal(schema, "the template has no entries", "list its objects under `entries`")),
             other => return found.push(refusal(schema, format!("`{other}` is not a kind of template"), "use olm.template.basic or olm.semver")),
         }
@@ -40,18 +43,26 @@ fn check(package: &Package, out: &mut Verdict) {
         for (key, value) in root.entries().filter(|(key, _)| !known.clone().any(|name| name.eq_ignore_ascii_case(key))) {
             found.push(refusal(value, format!("a semver template has no key `{key}`"), closest(key, known.clone()).map_or("remove it".into(), |meant| format!("did you mean `{meant}`?"))));
         }
-        let minor = root.get("GenerateMinorChannels");
-        if minor.exists() && !minor.is_true() && !root.get("GenerateMajorChannels").is_true() {
+        let (minor, preference) = (root.get("GenerateMinorChannels"), root.get("DefaultChannelTypePreference"));
+        let (has_minor, has_major) = (!minor.exists() || minor.is_true(), root.get("GenerateMajorChannels").is_true());
+        if !has_minor && !has_major {
             found.push(refusal(minor, "the template generates no channels", "turn on major or minor channels"));
+        } else if preference.text() == "minor" && !has_minor || preference.text() == "major" && !has_major {
+            let message = format!("the template prefers {} channels, and generates none", preference.text());
+            found.push(refusal(preference, message, "generate them, or remove the preference"));
         }
         if catalog.listings.is_empty() {
             found.push(refusal(schema, "the template has no bundles", "list their images under Candidate, Fast or Stable"));
         }
         for (second, first) in SEMVER_CHANNELS.iter().flat_map(|name| repeats(root.get(name).get("bundles").items().map(|entry| entry.get("image")))) {
-            found.push(refusal(second, format!("`{}` is listed twice in a channel", second.text()), "remove one").related(first, "first here"));
+            found.push(listed_twice(second, first, "a channel"));
         }
         if let Some((other, bundle)) = catalog.listings.iter().filter_map(|listing| Some((listing, listing.bundle?))).unique_by(|(_, bundle)| bundle.package).nth(1) {
             found.push(refusal(other.image, format!("this bundle is of another package, `{}`", bundle.package), "keep one package to a template"));
         }
     });
+}
+
+fn listed_twice(second: Node, first: Node, place: &str) -> Draft {
+    refusal(second, format!("`{}` is listed twice in {place}", second.text()), "remove one").related(first, "first here")
 }

@@ -24,7 +24,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         let draft = Draft::new(name, format!("`{}` is not an install mode", name.text()), help).about(name.text());
         out.report(draft.severity(if bundle.modes.is_empty() { Error } else { Warning }));
     }
-    if bundle.modes.is_empty() && unknown.count() == 0 {
+    if bundle.modes.is_empty() && unknown.count() == 0 && !cx.is_mistyped(list) {
         out.report(Draft::new(list, "no install mode is supported", "support at least one").effect("the CSV fails: UnsupportedOperatorGroup"));
     }
     let converted = bundle.spec("webhookdefinitions").items().find_map(|webhook| webhook.get("conversionCRDs").items().next());

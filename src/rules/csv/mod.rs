@@ -5,6 +5,7 @@ family!(
     unknown_field,
     annotation_misspelt,
     install_modes_invalid,
+    deployment_invalid,
     webhook_deployment_missing,
     min_kube_version_invalid,
     openshift_versions_invalid,

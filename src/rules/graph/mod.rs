@@ -7,6 +7,7 @@ family!(
     channel_heads_multiple,
     bundle_stranded,
     version_duplicate,
+    default_channel_missing,
     published_bundle_edited,
 );
 

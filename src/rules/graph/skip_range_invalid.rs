@@ -1,6 +1,7 @@
 use crate::model::VersionRange;
 use crate::model::graph::Entry;
 use crate::rules::prelude::*;
+use crate::yaml::Kind;
 
 pub const RULE: Rule = Rule {
     id: "skip-range-invalid",
@@ -33,8 +34,10 @@ fn check(package: &Package, out: &mut Verdict) {
     }
 }
 
+/// One that is not a string is reported with the other fields of the wrong type.
 fn malformed(entry: &Entry) -> Option<Draft> {
-    let problem = VersionRange::parse(entry.skip_range.non_empty()?).err()?;
+    let text = entry.skip_range.non_empty().filter(|_| entry.skip_range.kind() == Kind::String)?;
+    let problem = VersionRange::parse(text).err()?;
     let draft = Draft::new(entry.skip_range, format!("the skipRange cannot be read: {problem}"), "write it like `>=1.0.0 <1.2.0`");
     Some(draft.effect("opm refuses the catalog, and OLM upgrades nothing along this range"))
 }

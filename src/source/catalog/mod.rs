@@ -89,7 +89,7 @@ pub fn from_disk(root: &Path, origin: Origin) -> Result<Vec<Share>> {
             "folders are nested past the limit of {} levels",
             limits::FOLDER_DEPTH
         );
-        if entry.path().is_file() {
+        if entry.path().is_file() || entry.depth() > 0 && entry.path_is_symlink() {
             paths.push(entry.into_path());
         }
     }

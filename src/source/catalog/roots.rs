@@ -1,4 +1,4 @@
-//! Tells a catalog's files by their content, and works out which make one catalog.
+//! Tells a catalog's files by their content or their place, and works out which make one catalog.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -10,10 +10,13 @@ use regex::Regex;
 use crate::limits;
 use crate::model::catalog::is_template;
 use crate::source::disk;
+use crate::source::folder::real_name;
 use crate::yaml::File;
 
+/// Where a package in an operator repository keeps its templates.
+pub const TEMPLATES: &str = "catalog-templates";
 /// What marks a folder as a project's, with more in it than a catalog.
-const PROJECT_FILES: &[&str] = &["go.mod", "Makefile", "PROJECT", "operators"];
+const PROJECT_FILES: &[&str] = &["go.mod", "Makefile", "PROJECT", "operators", TEMPLATES];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
@@ -26,41 +29,56 @@ pub fn content_of(path: &Path, root: &Path) -> Option<Content> {
     static SCHEMA: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?m)(?:^|["{]|, )[sS]chema"?\s*:\s*["']?(olm\.[a-z.]+)"#).expect("the pattern is valid")
     });
+    if release_around(path).is_some() {
+        return Some(Content::Objects);
+    }
     disk::check_link(path, root).ok()?;
     let mut start = Vec::new();
     std::fs::File::open(path).ok()?.take(16 * limits::MIB).read_to_end(&mut start).ok()?;
     let file = File::new(String::new(), &start);
     let schemas = SCHEMA.captures_iter(file.text()).map(|found| is_template(&found[1])).collect_vec();
     // A ConfigMap may hold a catalog as text.
-    let is_object = file.text().lines().any(|line| line.starts_with("apiVersion:"));
-    (!schemas.is_empty() && !is_object)
-        .then(|| if schemas.contains(&true) { Content::Template } else { Content::Objects })
+    if file.text().lines().any(|line| line.starts_with("apiVersion:")) {
+        None
+    } else if schemas.is_empty() {
+        (real_name(&disk::above(path)) == TEMPLATES && file.problem().is_some()).then_some(Content::Template)
+    } else {
+        Some(if schemas.contains(&true) { Content::Template } else { Content::Objects })
+    }
 }
 
-/// A template stands alone. Other files belong to the nearest folder that is named for an OpenShift release, or to the target.
-/// `is_by_package` asks for just the package's folder within a release.
-pub fn of(target: &Path, files: &[(PathBuf, Content)], has_bundles: bool, is_by_package: bool) -> Vec<PathBuf> {
+/// The `catalogs/v4.N` of an operator repository that `path` is or lies in. All that it holds is catalog.
+pub fn release_around(path: &Path) -> Option<PathBuf> {
+    let above = std::iter::successors(Some(path.to_owned()), |path| Some(disk::above(path))).take(5);
+    let is_release = |(release, catalogs, top): &(PathBuf, PathBuf, PathBuf)| {
+        real_name(catalogs) == "catalogs" && is_named_for_release(release) && top.join("operators").is_dir()
+    };
+    above.tuple_windows().find(is_release).map(|(release, ..)| release)
+}
+
+fn is_named_for_release(folder: &Path) -> bool {
+    let name = real_name(folder);
+    ["v4.", "v5."].iter().any(|start| name.strip_prefix(start).is_some_and(|minor| minor.parse::<u8>().is_ok()))
+}
+
+/// The catalog that a file of objects belongs to: the widest folder around it that holds nothing else, within its
+/// OpenShift release or the target. `is_by_package` asks for just the package's folder within a release.
+pub fn of(file: &Path, target: &Path, is_by_package: bool, holds_more: impl Fn(&Path) -> bool) -> PathBuf {
     let is_release = |folder: &&Path| {
-        let is_named = ["v4.", "v5."]
-            .iter()
-            .any(|start| disk::name_of(folder).strip_prefix(start).is_some_and(|minor| minor.parse::<u8>().is_ok()));
-        is_named && folder.parent().is_some_and(|above| above == target || disk::name_of(above).starts_with("catalog"))
+        is_named_for_release(folder)
+            && folder.parent().is_some_and(|above| above == target || disk::name_of(above).starts_with("catalog"))
     };
-    let root_of = |(file, content): &(PathBuf, Content)| {
-        let folders = file.ancestors().take_while(|folder| folder.starts_with(target)).collect_vec();
-        let at = folders.iter().position(is_release).unwrap_or(folders.len() - 1);
-        let holds_template =
-            files.iter().any(|(other, content)| *content == Content::Template && other.starts_with(folders[at]));
-        let is_project = has_bundles && folders[at] == target
-            || holds_template
-            || PROJECT_FILES.iter().any(|name| folders[at].join(name).exists());
-        let is_release = folders.iter().any(is_release);
-        let is_whole = !(is_project || is_by_package && is_release) || folders[at].join(".indexignore").exists();
-        if *content == Content::Template {
-            file.clone()
-        } else {
-            folders[at.saturating_sub(usize::from(!is_whole))].to_owned()
-        }
+    let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(target)).collect_vec();
+    let release = folders.iter().position(is_release).map(|at| folders.drain(at..).next().unwrap_or(target));
+    folders.extend(release);
+    let is_mixed = |folder: &&Path| {
+        is_by_package && Some(*folder) == release
+            || holds_more(folder)
+            || PROJECT_FILES.iter().any(|name| folder.join(name).exists())
     };
-    files.iter().map(root_of).unique().collect()
+    let declared = folders.last().copied().filter(|folder| folder.join(".indexignore").exists());
+    let widest = || {
+        folders.iter().copied().take_while(|folder| !is_mixed(folder) || folder.join(".indexignore").exists()).last()
+    };
+    declared.or_else(widest).unwrap_or(file).to_owned()
 }
