@@ -21,8 +21,16 @@ pub struct Flattener {
     state: State,
 }
 
-const ENTITIES: &[(&[u8], u8)] =
-    &[(b"&quot;", b'"'), (b"&#34;", b'"'), (b"&#39;", b'\''), (b"&#x27;", b'\''), (b"&amp;", b'&')];
+/// What a web page leaves in text that is copied from it.
+const ENTITIES: &[(&[u8], u8)] = &[
+    (b"&quot;", b'"'),
+    (b"&#34;", b'"'),
+    (b"&#39;", b'\''),
+    (b"&#x27;", b'\''),
+    (b"&amp;", b'&'),
+    (b"&nbsp;", b' '),
+    ("\u{a0}".as_bytes(), b' '),
+];
 
 impl Flattener {
     pub fn push(&mut self, block: &[u8]) {
@@ -36,8 +44,10 @@ impl Flattener {
                 (State::Colour, _) => State::Text,
                 (State::Code(left, value), _) if byte.is_ascii_hexdigit() => {
                     let value = value * 16 + char::from(byte).to_digit(16).unwrap_or(0);
-                    if left > 1 { State::Code(left - 1, value) } else { self.put(u8::try_from(value).unwrap_or(b'?')) }
+                    if left > 1 { State::Code(left - 1, value) } else { self.put_code(value) }
                 }
+                (State::Code(4, 0), b'{') => State::Code(7, 0),
+                (State::Code(_, value), b'}') => self.put_code(value),
                 (State::Backslash, b'u') => State::Code(4, 0),
                 (State::Backslash, b'x') => State::Code(2, 0),
                 (State::Backslash, b'e') => State::Colour,
@@ -50,6 +60,10 @@ impl Flattener {
         }
     }
 
+    fn put_code(&mut self, code: u32) -> State {
+        self.put(if code == 0xa0 { b' ' } else { u8::try_from(code).unwrap_or(b'?') })
+    }
+
     fn put(&mut self, byte: u8) -> State {
         match byte {
             b'\\' => return State::Backslash,
@@ -59,11 +73,11 @@ impl Flattener {
             ..=b' ' => self.text.push(b' '),
             _ => self.text.push(byte),
         }
-        if byte == b';'
+        if matches!(byte, b';' | 0xa0)
             && let Some((entity, plain)) = ENTITIES.iter().find(|(entity, _)| self.text.ends_with(entity))
         {
             self.text.truncate(self.text.len() - entity.len());
-            self.text.push(*plain);
+            return self.put(*plain);
         }
         State::Text
     }
@@ -85,6 +99,7 @@ mod tests {
             3 => text.replace(" cannot ", "\r\n    cannot\n    "),
             4 => format!("1,\"{}\"", text.replace('"', "\"\"")),
             5 => text.replace('"', "&quot;"),
+            6 => text.replace(' ', "\u{a0}"),
             _ => text.replace('"', "\\u0022"),
         }
     }
@@ -93,7 +108,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn any_stack_of_wrappings_reads_the_same(layers in prop::collection::vec(0..7u8, 0..4), noise in prop::collection::vec(any::<u8>(), 0..40)) {
+        fn any_stack_of_wrappings_reads_the_same(layers in prop::collection::vec(0..8u8, 0..4), noise in prop::collection::vec(any::<u8>(), 0..40)) {
             let log = layers.into_iter().fold(MESSAGE.to_owned(), wrap);
             let log = [b"> ", &noise[..], b"\n\n", log.as_bytes()].concat();
             prop_assert_eq!(Explanation::read(&log[..]).unwrap().denials, Explanation::read(MESSAGE.as_bytes()).unwrap().denials);

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Container, Workload, names, quantity};
+use super::{Container, Workload, names, quantity, selector};
 use crate::yaml::{Kind, Node};
 
 /// OLM adds these to a deployment that serves a webhook or an APIService.
@@ -47,26 +47,11 @@ pub fn of<'a>(workload: &Workload<'a>) -> Vec<Fault<'a>> {
 }
 
 fn selector_fault<'a>(workload: &Workload<'a>) -> Option<Fault<'a>> {
-    let (selector, labels) = (workload.selector, workload.labels);
-    let (mut wanted, mut expressions) =
-        (selector.get("matchLabels").entries(), selector.get("matchExpressions").items());
-    if wanted.clone().next().is_none() && expressions.len() == 0 {
-        return Some(fault(selector, "it has no selector", "select the pod's labels with `matchLabels`"));
+    let terms = workload.selector;
+    if terms.get("matchLabels").entries().next().is_none() && terms.get("matchExpressions").items().len() == 0 {
+        return Some(fault(terms, "it has no selector", "select the pod's labels with `matchLabels`"));
     }
-    let label = |key: &str| labels.entries().rfind(|(name, _)| *name == key).map(|(_, value)| value.text());
-    let is_met = |expression: &Node| {
-        let value = label(expression.get("key").text());
-        let is_listed = value.is_some_and(|value| expression.get("values").texts().contains(&value));
-        match expression.get("operator").text() {
-            "In" => is_listed,
-            "NotIn" => !is_listed,
-            "Exists" => value.is_some(),
-            "DoesNotExist" => value.is_none(),
-            _ => false,
-        }
-    };
-    let unmet = wanted.find(|(key, value)| label(key) != Some(value.text())).map(|(_, value)| value);
-    let at = unmet.or_else(|| expressions.find(|expression| !is_met(expression)))?;
+    let at = selector::unmet(terms, workload.labels)?;
     Some(fault(at, "its selector does not match the pod's labels", "make `template.metadata.labels` agree with it"))
 }
 

@@ -26,6 +26,7 @@ mod repository;
 pub mod resources;
 mod roles;
 pub mod schema;
+pub mod selector;
 pub mod shape;
 pub mod size;
 mod stretches;

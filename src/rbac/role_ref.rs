@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use super::built_in;
-use crate::model::{Binding, Bundle, PolicyRule, Role};
-use crate::yaml::Node;
+use crate::model::{Binding, Bundle, PolicyRule, Role, selector};
 
 #[derive(Default)]
 pub struct ResolvedRole<'a> {
@@ -73,28 +72,14 @@ fn gathered<'a>(bundle: &'a Bundle<'a>, mut roles: Vec<&'a Role<'a>>) -> Vec<Cow
             continue;
         };
         for other in bundle.roles.iter().filter(|other| other.is_cluster) {
-            let is_selected =
-                aggregation.get("clusterRoleSelectors").items().any(|selector| selects(selector, other.labels()));
+            let is_selected = aggregation
+                .get("clusterRoleSelectors")
+                .items()
+                .any(|terms| selector::unmet(terms, other.labels()).is_none());
             if is_selected && !roles.iter().any(|known| std::ptr::eq(*known, other)) {
                 roles.push(other);
             }
         }
     }
     rules
-}
-
-fn selects(selector: Node, labels: Node) -> bool {
-    let label = |key| labels.entry(key).existing().map(Node::text);
-    selector.get("matchLabels").entries().all(|(key, value)| label(key) == Some(value.text()))
-        && selector.get("matchExpressions").items().all(|expression| {
-            let value = label(expression.get("key").text());
-            let is_listed = value.is_some_and(|value| expression.get("values").texts().contains(&value));
-            match expression.get("operator").text() {
-                "In" => is_listed,
-                "NotIn" => !is_listed,
-                "Exists" => value.is_some(),
-                "DoesNotExist" => value.is_none(),
-                _ => false,
-            }
-        })
 }

@@ -42,7 +42,11 @@ pub struct Failure {
 
 impl Failure {
     pub(crate) fn new(source: impl Display, cause: impl Display) -> Self {
-        Self { source: source.to_string(), message: format!("{cause:#}") }
+        let (source, message) = (source.to_string(), format!("{cause:#}"));
+        // A cause that starts with `SOURCE:LINE` would name the file twice.
+        let place =
+            message.strip_prefix(&format!("{source}:")).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        Self { message: place.map(|place| format!("line {place}")).unwrap_or(message), source }
     }
 }
 
