@@ -95,6 +95,13 @@ fn reuse(text: &str) {
 mod tests {
     use proptest::prelude::*;
 
+    #[test]
+    fn an_entry_with_a_tag_an_anchor_or_an_odd_scalar_is_not_edited_wrongly() {
+        for text in ["e: |", "a:\n  !x", "x:\n  &y", "x:\n  ? # y", "a: |\n  old\n", "! x: 1\n! y: 2", ":\nx: 1"] {
+            super::edits(text);
+        }
+    }
+
     const WORDS: &[&str] = &[
         "a",
         "b",

@@ -85,14 +85,20 @@ pub fn prepend(list: Node, items: &[Value]) -> Option<Edit> {
     Some(edit(list.file, dash..dash, &format!("{}\n{indent}", block(&Value::from(items), &indent))))
 }
 
-/// From an entry's key to the end of its value.
+/// From an entry's key to the end of its value. The parser's extents leave out tags, anchors, `?` and the header of an
+/// empty block scalar, so an entry that may have one at either end has no range.
 fn entry_range(value: Node) -> Option<Range<usize>> {
     let (key, text) = (value.key_span(), value.file.text());
     let end = value.extent().end.max(key.end + text[key.end..].find(':')? + 1);
     let range = key.start..text[..end].trim_end().len();
-    // The parser's extent leaves out the header of an empty block scalar.
-    let next = text[range.end..].trim_start_matches([' ', '\t']).chars().next();
-    next.is_none_or(|c| "\r\n#,}".contains(c)).then_some(range)
+    let lead = &text[key.line().1..key.start];
+    let is_first = lead.trim_matches([' ', '-']).is_empty() || lead.trim_end().ends_with(['{', ',']);
+    let mut later = text[range.end..].lines().map(|line| (line, line.trim_start_matches([' ', '\t']))).enumerate();
+    let next = later.find(|(_, (_, content))| !content.is_empty() && !content.starts_with('#'));
+    let is_last = next.is_none_or(|(row, (line, content))| {
+        content.starts_with([',', '}']) || row > 0 && line.len() - content.len() <= lead.len()
+    });
+    (key.start < key.end && is_first && is_last).then_some(range)
 }
 
 fn find<'a>(map: Node<'a>, key: &str) -> Option<Node<'a>> {
@@ -111,7 +117,7 @@ pub fn set(map: Node, old: &str, key: &str, value: &Value) -> Option<Edit> {
     if map.is_flow() {
         return Some(insert_first_in_flow(map, &in_flow, map.entries().next().is_none()));
     }
-    let at = map.entries().next_back()?.1.key_span().start;
+    let at = entry_range(map.entries().next_back()?.1)?.start;
     let indent = indent_at(map.file, at);
     Some(edit(map.file, at..at, &format!("{}\n{indent}", entry(key, value, &indent))))
 }
@@ -138,7 +144,9 @@ pub fn rewrite(map: Node, wanted: &Value) -> Option<Vec<Edit>> {
         let old = find(map, key);
         match (old.filter(|old| old.exists()), value) {
             (Some(old), _) if old.to_json() == *value => {}
-            (Some(old), Value::String(text)) => edits.push(replace_string(old, text)?),
+            (Some(old), Value::String(text)) if old.text() == old.text().trim() => {
+                edits.push(replace_string(old, text)?)
+            }
             (Some(old), Value::Object(_)) => edits.extend(rewrite(old, value)?),
             // A new entry takes the place of one that goes, so that the two edits cannot meet.
             _ if old.is_none() => edits.push(set(map, surplus.pop().map_or(key, |(name, _)| name), key, value)?),
