@@ -126,20 +126,36 @@ impl Scan {
             .into_iter()
             .unique_by(|failure| (failure.source.clone(), failure.message.clone()))
             .collect();
-        let unmet = self.selection.packages.iter().filter(|name| {
-            !report.packages.contains_key(*name) && report.failures.is_empty() && self.read.since.is_none()
-        });
-        report.failures.extend(
-            unmet
-                .map(|name| {
-                    Failure::new(name, "the targets have no such package, or none of it is in the chosen channels")
-                })
-                .collect_vec(),
-        );
+        if report.failures.is_empty() {
+            let unmet = self.selection.packages.iter().filter(|name| !report.packages.contains_key(*name));
+            let unknown = run.threads.install(|| self.without_unchanged(unmet.collect(), &reader));
+            let cause = "the targets have no such package, or none of it is in the chosen channels";
+            report.failures.extend(unknown.into_iter().map(|name| Failure::new(name, cause)));
+        }
         if report.packages.is_empty() && report.failures.is_empty() && self.read.since.is_none() {
             report.failures.push(Failure::new(self.targets.join(" "), "found nothing to check"));
         }
         report
+    }
+
+    /// With `--since`, a package may be absent from the report only because nothing in it has changed.
+    fn without_unchanged<'n>(&self, mut names: Vec<&'n String>, reader: &Reader) -> Vec<&'n String> {
+        if names.is_empty() || self.read.since.is_none() {
+            return names;
+        }
+        let plan = Plan::of_paths(&self.targets, reader);
+        names.retain(|name| plan.groups.iter().all(|group| group.name.as_ref() != Some(name)));
+        let unnamed = plan.groups.iter().filter(|group| group.name.is_none()).flat_map(|group| &group.entries);
+        for entry in unnamed {
+            if names.is_empty() {
+                break;
+            }
+            let Ok(input) = load(&entry.origin, &FilePool::default(), reader) else { continue };
+            if let Ok(bundle) = read(&input) {
+                names.retain(|name| *name != bundle.package);
+            }
+        }
+        names
     }
 
     fn settings(&self, failures: &mut Vec<Failure>) -> Settings {

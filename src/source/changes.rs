@@ -97,9 +97,10 @@ impl Changes {
         let was_there = |file: &PathBuf| self.files.get(file) != Some(&Status::Added);
         let is_published = changed.iter().any(|(file, _)| was_there(file))
             || disk::Listing::of(&folders[0]).unwrap_or_default().files.iter().any(was_there);
+        let is_removed = !folders[0].exists() && self.touches(&folders[0]);
         changed
             .iter()
-            .filter(|_| is_published)
+            .filter(|_| is_published && !is_removed)
             .filter_map(|(file, _)| Some(file.strip_prefix(bundle).ok()?.display().to_string()))
             .collect()
     }

@@ -124,6 +124,12 @@ impl Plan {
         plan
     }
 
+    /// All that the targets on disk hold, changed or not.
+    pub fn of_paths(targets: &[String], reader: &Reader) -> Self {
+        let paths = targets.iter().filter(|typed| matches!(Target::parse(typed), Ok(Target::Path(_))));
+        Self::of_targets(&paths.cloned().collect::<Vec<_>>(), None, reader)
+    }
+
     pub fn judged(&self) -> impl Iterator<Item = &Entry> {
         self.groups.iter().flat_map(|group| &group.entries).filter(|entry| entry.part == Part::Judged)
     }

@@ -44,6 +44,26 @@ fn only_the_branch_s_own_bundles_are_judged_whether_committed_or_not() {
 }
 
 #[test]
+fn a_chosen_package_may_be_unchanged_but_must_exist() {
+    let sandbox = repository();
+    sandbox.stale_bundle("elsewhere", "1.0.0");
+    commit(&sandbox);
+    for target in ["operators", "catalogs", "elsewhere"] {
+        let unchanged = sandbox.check(&format!("{target} --since HEAD --package demo"));
+        assert_eq!((unchanged.code, unchanged.rules()), (0, vec![]), "{target}");
+        sandbox.check(&format!("{target} --since HEAD --package dmeo")).assert_failed_with("no such package");
+    }
+}
+
+#[test]
+fn a_version_that_loses_its_manifests_is_removed_and_not_also_edited() {
+    let sandbox = repository();
+    sandbox.git("rm -rq operators/demo/1.0.0/manifests");
+    let output = sandbox.check("--since main --select published-bundle-edited");
+    assert_eq!(output.each("message"), ["the published version 1.0.0 is removed"]);
+}
+
+#[test]
 fn a_removed_version_and_a_changed_graph_are_noticed() {
     let sandbox = repository();
     sandbox.git("rm -rq operators/demo/1.0.0");
