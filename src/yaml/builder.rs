@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use granit_parser::{Event, Parser, ScalarStyle, StructureStyle};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle};
 use serde::de::IgnoredAny;
 
 use super::tree::{Content, Graft, Repeat, Slot, Tree, narrow, widen};
@@ -117,7 +117,11 @@ impl Builder<'_> {
         };
         let at = |marker: &granit_parser::Marker| place(marker.byte_offset().unwrap_or(0));
         for next in Parser::new_from_str_with_options(input, options) {
-            let (event, span) = next.map_err(|error| Problem::new(at(error.marker()), error.info()))?;
+            let (event, span) = next.map_err(|error| match error.kind() {
+                // The parser looks ahead in flow style, so it may reach its own, higher limit first.
+                ErrorKind::RecursionLimitExceeded => too_deep(at(error.marker())),
+                _ => Problem::new(at(error.marker()), error.info()),
+            })?;
             let span = at(&span.start)..at(&span.end);
             match event {
                 Event::Scalar { style: ScalarStyle::Plain { implicit: true, .. }, .. } if self.is_at_cut() => {
@@ -257,7 +261,7 @@ impl Builder<'_> {
 
     fn check_depth(&self, more: usize, offset: usize) -> Result<(), Problem> {
         if self.open.len() + more > limits::NESTING {
-            return Err(Problem::new(offset, format!("nesting is over the limit of {} levels", limits::NESTING)));
+            return Err(too_deep(offset));
         }
         Ok(())
     }
@@ -358,4 +362,8 @@ impl Builder<'_> {
             }
         }
     }
+}
+
+fn too_deep(offset: usize) -> Problem {
+    Problem::new(offset, format!("nesting is over the limit of {} levels", limits::NESTING))
 }

@@ -89,7 +89,10 @@ fn refuses_past_its_limits() {
         laughs += &format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9));
     }
     assert!(refusal(&laughs).1.contains("aliases expand"));
-    assert!(refusal(&format!("a: {}{}", "[".repeat(220), "]".repeat(220))).1.contains("nesting"));
+    for depth in [220, 5000] {
+        let nested = format!("a: {}{}", "[".repeat(depth), "]".repeat(depth));
+        assert_eq!(refusal(&nested).1, "nesting is over the limit of 200 levels");
+    }
 }
 
 #[test]
