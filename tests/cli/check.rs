@@ -113,3 +113,20 @@ fn what_was_asked_for_and_could_not_be_done_is_said() {
     sandbox.write("index/notes.yaml", "schema: olm.notes");
     sandbox.check("index").assert_failed_with("found nothing to check");
 }
+
+#[test]
+fn a_need_granted_in_one_namespace_is_not_passed_while_the_watch_scope_is_hidden() {
+    let sandbox = Sandbox::new();
+    sandbox.bundle("demo/1.0.0", "1.0.0");
+    sandbox.write("role.yaml", "kind: ClusterRole\nrules: [{apiGroups: [''], resources: [configmaps], verbs: [get]}]");
+    let check = || sandbox.check("demo --needs role.yaml --select permission-missing").json();
+    assert_eq!(check()["skipped"], serde_json::json!([]));
+    sandbox.edit(
+        &format!("demo/1.0.0/{CSV}"),
+        "metadata.annotations['olm.targetNamespaces']",
+        "metadata.labels['scope']",
+    );
+    let report = check();
+    assert_eq!(report["findings"], serde_json::json!([]));
+    assert!(report["skipped"][0]["reason"].as_str().unwrap().contains("do not show the watch scope"));
+}

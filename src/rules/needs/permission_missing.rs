@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use super::{operator_account, requests_of};
 use crate::model::{Mode, Watch, Workload, names, resources};
 use crate::needs::{Evidence, Need, Reach};
-use crate::rbac::{Access, Request, Scope, Setup, suggest};
+use crate::rbac::{Access, Origin, Request, Scope, Setup, suggest};
 use crate::rules::prelude::*;
 use crate::rules::rbac::error_if_complete;
 
@@ -15,8 +15,10 @@ pub const RULE: Rule = Rule {
 Runs with `--needs`. Each need must be granted in every supported mode, at the scope that the operator watches in that
 mode. A need from a Role, or from a marker with a `namespace`, must be granted in the operator's own namespace.
 
-Where the manifests do not show the watch scope, a grant in the operator's own namespace is accepted. A need that names
-no real resource, such as `jobs` in the core group or the singular of a shipped CRD, is left out.",
+Where the manifests do not show the watch scope, a need that is granted only in the operator's own namespace is counted
+as skipped. A missing rule is then placed cluster-wide if the account already watches namespaced resources that way.
+
+A need that names no real resource, such as `jobs` in the core group or the singular of a shipped CRD, is left out.",
     check: Check::Install(check),
 };
 
@@ -35,18 +37,30 @@ fn check(cx: &Context, out: &mut Verdict) {
     let Some((account, workload)) = operator_account(cx, out) else { return };
     let watch = workload.map_or(Watch::Absent, Workload::visible_watch);
     let mut gaps: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut is_unsure = false;
     for setup in cx.setups() {
         let access = Access::intended(cx.bundle, &setup.install, account);
+        let seems_cluster_wide = watch == Watch::Hidden && watches_across_cluster(cx, &access);
         for need in &needs.needs {
             for request in requests_of(need, cx.bundle).into_iter().filter(|request| is_real(cx, request)) {
-                let Some(scope) = uncovered(cx, setup, &access, watch, need, &request) else { continue };
+                let known = needed_scopes(cx, setup, &access, watch, need, &request);
+                let is_hidden = known.is_none();
+                let scopes = known.unwrap_or(vec![Scope::Namespace(access.home)]);
+                let Some(scope) = scopes.into_iter().find(|&scope| !access.allows(&request, scope)) else {
+                    is_unsure |= is_hidden && !access.allows(&request, Scope::Cluster);
+                    continue;
+                };
                 if access.has_opaque_role {
                     return out.skip("an account is bound to a role of the cluster's, whose rules are not known");
                 }
-                let is_cluster = scope == Scope::Cluster && (setup.is_namespaced() || request.is_url || !cx.bundle.csv.exists());
+                let is_cluster = is_hidden && seems_cluster_wide
+                    || scope == Scope::Cluster && (setup.is_namespaced() || request.is_url || !cx.bundle.csv.exists());
                 gaps.entry((request.group, request.resource)).or_default().push(Gap { need, request, scope, mode: setup.install.mode, is_cluster });
             }
         }
+    }
+    if is_unsure {
+        out.skip("a need is granted in one namespace, and the manifests do not show the watch scope");
     }
     let access = Access::intended(cx.bundle, &cx.setups()[0].install, account);
     out.extend(gaps.into_values().map(|gaps| describe(cx, &access, gaps)));
@@ -62,22 +76,29 @@ fn is_real(cx: &Context, request: &Request) -> bool {
     request.is_url || !resources::names_nothing(request.group, request.resource) && !is_misspelt()
 }
 
-/// A scope at which `request` is needed and not granted.
-fn uncovered<'a>(cx: &Context, setup: &Setup<'a>, access: &Access<'a>, watch: Watch<'a>, need: &Need, request: &Request) -> Option<Scope<'a>> {
+fn watches_across_cluster(cx: &Context, access: &Access) -> bool {
+    let wide = access.authored().filter(|grant| grant.scope == Scope::Cluster && !matches!(grant.origin, Origin::Lifted));
+    let mut requests = wide.flat_map(|grant| grant.rule.requests());
+    requests.any(|request| ["watch", "*"].contains(&request.verb) && is_namespaced(cx, &request))
+}
+
+fn is_namespaced(cx: &Context, request: &Request) -> bool {
+    !request.is_url && !cx.bundle.is_cluster_scoped(request.group, request.resource)
+}
+
+/// Where `request` must be granted, unless that follows a watch scope which the manifests do not show.
+fn needed_scopes<'a>(cx: &Context, setup: &Setup<'a>, access: &Access<'a>, watch: Watch<'a>, need: &Need, request: &Request) -> Option<Vec<Scope<'a>>> {
     let home = Scope::Namespace(access.home);
     let is_checked_in_namespace = ["use", "bind", "escalate"].contains(&request.verb);
     // The leader lock is granted like any other resource, and lives in the operator's own namespace.
     let is_lock = request.resource == "leases" && !matches!(need.evidence, Evidence::Watch(_));
-    let scopes = match &need.reach {
-        Reach::Namespace(name) if access.allows(request, Scope::Namespace(name)) => Vec::new(),
-        Reach::Namespace(_) => vec![home],
-        _ if is_checked_in_namespace || is_lock => vec![home],
-        Reach::Watched if !request.is_url && !cx.bundle.is_cluster_scoped(request.group, request.resource) => {
-            setup.install.watched(watch, access.home).unwrap_or(vec![home])
-        }
-        _ => vec![Scope::Cluster],
-    };
-    scopes.into_iter().find(|&scope| !access.allows(request, scope))
+    match &need.reach {
+        Reach::Namespace(name) if access.allows(request, Scope::Namespace(name)) => Some(Vec::new()),
+        Reach::Namespace(_) => Some(vec![home]),
+        _ if is_checked_in_namespace || is_lock => Some(vec![home]),
+        Reach::Watched if is_namespaced(cx, request) => setup.install.watched(watch, access.home),
+        _ => Some(vec![Scope::Cluster]),
+    }
 }
 
 fn describe(cx: &Context, access: &Access, mut gaps: Vec<Gap>) -> Draft {
