@@ -102,8 +102,16 @@ mod tests {
         }
     }
 
+    #[test]
+    fn keys_that_differ_only_in_case_are_not_edited_wrongly() {
+        for text in ["A: old\nx:", "a: old\nA: other", "x: 1\nX: 2", "B: 1"] {
+            super::edits(text);
+        }
+    }
+
     const WORDS: &[&str] = &[
         "a",
+        "A",
         "b",
         "e",
         ":",

@@ -139,6 +139,11 @@ pub fn rewrite(map: Node, wanted: &Value) -> Option<Vec<Edit>> {
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         return Some(vec![edit(map.file, span.start..span.end, &text.replace('\n', &format!("\n{indent}")))]);
     }
+    // Keys are found in any case, so two spellings of one would put two edits on one entry.
+    let keys = surplus.iter().map(|(key, _)| *key).chain(fields.keys().map(String::as_str));
+    if !keys.map(str::to_ascii_lowercase).all_unique() {
+        return None;
+    }
     let mut edits = Vec::new();
     for (key, value) in fields {
         let old = find(map, key);
