@@ -109,6 +109,16 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_list_that_ends_in_an_empty_item_is_not_edited_wrongly() {
+        super::edits("e:\n-\n-  #");
+    }
+
+    #[test]
+    fn a_bare_carriage_return_reads_the_same_with_and_without_reuse() {
+        super::reuse("x:\nb:\r...\n/later:\n  in: another document");
+    }
+
     const WORDS: &[&str] = &[
         "a",
         "A",

@@ -96,7 +96,9 @@ fn entry_range(value: Node) -> Option<Range<usize>> {
     let mut later = text[range.end..].lines().map(|line| (line, line.trim_start_matches([' ', '\t']))).enumerate();
     let next = later.find(|(_, (_, content))| !content.is_empty() && !content.starts_with('#'));
     let is_last = next.is_none_or(|(row, (line, content))| {
-        content.starts_with([',', '}']) || row > 0 && line.len() - content.len() <= lead.len()
+        // A list may stand at the indentation of its key.
+        let is_item = content.split([' ', '\t']).next() == Some("-");
+        content.starts_with([',', '}']) || row > 0 && line.len() - content.len() + usize::from(is_item) <= lead.len()
     });
     (key.start < key.end && is_first && is_last).then_some(range)
 }

@@ -44,7 +44,8 @@ fn spaces(bytes: &[u8]) -> usize {
     count + bytes[count..].iter().take_while(|&&byte| byte == b' ').count()
 }
 
-/// Inner blocks come before the block that holds them. `None` past the limit on nesting.
+/// Inner blocks come before the block that holds them. `None` past the limit on nesting, or if a bare CR
+/// ends a line.
 pub fn blocks(text: &[u8]) -> Option<Vec<Block>> {
     let (mut blocks, mut open) = (Vec::new(), Vec::<Open>::new());
     let mut close = |entry: Open, end: usize| {
@@ -58,7 +59,12 @@ pub fn blocks(text: &[u8]) -> Option<Vec<Block>> {
         blocks.len()
     };
     let (mut start, mut closed) = (0, 0);
-    for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
+    for end in memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]) {
+        match text[end..] {
+            [b'\r', b'\n', ..] => continue,
+            [b'\r', ..] => return None,
+            _ => {}
+        }
         let line = std::mem::replace(&mut start, end + 1);
         let indent = spaces(&text[line..]);
         if line + indent + usize::from(text.get(line + indent) == Some(&b'\r')) >= end {
