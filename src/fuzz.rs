@@ -115,6 +115,11 @@ mod tests {
     }
 
     #[test]
+    fn a_map_with_bare_carriage_returns_is_not_edited_wrongly() {
+        super::edits("a:\n\r   !c\r\t# comment");
+    }
+
+    #[test]
     fn a_bare_carriage_return_reads_the_same_with_and_without_reuse() {
         super::reuse("x:\nb:\r...\n/later:\n  in: another document");
     }

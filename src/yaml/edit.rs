@@ -58,9 +58,10 @@ fn indent_at(file: &File, offset: usize) -> String {
     " ".repeat(file.span(offset, offset).position().1 - 1)
 }
 
-/// A collection that an anchor shares stands in other places too.
-fn if_unshared(node: Node<'_>, kind: Kind) -> Option<Node<'_>> {
-    (node.kind() == kind && !node.file.has_aliases()).then_some(node)
+/// A collection that an anchor shares stands in other places too. Lines are found by LF, which misses a bare CR.
+fn if_editable(node: Node<'_>, kind: Kind) -> Option<Node<'_>> {
+    let has_bare_cr = || node.file.text().split('\r').skip(1).any(|rest| !rest.starts_with('\n'));
+    (node.kind() == kind && !node.file.has_aliases() && !has_bare_cr()).then_some(node)
 }
 
 fn insert_first_in_flow(node: Node, text: &str, is_empty: bool) -> Edit {
@@ -76,7 +77,7 @@ pub fn replace_string(node: Node, new: &str) -> Option<Edit> {
 }
 
 pub fn prepend(list: Node, items: &[Value]) -> Option<Edit> {
-    let list = if_unshared(list, Kind::List)?;
+    let list = if_editable(list, Kind::List)?;
     if list.is_flow() {
         return Some(insert_first_in_flow(list, &items.iter().join(", "), list.items().len() == 0));
     }
@@ -109,7 +110,7 @@ fn find<'a>(map: Node<'a>, key: &str) -> Option<Node<'a>> {
 
 /// Puts `key: value` in the place of the entry `old`, or without one, before the map's last key.
 pub fn set(map: Node, old: &str, key: &str, value: &Value) -> Option<Edit> {
-    let map = if_unshared(map, Kind::Map)?;
+    let map = if_editable(map, Kind::Map)?;
     let in_flow = format!("{}: {value}", Value::from(key));
     if let Some(range) = find(map, old).map(entry_range) {
         let range = range?;
@@ -133,7 +134,7 @@ fn remove(value: Node) -> Option<Edit> {
 
 /// Makes a map equal to `wanted`, touching only the entries that differ.
 pub fn rewrite(map: Node, wanted: &Value) -> Option<Vec<Edit>> {
-    let (map, fields) = (if_unshared(map, Kind::Map)?, wanted.as_object()?);
+    let (map, fields) = (if_editable(map, Kind::Map)?, wanted.as_object()?);
     let mut surplus = map.entries().filter(|(key, _)| !fields.contains_key(*key)).collect_vec();
     if map.is_flow() && !surplus.is_empty() {
         let (span, text) = (map.extent(), format!("{wanted:#}"));
