@@ -27,7 +27,7 @@ fn judged(denial: Denial, bundle: &Bundle, account: Option<&str>) -> Option<Deni
     }
     let workload = bundle.workloads.iter().find(|workload| workload.account() == account);
     let watch = workload.map_or(Watch::Absent, |workload| workload.watch().0);
-    let is_cluster_scoped = request.is_url || bundle.is_cluster_scoped(request.group, request.resource);
+    let is_cluster_scoped = request.is_cluster_scoped(bundle);
     let is_wide_watch = denial.kind == Kind::Access
         && denial.is_cluster
         && !is_cluster_scoped

@@ -1,6 +1,6 @@
 //! Single permissions, and whether a rule covers one.
 
-use crate::model::{PolicyRule, resources};
+use crate::model::{Bundle, PolicyRule, resources};
 
 pub const STANDARD_VERBS: [&str; 8] =
     ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
@@ -27,6 +27,10 @@ impl<'a> Request<'a> {
 
     pub fn qualified_resource(&self) -> String {
         resources::qualified(self.group, self.resource)
+    }
+
+    pub fn is_cluster_scoped(&self, bundle: &Bundle) -> bool {
+        self.is_url || bundle.is_cluster_scoped(self.group, self.resource)
     }
 }
 

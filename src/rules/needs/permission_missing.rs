@@ -79,11 +79,7 @@ fn is_real(cx: &Context, request: &Request) -> bool {
 fn watches_across_cluster(cx: &Context, access: &Access) -> bool {
     let wide = access.authored().filter(|grant| grant.scope == Scope::Cluster && !matches!(grant.origin, Origin::Lifted));
     let mut requests = wide.flat_map(|grant| grant.rule.requests());
-    requests.any(|request| ["watch", "*"].contains(&request.verb) && is_namespaced(cx, &request))
-}
-
-fn is_namespaced(cx: &Context, request: &Request) -> bool {
-    !request.is_url && !cx.bundle.is_cluster_scoped(request.group, request.resource)
+    requests.any(|request| ["watch", "*"].contains(&request.verb) && !request.is_cluster_scoped(cx.bundle))
 }
 
 /// Where `request` must be granted, unless that follows a watch scope which the manifests do not show.
@@ -96,7 +92,7 @@ fn needed_scopes<'a>(cx: &Context, setup: &Setup<'a>, access: &Access<'a>, watch
         Reach::Namespace(name) if access.allows(request, Scope::Namespace(name)) => Some(Vec::new()),
         Reach::Namespace(_) => Some(vec![home]),
         _ if is_checked_in_namespace || is_lock => Some(vec![home]),
-        Reach::Watched if is_namespaced(cx, request) => setup.install.watched(watch, access.home),
+        Reach::Watched if !request.is_cluster_scoped(cx.bundle) => setup.install.watched(watch, access.home),
         _ => Some(vec![Scope::Cluster]),
     }
 }
