@@ -9,10 +9,18 @@ fn main() -> ExitCode {
     for failure in &report.failures {
         eprintln!("{failure}");
     }
-    for finding in report.findings.iter().filter(|finding| finding.severity == Severity::Error) {
+    for finding in report
+        .findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Error)
+    {
         // The text comes from a bundle, so it is escaped before it reaches a terminal.
         println!("{}: {}", finding.rule, finding.message.escape_debug());
     }
     let is_clean = report.failures.is_empty() && report.count(Severity::Error) == 0;
-    if is_clean { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if is_clean {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

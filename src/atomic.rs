@@ -22,8 +22,12 @@ pub fn exit(code: i32) -> ! {
 /// Fills a temporary file beside `path` and renames it. A device or pipe, such as /dev/stdout, is written directly.
 pub fn replace(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file())
-        || ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|stream| path.starts_with(stream))
+    if existing
+        .as_ref()
+        .is_some_and(|metadata| !metadata.is_file())
+        || ["/dev/stdout", "/dev/stderr", "/dev/fd"]
+            .iter()
+            .any(|stream| path.starts_with(stream))
     {
         return fill(File::options().append(true).open(path)?);
     }
@@ -31,12 +35,20 @@ pub fn replace(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> io::Re
     let _writing = WRITING.read();
     let temporary = tempfile::Builder::new()
         .prefix(PREFIX)
-        .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+        .make_in(path.parent().unwrap_or(&path), |path| {
+            File::create_new(path)
+        })?;
     if let Some(metadata) = existing {
         // Only root may give a file away, and anyone else has no way to keep its owner.
         #[cfg(unix)]
-        let _ = unix::fchown(temporary.as_file(), Some(metadata.uid()), Some(metadata.gid()));
-        temporary.as_file().set_permissions(metadata.permissions())?;
+        let _ = unix::fchown(
+            temporary.as_file(),
+            Some(metadata.uid()),
+            Some(metadata.gid()),
+        );
+        temporary
+            .as_file()
+            .set_permissions(metadata.permissions())?;
     }
     fill(temporary.as_file().try_clone()?)?;
     temporary.persist(path)?;

@@ -67,9 +67,22 @@ impl Baseline {
 
     /// The report's findings, and the entries of `earlier` that the scan had no way to see.
     pub fn of(report: &Report, earlier: Self) -> Self {
-        let unseen = earlier.findings.into_iter().filter(|entry| !report.covers(entry));
-        let findings = report.findings.iter().chain(&report.known).map(Entry::from).chain(unseen);
-        Self { findings: findings.unique_by(|entry| entry.fingerprint.clone()).sorted().collect() }
+        let unseen = earlier
+            .findings
+            .into_iter()
+            .filter(|entry| !report.covers(entry));
+        let findings = report
+            .findings
+            .iter()
+            .chain(&report.known)
+            .map(Entry::from)
+            .chain(unseen);
+        Self {
+            findings: findings
+                .unique_by(|entry| entry.fingerprint.clone())
+                .sorted()
+                .collect(),
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -78,7 +91,10 @@ impl Baseline {
 
     /// One finding to a line, so that a change reads well in a diff.
     pub fn write(&self, path: &Path) -> Result<()> {
-        let lines = self.findings.iter().map(|entry| serde_json::to_string(entry).map(|line| format!("\n{line}")));
+        let lines = self
+            .findings
+            .iter()
+            .map(|entry| serde_json::to_string(entry).map(|line| format!("\n{line}")));
         let text = format!(
             "{{\"version\": {VERSION}, \"findings\": [{}\n]}}\n",
             lines.collect::<Result<Vec<_>, _>>()?.join(",")
@@ -89,15 +105,36 @@ impl Baseline {
 
     /// Sets the known findings aside, and lists those that are gone. One that has grown more severe is new.
     pub fn apply(&self, report: &mut Report) {
-        let mut unmet: HashMap<_, _> = self.findings.iter().map(|entry| (entry.fingerprint.as_str(), entry)).collect();
-        let recorded: HashMap<_, _> = unmet.iter().map(|(fingerprint, entry)| (*fingerprint, entry.severity)).collect();
-        for fingerprint in report.findings.iter().map(|finding| &finding.fingerprint).chain(&report.waived) {
+        let mut unmet: HashMap<_, _> = self
+            .findings
+            .iter()
+            .map(|entry| (entry.fingerprint.as_str(), entry))
+            .collect();
+        let recorded: HashMap<_, _> = unmet
+            .iter()
+            .map(|(fingerprint, entry)| (*fingerprint, entry.severity))
+            .collect();
+        for fingerprint in report
+            .findings
+            .iter()
+            .map(|finding| &finding.fingerprint)
+            .chain(&report.waived)
+        {
             unmet.remove(fingerprint.as_str());
         }
         let is_known = |finding: &mut Finding| {
-            recorded.get(finding.fingerprint.as_str()).is_some_and(|&severity| finding.severity <= severity)
+            recorded
+                .get(finding.fingerprint.as_str())
+                .is_some_and(|&severity| finding.severity <= severity)
         };
         report.known = report.findings.extract_if(.., is_known).collect();
-        report.fixed = Some(unmet.into_values().filter(|entry| report.covers(entry)).cloned().sorted().collect());
+        report.fixed = Some(
+            unmet
+                .into_values()
+                .filter(|entry| report.covers(entry))
+                .cloned()
+                .sorted()
+                .collect(),
+        );
     }
 }

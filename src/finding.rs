@@ -9,7 +9,9 @@ use crate::yaml::Span;
 use crate::yaml::edit::Edit;
 
 /// How sure a finding is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// True, but often intended.
@@ -63,7 +65,10 @@ impl From<Span<'_>> for Location {
             path: span.file.path.clone(),
             line,
             column,
-            excerpt: Excerpt { text: text[from..to].into(), marked: span.start - from..span.end.min(to) - from },
+            excerpt: Excerpt {
+                text: text[from..to].into(),
+                marked: span.start - from..span.end.min(to) - from,
+            },
         }
     }
 }
@@ -85,8 +90,21 @@ pub(crate) struct Missing {
 }
 
 impl From<Request<'_>> for Missing {
-    fn from(Request { verb, group, resource, name, .. }: Request) -> Self {
-        Self { verb: verb.into(), group: group.into(), resource: resource.into(), name: name.into() }
+    fn from(
+        Request {
+            verb,
+            group,
+            resource,
+            name,
+            ..
+        }: Request,
+    ) -> Self {
+        Self {
+            verb: verb.into(),
+            group: group.into(),
+            resource: resource.into(),
+            name: name.into(),
+        }
     }
 }
 
@@ -155,12 +173,20 @@ pub struct Finding {
 impl Finding {
     /// The server's escalation message has a line for each rule. Any other line break is the bundle's own.
     pub(crate) fn inert_effect(&self) -> String {
-        self.effect.split("\n{").map(inert).collect::<Vec<_>>().join("\n{")
+        self.effect
+            .split("\n{")
+            .map(inert)
+            .collect::<Vec<_>>()
+            .join("\n{")
     }
 
     /// The message, the effect and the help, for formats that have one text to a finding.
     pub(crate) fn in_full(&self) -> String {
-        let effect = if self.effect.is_empty() { String::new() } else { format!("Effect: {}\n", self.inert_effect()) };
+        let effect = if self.effect.is_empty() {
+            String::new()
+        } else {
+            format!("Effect: {}\n", self.inert_effect())
+        };
         format!("{}\n{effect}Fix: {}", inert(&self.message), self.help)
     }
 

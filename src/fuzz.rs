@@ -19,17 +19,33 @@ pub fn run(data: &[u8]) {
 
 fn tags(text: &str) {
     let (left, right) = text.split_once(' ').unwrap_or((text, "1.2"));
-    assert_eq!(Tag(left).compare(Tag(right)), Tag(right).compare(Tag(left)).map(std::cmp::Ordering::reverse));
+    assert_eq!(
+        Tag(left).compare(Tag(right)),
+        Tag(right)
+            .compare(Tag(left))
+            .map(std::cmp::Ordering::reverse)
+    );
     let version = right.parse().unwrap_or(Version::new(1, 2, 3));
-    let _ = (Tag(left).standing(&version), Tag(left).respelt(&version), Tag(left).is_floating(), Image::fault(text));
+    let _ = (
+        Tag(left).standing(&version),
+        Tag(left).respelt(&version),
+        Tag(left).is_floating(),
+        Image::fault(text),
+    );
 }
 
 fn ranges(text: &str) {
-    let sorted =
-        ["0.0.0", "1.0.0-rc.1", "1.0.0", "1.1.0", "2.0.0"].map(|text| Version::parse(text).expect("it is valid"));
-    let Ok(range) = VersionRange::parse(text) else { return };
+    let sorted = ["0.0.0", "1.0.0-rc.1", "1.0.0", "1.1.0", "2.0.0"]
+        .map(|text| Version::parse(text).expect("it is valid"));
+    let Ok(range) = VersionRange::parse(text) else {
+        return;
+    };
     for at in sorted.iter().positions(|version| range.contains(version)) {
-        assert!(range.bounds(&sorted, |version| Some(version)).any(|part| part.contains(&at)));
+        assert!(
+            range
+                .bounds(&sorted, |version| Some(version))
+                .any(|part| part.contains(&at))
+        );
     }
 }
 
@@ -47,10 +63,23 @@ fn layers(text: &str) {
     let mut stack = Layers::for_bundle(vec!["m".into()]);
     for layer in text.split("\n\n") {
         let mut bytes = Vec::new();
-        for (kind, path, target) in layer.lines().filter_map(|line| line.splitn(3, ' ').collect_tuple()) {
+        for (kind, path, target) in layer
+            .lines()
+            .filter_map(|line| line.splitn(3, ' ').collect_tuple())
+        {
             let mut header = tar::Header::new_old();
-            header.as_old_mut().name.iter_mut().zip(path.bytes()).for_each(|(slot, byte)| *slot = byte);
-            header.as_old_mut().linkname.iter_mut().zip(target.bytes()).for_each(|(slot, byte)| *slot = byte);
+            header
+                .as_old_mut()
+                .name
+                .iter_mut()
+                .zip(path.bytes())
+                .for_each(|(slot, byte)| *slot = byte);
+            header
+                .as_old_mut()
+                .linkname
+                .iter_mut()
+                .zip(target.bytes())
+                .for_each(|(slot, byte)| *slot = byte);
             header.set_entry_type(tar::EntryType::new(kind.bytes().next().unwrap_or(b'0')));
             header.set_size(0);
             header.set_cksum();
@@ -59,7 +88,9 @@ fn layers(text: &str) {
         let _ = stack.apply(&bytes[..]);
     }
     for (path, _) in stack.paths_under("") {
-        assert!(path.starts_with("m/") && path.split('/').all(|part| !["", ".", ".."].contains(&part)));
+        assert!(
+            path.starts_with("m/") && path.split('/').all(|part| !["", ".", ".."].contains(&part))
+        );
         let _ = stack.content(path);
     }
 }
@@ -67,27 +98,41 @@ fn layers(text: &str) {
 /// Whatever edit is offered, the files that `--fix` would accept mean what was wanted.
 fn edits(text: &str) {
     let file = File::new(String::new(), text.as_bytes());
-    let Some(root) = file
-        .documents()
-        .next()
-        .filter(|root| root.kind() == Kind::Map && file.problem().is_none() && file.repeats().is_empty())
-    else {
+    let Some(root) = file.documents().next().filter(|root| {
+        root.kind() == Kind::Map && file.problem().is_none() && file.repeats().is_empty()
+    }) else {
         return;
     };
     let wanted = serde_json::json!({"a": "text", "b": {"c": ["d"]}, "e": [{"f": "g"}]});
     let _ = edit::prepend(root.get("e"), std::slice::from_ref(&wanted));
-    let Some(edits) = edit::rewrite(root, &wanted) else { return };
-    let edited = File::new(String::new(), edit::apply(file.text(), &edits.iter().collect_vec()).as_bytes());
+    let Some(edits) = edit::rewrite(root, &wanted) else {
+        return;
+    };
+    let edited = File::new(
+        String::new(),
+        edit::apply(file.text(), &edits.iter().collect_vec()).as_bytes(),
+    );
     if edited.problem().is_none() {
-        assert_eq!(edited.documents().next().map(Node::to_json), Some(wanted), "{:?}", edited.text());
+        assert_eq!(
+            edited.documents().next().map(Node::to_json),
+            Some(wanted),
+            "{:?}",
+            edited.text()
+        );
     }
 }
 
 fn reuse(text: &str) {
-    let files = [FilePool::default().file(String::new(), text.as_bytes()), File::new(String::new(), text.as_bytes())];
-    let [reused, plain] = files
-        .each_ref()
-        .map(|file| (file.problem().map(|problem| problem.offset), file.documents().map(Node::to_json).collect_vec()));
+    let files = [
+        FilePool::default().file(String::new(), text.as_bytes()),
+        File::new(String::new(), text.as_bytes()),
+    ];
+    let [reused, plain] = files.each_ref().map(|file| {
+        (
+            file.problem().map(|problem| problem.offset),
+            file.documents().map(Node::to_json).collect_vec(),
+        )
+    });
     assert_eq!(reused, plain);
 }
 
@@ -97,7 +142,15 @@ mod tests {
 
     #[test]
     fn an_entry_with_a_tag_an_anchor_or_an_odd_scalar_is_not_edited_wrongly() {
-        for text in ["e: |", "a:\n  !x", "x:\n  &y", "x:\n  ? # y", "a: |\n  old\n", "! x: 1\n! y: 2", ":\nx: 1"] {
+        for text in [
+            "e: |",
+            "a:\n  !x",
+            "x:\n  &y",
+            "x:\n  ? # y",
+            "a: |\n  old\n",
+            "! x: 1\n! y: 2",
+            ":\nx: 1",
+        ] {
             super::edits(text);
         }
     }

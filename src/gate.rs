@@ -13,14 +13,21 @@ pub struct Pass<'a>(&'a Gate, usize);
 
 impl Gate {
     pub fn new(capacity: usize) -> Self {
-        Self { capacity, taken: Mutex::new(0), freed: Condvar::new() }
+        Self {
+            capacity,
+            taken: Mutex::new(0),
+            freed: Condvar::new(),
+        }
     }
 
     /// A share larger than the whole waits until it can be alone.
     pub fn enter(&self, share: usize) -> Pass<'_> {
         let taken = self.taken.lock().unwrap_or_else(PoisonError::into_inner);
         let is_full = |taken: &mut usize| *taken > 0 && *taken + share > self.capacity;
-        *self.freed.wait_while(taken, is_full).unwrap_or_else(PoisonError::into_inner) += share;
+        *self
+            .freed
+            .wait_while(taken, is_full)
+            .unwrap_or_else(PoisonError::into_inner) += share;
         Pass(self, share)
     }
 }

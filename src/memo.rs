@@ -14,7 +14,13 @@ impl<V> Default for Memo<V> {
 impl<V> Memo<V> {
     /// A second thread that asks for the same key waits for the first; other keys do not.
     pub fn get(&self, key: &str, make: impl FnOnce() -> V) -> Arc<V> {
-        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.to_owned()).or_default().clone();
+        let cell = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key.to_owned())
+            .or_default()
+            .clone();
         cell.get_or_init(|| Arc::new(make())).clone()
     }
 }

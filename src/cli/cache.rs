@@ -44,16 +44,25 @@ enum Action {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let cache =
-            Cache::new(self.cache_dir).context("this platform has no cache folder; name one with --cache-dir")?;
+        let cache = Cache::new(self.cache_dir)
+            .context("this platform has no cache folder; name one with --cache-dir")?;
         let folder = inert(&cache.folder.display().to_string());
         let mut kept = cache.contents().with_context(|| folder.clone())?;
         let mut text = String::new();
-        if let Some(Action::Prune { older_than, max_size, all }) = self.action {
+        if let Some(Action::Prune {
+            older_than,
+            max_size,
+            all,
+        }) = self.action
+        {
             let mut total = 0;
             let removed = kept.extract_if(.., |stored| {
                 total += stored.size;
-                let life = if stored.is_partial { ABANDONED_AFTER } else { DAY * older_than };
+                let life = if stored.is_partial {
+                    ABANDONED_AFTER
+                } else {
+                    DAY * older_than
+                };
                 all || stored.last_used.elapsed().unwrap_or_default() >= life
                     || max_size.is_some_and(|most| total > u64::from(most) * MIB)
             });
@@ -63,10 +72,17 @@ impl Args {
                     .with_context(|| stored.path.display().to_string())
             });
             let sizes = sizes.collect::<Result<Vec<_>>>()?;
-            text = format!("Removed {}, {}.\n", counted(sizes.len(), "file"), HumanBytes(sizes.iter().sum()));
+            text = format!(
+                "Removed {}, {}.\n",
+                counted(sizes.len(), "file"),
+                HumanBytes(sizes.iter().sum())
+            );
         }
         let size = HumanBytes(kept.iter().map(|stored| stored.size).sum());
-        output::print(&format!("{text}{folder}: {}, {size}\n", counted(kept.len(), "file")))?;
+        output::print(&format!(
+            "{text}{folder}: {}, {size}\n",
+            counted(kept.len(), "file")
+        ))?;
         Ok(Exit::Clean)
     }
 }

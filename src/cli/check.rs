@@ -45,28 +45,61 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Exit> {
         let config = self.input.config(&self.scan.targets)?;
-        let draws_graphs = self.reports.destinations()?.iter().any(|(format, _)| *format == Format::Html);
-        let scan = Scan { keeps_outlines: draws_graphs, ..self.scan.scan(&config, self.input.options(&config))? };
+        let draws_graphs = self
+            .reports
+            .destinations()?
+            .iter()
+            .any(|(format, _)| *format == Format::Html);
+        let scan = Scan {
+            keeps_outlines: draws_graphs,
+            ..self.scan.scan(&config, self.input.options(&config))?
+        };
         ensure!(
             !self.fix || !scan.targets.contains(&"-".into()),
             "--fix edits files, so it cannot take standard input"
         );
-        let configured = config.baseline.as_ref().filter(|_| self.write_baseline.is_none());
-        let baseline = self.baseline.as_ref().or(configured).map(|path| Baseline::read(path)).transpose()?;
+        let configured = config
+            .baseline
+            .as_ref()
+            .filter(|_| self.write_baseline.is_none());
+        let baseline = self
+            .baseline
+            .as_ref()
+            .or(configured)
+            .map(|path| Baseline::read(path))
+            .transpose()?;
         let judge = || {
             let mut report = scan.run();
             config.apply(&mut report, self.scan.is_partial());
-            baseline.iter().for_each(|baseline| baseline.apply(&mut report));
+            baseline
+                .iter()
+                .for_each(|baseline| baseline.apply(&mut report));
             report
         };
-        let mut report = if self.fix { self.mended(judge)? } else { judge() };
+        let mut report = if self.fix {
+            self.mended(judge)?
+        } else {
+            judge()
+        };
         let view = self.reports.view(self.scan.asks_for_notes());
         if let Some(path) = &self.write_baseline {
             // What a narrowed or failing scan did not see must not drop out of the baseline.
-            let is_update = (self.scan.is_partial() || !report.failures.is_empty()) && path.exists();
-            let written = Baseline::of(&report, if is_update { Baseline::read(path)? } else { Baseline::default() });
+            let is_update =
+                (self.scan.is_partial() || !report.failures.is_empty()) && path.exists();
+            let written = Baseline::of(
+                &report,
+                if is_update {
+                    Baseline::read(path)?
+                } else {
+                    Baseline::default()
+                },
+            );
             written.write(path)?;
-            say(&format!("Wrote {} to {}.", counted(written.count(), "finding"), path.display()));
+            say(&format!(
+                "Wrote {} to {}.",
+                counted(written.count(), "finding"),
+                path.display()
+            ));
             // With a baseline to compare with, what is new is still reported, and fails.
             if baseline.is_none() {
                 report.known.append(&mut report.findings);
@@ -75,9 +108,21 @@ impl Args {
         if !self.dry_run {
             self.reports.write(&report, view)?;
         }
-        let trouble = scan.read.network.cache.as_ref().and_then(|cache| cache.trouble.get());
-        report.notices.iter().chain(trouble).for_each(|notice| say(&format!("warning: {notice}")));
-        report.failures.iter().for_each(|failure| say(&format!("error: {}: {}", failure.source, failure.message)));
+        let trouble = scan
+            .read
+            .network
+            .cache
+            .as_ref()
+            .and_then(|cache| cache.trouble.get());
+        report
+            .notices
+            .iter()
+            .chain(trouble)
+            .for_each(|notice| say(&format!("warning: {notice}")));
+        report
+            .failures
+            .iter()
+            .for_each(|failure| say(&format!("error: {}: {}", failure.source, failure.message)));
         Ok(match view.passes(&report) {
             _ if !report.failures.is_empty() => Exit::Failed,
             true => Exit::Clean,
@@ -95,7 +140,11 @@ impl Args {
                     Ok(rewrite) if self.dry_run => print_patch(&rewrite.diff())?,
                     rewrite => match rewrite.and_then(|rewrite| rewrite.save().map(|()| rewrite)) {
                         Ok(rewrite) => {
-                            say(&format!("Fixed {} in {}.", counted(rewrite.fixes, "finding"), rewrite.path));
+                            say(&format!(
+                                "Fixed {} in {}.",
+                                counted(rewrite.fixes, "finding"),
+                                rewrite.path
+                            ));
                             is_changed = true;
                         }
                         Err(error) => failures.push(Failure::new("--fix", error)),
@@ -114,6 +163,15 @@ impl Args {
 
 /// A patch must keep its bytes to apply. On a terminal it is only read.
 fn print_patch(patch: &str) -> Result<()> {
-    let shown = || patch.lines().map(|line| inert(&line.replace('\t', " ")) + "\n").collect();
-    output::print(&if std::io::stdout().is_terminal() { shown() } else { patch.to_owned() })
+    let shown = || {
+        patch
+            .lines()
+            .map(|line| inert(&line.replace('\t', " ")) + "\n")
+            .collect()
+    };
+    output::print(&if std::io::stdout().is_terminal() {
+        shown()
+    } else {
+        patch.to_owned()
+    })
 }

@@ -32,14 +32,21 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let inputs = [self.input.load_one(&self.old)?, self.input.load_one(&self.new)?];
+        let inputs = [
+            self.input.load_one(&self.old)?,
+            self.input.load_one(&self.new)?,
+        ];
         let bundles = inputs.each_ref().map(Bundle::read);
         for bundle in &bundles {
             let source = &bundle.input.source;
             bundle.ensure_whole().with_context(|| source.clone())?;
-            let mistyped = mismatches(bundle.csv).into_iter().filter(|wrong| matches!(wrong.flaw, Flaw::WrongType(_)));
+            let mistyped = mismatches(bundle.csv)
+                .into_iter()
+                .filter(|wrong| matches!(wrong.flaw, Flaw::WrongType(_)));
             for field in mistyped.map(|wrong| wrong.field).unique() {
-                say(&format!("warning: {source}: `{field}` has the wrong type, so what is said of it may be wrong"));
+                say(&format!(
+                    "warning: {source}: `{field}` has the wrong type, so what is said of it may be wrong"
+                ));
             }
         }
         let diff = Diff::between(&bundles[0], &bundles[1]);

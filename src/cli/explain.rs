@@ -36,7 +36,11 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let input = self.against.as_deref().map(|target| self.input.load_one(target)).transpose()?;
+        let input = self
+            .against
+            .as_deref()
+            .map(|target| self.input.load_one(target))
+            .transpose()?;
         let target = input.as_ref().map(Bundle::read);
         let read = match self.log.to_str() {
             Some("-") => Explanation::read(std::io::stdin().lock()),
@@ -50,6 +54,10 @@ impl Args {
             Format::Text => explanation::text(&found, target.as_ref()),
             Format::Json => explanation::json(&found, target.as_ref()),
         })?;
-        Ok(if found.denials.is_empty() { Exit::Clean } else { Exit::Found })
+        Ok(if found.denials.is_empty() {
+            Exit::Clean
+        } else {
+            Exit::Found
+        })
     }
 }

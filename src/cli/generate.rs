@@ -30,7 +30,11 @@ pub fn man() -> Result<Exit> {
                 subcommand.get_name().to_uppercase(),
                 subcommand.get_about().unwrap_or_default()
             )?;
-            out.write_all(String::from_utf8_lossy(&options).replace(".SH ", ".SS ").as_bytes())?;
+            out.write_all(
+                String::from_utf8_lossy(&options)
+                    .replace(".SH ", ".SS ")
+                    .as_bytes(),
+            )?;
         }
         writeln!(
             out,
@@ -41,5 +45,6 @@ pub fn man() -> Result<Exit> {
 }
 
 pub fn schema() -> Result<Exit> {
-    output::print(&format!("{:#}\n", schemars::schema_for!(Config).as_value())).map(|()| Exit::Clean)
+    output::print(&format!("{:#}\n", schemars::schema_for!(Config).as_value()))
+        .map(|()| Exit::Clean)
 }

@@ -65,18 +65,32 @@ impl InputArgs {
             cache: Cache::new(self.cache_dir.clone()).filter(|_| !self.no_cache),
             ..Network::default()
         };
-        ReadOptions { network, since: None, values: Values { files: self.values.clone(), settings: self.set.clone() } }
+        ReadOptions {
+            network,
+            since: None,
+            values: Values {
+                files: self.values.clone(),
+                settings: self.set.clone(),
+            },
+        }
     }
 
     /// The one bundle of a target. An answer drawn from part of it could be wrong, so a broken file is an error.
     pub fn load_one(&self, target: &str) -> Result<Input> {
         let mut failures = Vec::new();
-        let mut inputs = load_all(target, &Reader::new(self.options(&self.config(&[target])?)), &mut failures);
+        let mut inputs = load_all(
+            target,
+            &Reader::new(self.options(&self.config(&[target])?)),
+            &mut failures,
+        );
         if let Some(failure) = failures.first() {
             bail!("{}: {}", failure.source, failure.message);
         }
         let (Some(input), 0) = (inputs.pop(), inputs.len()) else {
-            bail!("{target} holds {} bundles; name one of them", inputs.len() + 1);
+            bail!(
+                "{target} holds {} bundles; name one of them",
+                inputs.len() + 1
+            );
         };
         input.broken_files().try_for_each(File::ensure_readable)?;
         Ok(input)

@@ -36,7 +36,9 @@ enum FailOn {
 }
 
 fn destination(typed: &str) -> Result<(Format, Option<PathBuf>), String> {
-    let (name, file) = typed.split_once('=').map_or((typed, None), |(name, file)| (name, Some(file.into())));
+    let (name, file) = typed
+        .split_once('=')
+        .map_or((typed, None), |(name, file)| (name, Some(file.into())));
     let known = || {
         Format::value_variants()
             .iter()
@@ -44,7 +46,10 @@ fn destination(typed: &str) -> Result<(Format, Option<PathBuf>), String> {
             .map(|value| value.get_name().to_owned())
             .join(", ")
     };
-    Ok((Format::from_str(name, false).map_err(|_| format!("choose from {}", known()))?, file))
+    Ok((
+        Format::from_str(name, false).map_err(|_| format!("choose from {}", known()))?,
+        file,
+    ))
 }
 
 impl ReportArgs {
@@ -56,7 +61,14 @@ impl ReportArgs {
             FailOn::Never => None,
         };
         let shows_notes = shows_notes || self.notes || self.fail_on == FailOn::Note;
-        View { least: if shows_notes { Severity::Note } else { Severity::Warning }, threshold }
+        View {
+            least: if shows_notes {
+                Severity::Note
+            } else {
+                Severity::Warning
+            },
+            threshold,
+        }
     }
 
     /// Each format with its file, or with `None` for standard output. Formats that name no file take `--output` in order.
@@ -65,11 +77,17 @@ impl ReportArgs {
         let paired = self.format.iter().map(|(format, file)| {
             (
                 *format,
-                file.as_ref().or_else(|| outputs.next()).map(PathBuf::as_path).filter(|path| *path != Path::new("-")),
+                file.as_ref()
+                    .or_else(|| outputs.next())
+                    .map(PathBuf::as_path)
+                    .filter(|path| *path != Path::new("-")),
             )
         });
         let paired = paired.collect_vec();
-        ensure!(outputs.next().is_none(), "there is an --output with no format to go to it");
+        ensure!(
+            outputs.next().is_none(),
+            "there is an --output with no format to go to it"
+        );
         ensure!(
             paired.iter().map(|(_, file)| file).all_unique(),
             "two reports would go to the same place; write --format FORMAT=FILE"
@@ -78,8 +96,12 @@ impl ReportArgs {
     }
 
     pub fn write(&self, report: &Report, view: View) -> Result<()> {
-        self.destinations()?.into_iter().try_for_each(|(format, file)| {
-            output::write(file, format == Format::Text, |out| format.write(report, view, out))
-        })
+        self.destinations()?
+            .into_iter()
+            .try_for_each(|(format, file)| {
+                output::write(file, format == Format::Text, |out| {
+                    format.write(report, view, out)
+                })
+            })
     }
 }

@@ -80,34 +80,56 @@ impl ScanArgs {
     pub fn is_partial(&self) -> bool {
         self.since.is_some()
             || self.heads
-            || !(self.package.is_empty() && self.channel.is_empty() && self.select.is_empty() && self.ignore.is_empty())
+            || !(self.package.is_empty()
+                && self.channel.is_empty()
+                && self.select.is_empty()
+                && self.ignore.is_empty())
     }
 
     pub fn scan(&self, config: &Config, mut read: ReadOptions) -> Result<Scan> {
         let here = Vec::from_iter(self.since.as_ref().map(|_| ".".to_owned()));
-        let targets = [&self.targets, &config.targets].into_iter().find(|targets| !targets.is_empty()).unwrap_or(&here);
-        ensure!(!targets.is_empty(), "name a TARGET, or list `targets` in olmscan.toml");
+        let targets = [&self.targets, &config.targets]
+            .into_iter()
+            .find(|targets| !targets.is_empty())
+            .unwrap_or(&here);
+        ensure!(
+            !targets.is_empty(),
+            "name a TARGET, or list `targets` in olmscan.toml"
+        );
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} bundles, {eta} left {msg}")?;
         read.network.progress = ProgressBar::new(0).with_style(style);
         read.since.clone_from(&self.since);
-        let switched_off = rules::all().filter(|rule| self.select.is_empty() && config.is_off(rule.id));
+        let switched_off =
+            rules::all().filter(|rule| self.select.is_empty() && config.is_off(rule.id));
         Ok(Scan {
             previous: self.previous.clone(),
             selected: self.select.clone(),
             ignored: self.ignore.iter().copied().chain(switched_off).collect(),
-            profiles: if self.profile.is_empty() { &config.profiles } else { &self.profile }.clone(),
+            profiles: if self.profile.is_empty() {
+                &config.profiles
+            } else {
+                &self.profile
+            }
+            .clone(),
             selection: Selection {
                 packages: self.package.clone(),
                 channels: self.channel.clone(),
                 is_heads_only: self.heads,
             },
-            cluster: Cluster { kubernetes: self.kube_version, openshift: self.openshift_version },
+            cluster: Cluster {
+                kubernetes: self.kube_version,
+                openshift: self.openshift_version,
+            },
             pulls: self.pull,
             inspects_images: self.inspect_images,
             needs: self.needs.clone(),
             creates: self.creates.clone(),
             account: self.account.clone(),
-            reports_unused: self.unused || self.select.iter().any(|rule| rule.id == "permission-unused"),
+            reports_unused: self.unused
+                || self
+                    .select
+                    .iter()
+                    .any(|rule| rule.id == "permission-unused"),
             jobs: self.jobs.map_or(0, NonZeroUsize::get),
             progress: read.network.progress.clone(),
             read,

@@ -40,9 +40,13 @@ pub struct Config {
 
 fn one_or_many<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Vec<Profile>, D::Error> {
     let value = toml::Value::deserialize(source)?;
-    if value.is_array() { value } else { vec![value].into() }
-        .try_into()
-        .map_err(|error: toml::de::Error| serde::de::Error::custom(error.message()))
+    if value.is_array() {
+        value
+    } else {
+        vec![value].into()
+    }
+    .try_into()
+    .map_err(|error: toml::de::Error| serde::de::Error::custom(error.message()))
 }
 
 impl Config {
@@ -59,19 +63,36 @@ impl Config {
                 .and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()))
                 .unwrap_or(path)
         };
-        let above = |start: &Path| start.ancestors().map(|folder| folder.join(NAME)).find(|path| path.is_file());
-        let fallback = Path::new(".").canonicalize().ok().and_then(|here| above(&here));
-        let on_disk = targets
-            .iter()
-            .filter_map(|target| Some((target.as_ref(), Path::new(target.as_ref()).canonicalize().ok()?)));
-        let nearest = on_disk.map(|(target, path)| (target, above(&path).or_else(|| fallback.clone())));
-        let nearest = nearest.unique_by(|(_, config)| config.clone()).take(2).collect_vec();
+        let above = |start: &Path| {
+            start
+                .ancestors()
+                .map(|folder| folder.join(NAME))
+                .find(|path| path.is_file())
+        };
+        let fallback = Path::new(".")
+            .canonicalize()
+            .ok()
+            .and_then(|here| above(&here));
+        let on_disk = targets.iter().filter_map(|target| {
+            Some((
+                target.as_ref(),
+                Path::new(target.as_ref()).canonicalize().ok()?,
+            ))
+        });
+        let nearest =
+            on_disk.map(|(target, path)| (target, above(&path).or_else(|| fallback.clone())));
+        let nearest = nearest
+            .unique_by(|(_, config)| config.clone())
+            .take(2)
+            .collect_vec();
         let path = match (named, &nearest[..]) {
             (Some(path), _) => Some(path.to_owned()),
             (None, []) => fallback.map(shortened),
             (None, [(_, config)]) => config.clone().map(shortened),
             (None, [(one, _), (other, _), ..]) => {
-                bail!("{one} and {other} are not under the same {NAME}; check them apart, or name one with --config")
+                bail!(
+                    "{one} and {other} are not under the same {NAME}; check them apart, or name one with --config"
+                )
             }
         };
         match path {
@@ -85,7 +106,11 @@ impl Config {
         let file = File::new(String::new(), &std::fs::read(path)?);
         let described = |error: toml::de::Error| {
             let start = error.span().map_or(0, |span| span.start);
-            anyhow!("line {}: {}", file.span(start, start).line().0, error.message())
+            anyhow!(
+                "line {}: {}",
+                file.span(start, start).line().0,
+                error.message()
+            )
         };
         let version = toml::from_str::<toml::Table>(file.text())
             .map_err(described)?
@@ -96,11 +121,18 @@ impl Config {
             "this olmscan reads version {VERSION} of the format; upgrade it"
         );
         let mut config: Self = toml::from_str(file.text()).map_err(described)?;
-        for target in config.targets.iter_mut().filter(|target| !target.contains(':') || folder.join(target).exists()) {
+        for target in config
+            .targets
+            .iter_mut()
+            .filter(|target| !target.contains(':') || folder.join(target).exists())
+        {
             *target = folder.join(&target).display().to_string();
         }
         config.baseline = config.baseline.map(|file| folder.join(file));
         config.registries.ca_file = config.registries.ca_file.map(|file| folder.join(file));
-        Ok(Self { path: path.into(), ..config })
+        Ok(Self {
+            path: path.into(),
+            ..config
+        })
     }
 }

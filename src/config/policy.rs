@@ -25,7 +25,9 @@ pub struct RuleId(pub &'static str);
 
 impl<'de> Deserialize<'de> for RuleId {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        rules::find(&String::deserialize(source)?).map(|rule| Self(rule.id)).map_err(de::Error::custom)
+        rules::find(&String::deserialize(source)?)
+            .map(|rule| Self(rule.id))
+            .map_err(de::Error::custom)
     }
 }
 
@@ -50,7 +52,9 @@ pub struct Waiver {
 }
 
 fn range<'de, D: Deserializer<'de>>(source: D) -> Result<Option<VersionRange>, D::Error> {
-    VersionRange::parse(&String::deserialize(source)?).map(Some).map_err(de::Error::custom)
+    VersionRange::parse(&String::deserialize(source)?)
+        .map(Some)
+        .map_err(de::Error::custom)
 }
 
 fn reason<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
@@ -62,14 +66,21 @@ fn reason<'de, D: Deserializer<'de>>(source: D) -> Result<String, D::Error> {
 /// TOML has dates of its own, and people quote them too.
 fn date<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Date>, D::Error> {
     let value = toml::Value::deserialize(source)?;
-    let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-    text.parse().map(Some).map_err(|_| de::Error::custom("write the date as YYYY-MM-DD"))
+    let text = value
+        .as_str()
+        .map_or_else(|| value.to_string(), String::from);
+    text.parse()
+        .map(Some)
+        .map_err(|_| de::Error::custom("write the date as YYYY-MM-DD"))
 }
 
 impl Waiver {
     fn holds_for(&self, package: &str, version: &str) -> bool {
-        let is_in = |range: &VersionRange| folder_version(version).is_some_and(|version| range.contains(&version));
-        self.package.as_deref().is_none_or(|name| name == package) && self.versions.as_ref().is_none_or(is_in)
+        let is_in = |range: &VersionRange| {
+            folder_version(version).is_some_and(|version| range.contains(&version))
+        };
+        self.package.as_deref().is_none_or(|name| name == package)
+            && self.versions.as_ref().is_none_or(is_in)
     }
 }
 
@@ -84,14 +95,19 @@ impl Config {
                 Some(Level::Off) | None => finding.severity,
             };
         }
-        let today = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
+        let today = jiff::tz::Offset::UTC
+            .to_datetime(jiff::Timestamp::now())
+            .date();
         let matches = |waiver: &Waiver, finding: &crate::Finding| {
             finding.rule == waiver.rule.0 && waiver.holds_for(&finding.package, &finding.version)
         };
         for waiver in &self.waivers {
             let problem = match waiver.expires.filter(|&last| last < today) {
                 Some(last) => format!("expired on {last}"),
-                None if report.findings.iter().any(|finding| matches(waiver, finding))
+                None if report
+                    .findings
+                    .iter()
+                    .any(|finding| matches(waiver, finding))
                     || !self.was_tested(waiver, report, is_partial) =>
                 {
                     continue;
@@ -107,21 +123,27 @@ impl Config {
             ));
         }
         report.suppress(|finding| {
-            self.waivers
-                .iter()
-                .any(|waiver| waiver.expires.is_none_or(|last| today <= last) && matches(waiver, finding))
+            self.waivers.iter().any(|waiver| {
+                waiver.expires.is_none_or(|last| today <= last) && matches(waiver, finding)
+            })
         });
     }
 
     /// Whether the scan would have seen whatever the waiver is for.
     fn was_tested(&self, waiver: &Waiver, report: &Report, is_partial: bool) -> bool {
         let is_elsewhere = |name: &str| {
-            [name, &format!("operators/{name}")].iter().any(|folder| self.path.with_file_name(folder).is_dir())
+            [name, &format!("operators/{name}")]
+                .iter()
+                .any(|folder| self.path.with_file_name(folder).is_dir())
         };
-        let is_whole = |scope: &crate::report::Scope| scope.is_whole && scope.rules.contains(&waiver.rule.0);
+        let is_whole =
+            |scope: &crate::report::Scope| scope.is_whole && scope.rules.contains(&waiver.rule.0);
         report.failures.is_empty()
             && match waiver.package.as_deref() {
-                Some(name) => report.packages.get(name).map_or(!is_partial && !is_elsewhere(name), is_whole),
+                Some(name) => report
+                    .packages
+                    .get(name)
+                    .map_or(!is_partial && !is_elsewhere(name), is_whole),
                 None => {
                     !is_partial
                         && report.packages.values().all(|scope| scope.is_whole)

@@ -37,25 +37,52 @@ type Facts = BTreeMap<String, String>;
 impl Diff {
     pub fn between<'a>(old: &'a Bundle<'a>, new: &'a Bundle<'a>) -> Self {
         let changes = |facts: fn(&Bundle) -> Facts| {
-            let pairs = facts(old).into_iter().merge_join_by(facts(new), |left, right| left.0.cmp(&right.0));
+            let pairs = facts(old)
+                .into_iter()
+                .merge_join_by(facts(new), |left, right| left.0.cmp(&right.0));
             let changes = pairs.map(|pair| match pair {
-                EitherOrBoth::Both((name, old), (_, new)) => Change { name, old: Some(old), new: Some(new) },
-                EitherOrBoth::Left((name, old)) => Change { name, old: Some(old), new: None },
-                EitherOrBoth::Right((name, new)) => Change { name, old: None, new: Some(new) },
+                EitherOrBoth::Both((name, old), (_, new)) => Change {
+                    name,
+                    old: Some(old),
+                    new: Some(new),
+                },
+                EitherOrBoth::Left((name, old)) => Change {
+                    name,
+                    old: Some(old),
+                    new: None,
+                },
+                EitherOrBoth::Right((name, new)) => Change {
+                    name,
+                    old: None,
+                    new: Some(new),
+                },
             });
             changes.filter(|change| change.old != change.new).collect()
         };
-        let title =
-            |bundle: &Bundle| if bundle.csv.exists() { bundle.name.to_owned() } else { bundle.input.source.clone() };
+        let title = |bundle: &Bundle| {
+            if bundle.csv.exists() {
+                bundle.name.to_owned()
+            } else {
+                bundle.input.source.clone()
+            }
+        };
         Self {
             old: title(old),
             new: title(new),
             images: changes(images),
             install_modes: changes(|bundle| {
-                bundle.modes.iter().map(|mode| (Mode::name(*mode).into(), "supported".into())).collect()
+                bundle
+                    .modes
+                    .iter()
+                    .map(|mode| (Mode::name(*mode).into(), "supported".into()))
+                    .collect()
             }),
             watch: changes(|bundle| {
-                bundle.workloads.iter().map(|workload| (workload.name.text().into(), watch(workload))).collect()
+                bundle
+                    .workloads
+                    .iter()
+                    .map(|workload| (workload.name.text().into(), watch(workload)))
+                    .collect()
             }),
             crd_versions: changes(crd_versions),
             schemas: schemas(old, new),
@@ -68,14 +95,31 @@ impl Diff {
 fn images(bundle: &Bundle) -> Facts {
     let running = bundle.workloads.iter().flat_map(|workload| {
         workload.containers.iter().map(|container| {
-            (format!("{}/{}", workload.name.text(), container.name()), container.image.text().to_owned())
+            (
+                format!("{}/{}", workload.name.text(), container.name()),
+                container.image.text().to_owned(),
+            )
         })
     });
-    let is_running = |text: &str| bundle.containers().any(|container| container.image.text() == text);
-    let related =
-        bundle.related_images().filter(|image| !is_running(image.text())).into_group_map_by(|image| image.name());
+    let is_running = |text: &str| {
+        bundle
+            .containers()
+            .any(|container| container.image.text() == text)
+    };
+    let related = bundle
+        .related_images()
+        .filter(|image| !is_running(image.text()))
+        .into_group_map_by(|image| image.name());
     let related = related.into_iter().map(|(name, images)| {
-        (format!("related: {name}"), images.iter().map(|image| image.text()).sorted().dedup().join(", "))
+        (
+            format!("related: {name}"),
+            images
+                .iter()
+                .map(|image| image.text())
+                .sorted()
+                .dedup()
+                .join(", "),
+        )
     });
     running.chain(related).collect()
 }
@@ -92,13 +136,24 @@ fn watch(workload: &Workload) -> String {
 
 fn crd_versions(bundle: &Bundle) -> Facts {
     let versions = bundle.shipped_crds().flat_map(|(crd, manifest)| {
-        let scope = if crd.is_cluster_scoped() { ", cluster-scoped" } else { "" };
+        let scope = if crd.is_cluster_scoped() {
+            ", cluster-scoped"
+        } else {
+            ""
+        };
         crd.versions().into_iter().map(move |version| {
             let (served, storage) = (
-                if version.is_served { "served" } else { "not served" },
+                if version.is_served {
+                    "served"
+                } else {
+                    "not served"
+                },
                 if version.is_storage { ", storage" } else { "" },
             );
-            (format!("{} {}", manifest.name, version.name.text()), format!("{served}{storage}{scope}"))
+            (
+                format!("{} {}", manifest.name, version.name.text()),
+                format!("{served}{storage}{scope}"),
+            )
         })
     });
     versions.collect()
@@ -108,9 +163,16 @@ fn schemas(old: &Bundle, new: &Bundle) -> Vec<String> {
     let mut lines = Vec::new();
     for (crd, manifest) in new.shipped_crds() {
         for version in crd.versions() {
-            let before = old.crd(crd.group, crd.plural).and_then(|old| old.version(version.name.text()));
-            let changes = before.into_iter().flat_map(|before| schema::changes(before.schema, version.schema));
-            lines.extend(changes.map(|change| format!("{} {}: {change}", manifest.name, version.name.text())));
+            let before = old
+                .crd(crd.group, crd.plural)
+                .and_then(|old| old.version(version.name.text()));
+            let changes = before
+                .into_iter()
+                .flat_map(|before| schema::changes(before.schema, version.schema));
+            lines.extend(
+                changes
+                    .map(|change| format!("{} {}: {change}", manifest.name, version.name.text())),
+            );
         }
     }
     lines

@@ -44,7 +44,11 @@ impl Flattener {
                 (State::Colour, _) => State::Text,
                 (State::Code(left, value), _) if byte.is_ascii_hexdigit() => {
                     let value = value * 16 + char::from(byte).to_digit(16).unwrap_or(0);
-                    if left > 1 { State::Code(left - 1, value) } else { self.put_code(value) }
+                    if left > 1 {
+                        State::Code(left - 1, value)
+                    } else {
+                        self.put_code(value)
+                    }
                 }
                 (State::Code(4, 0), b'{') => State::Code(7, 0),
                 (State::Code(_, value), b'}') => self.put_code(value),
@@ -52,16 +56,19 @@ impl Flattener {
                 (State::Backslash, b'x') => State::Code(2, 0),
                 (State::Backslash, b'e') => State::Colour,
                 (State::Backslash, b'n' | b'r' | b't') => self.put(b' '),
-                (State::Backslash | State::Continuation, b'\n' | b'\r') | (State::Continuation, b' ' | b'\t') => {
-                    State::Continuation
-                }
+                (State::Backslash | State::Continuation, b'\n' | b'\r')
+                | (State::Continuation, b' ' | b'\t') => State::Continuation,
                 _ => self.put(byte),
             };
         }
     }
 
     fn put_code(&mut self, code: u32) -> State {
-        self.put(if code == 0xa0 { b' ' } else { u8::try_from(code).unwrap_or(b'?') })
+        self.put(if code == 0xa0 {
+            b' '
+        } else {
+            u8::try_from(code).unwrap_or(b'?')
+        })
     }
 
     fn put(&mut self, byte: u8) -> State {
@@ -74,7 +81,9 @@ impl Flattener {
             _ => self.text.push(byte),
         }
         if matches!(byte, b';' | 0xa0)
-            && let Some((entity, plain)) = ENTITIES.iter().find(|(entity, _)| self.text.ends_with(entity))
+            && let Some((entity, plain)) = ENTITIES
+                .iter()
+                .find(|(entity, _)| self.text.ends_with(entity))
         {
             self.text.truncate(self.text.len() - entity.len());
             return self.put(*plain);
@@ -121,7 +130,10 @@ mod tests {
             let log = format!("{} {MESSAGE} {}", "x".repeat(padding), "y".repeat(1 << 20));
             let denials = Explanation::read(log.as_bytes()).unwrap().denials;
             assert_eq!(
-                denials.iter().map(|denial| (&*denial.name, &*denial.namespace)).collect::<Vec<_>>(),
+                denials
+                    .iter()
+                    .map(|denial| (&*denial.name, &*denial.namespace))
+                    .collect::<Vec<_>>(),
                 [("web-0", "team")]
             );
         }

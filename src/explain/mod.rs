@@ -59,7 +59,14 @@ impl Denial {
 
     /// What to grant. The object that one request happened to name is no reason to limit the rule to it.
     pub fn cure(&self) -> Request<'_> {
-        Request { name: if self.kind == Kind::Access { "" } else { &self.name }, ..self.request() }
+        Request {
+            name: if self.kind == Kind::Access {
+                ""
+            } else {
+                &self.name
+            },
+            ..self.request()
+        }
     }
 }
 
@@ -99,34 +106,46 @@ impl Explanation {
             let is_last = log.by_ref().take(BLOCK).read_to_end(&mut block)? == 0;
             flattener.push(&block);
             let text = &mut flattener.text;
-            let until = if is_last { text.len() } else { text.len().saturating_sub(shapes::LONGEST_MESSAGE).max(done) };
+            let until = if is_last {
+                text.len()
+            } else {
+                text.len().saturating_sub(shapes::LONGEST_MESSAGE).max(done)
+            };
             shapes::find(text, done..until, &mut found);
             if is_last {
                 return Ok(found);
             }
-            done = until - text.drain(..until.saturating_sub(shapes::LONGEST_LEAD)).len();
+            done = until
+                - text
+                    .drain(..until.saturating_sub(shapes::LONGEST_LEAD))
+                    .len();
         }
     }
 
     fn add(&mut self, mut denial: Denial) {
         let roles = std::mem::take(&mut denial.missing_roles);
         // A log may name a new object on every line. Past half the limit such lines fold into one.
-        if self.denials.len() >= limits::DENIALS / 2 && denial.kind == Kind::Access && !self.seen.contains(&denial) {
+        if self.denials.len() >= limits::DENIALS / 2
+            && denial.kind == Kind::Access
+            && !self.seen.contains(&denial)
+        {
             denial.name.clear();
             self.truncated = true;
         }
         if self.denials.len() >= limits::DENIALS {
             self.truncated = true;
         } else if self.seen.insert(denial.clone()) {
-            self.denials.push(Denial { missing_roles: roles, ..denial });
+            self.denials.push(Denial {
+                missing_roles: roles,
+                ..denial
+            });
         }
     }
 
     fn add_hint(&mut self, hint: Hint) {
-        let is_known = self
-            .hints
-            .iter()
-            .any(|known| (known.kind, &known.group, &known.resource) == (hint.kind, &hint.group, &hint.resource));
+        let is_known = self.hints.iter().any(|known| {
+            (known.kind, &known.group, &known.resource) == (hint.kind, &hint.group, &hint.resource)
+        });
         if !is_known && self.hints.len() < limits::DENIALS / 100 {
             self.hints.push(hint);
         }

@@ -36,7 +36,10 @@ pattern! {
 }
 
 fn group(found: &Captures, index: usize) -> String {
-    found.get(index).map(|part| String::from_utf8_lossy(part.as_bytes()).into_owned()).unwrap_or_default()
+    found
+        .get(index)
+        .map(|part| String::from_utf8_lossy(part.as_bytes()).into_owned())
+        .unwrap_or_default()
 }
 
 fn tail(text: &[u8], most: usize) -> &[u8] {
@@ -45,15 +48,23 @@ fn tail(text: &[u8], most: usize) -> &[u8] {
 
 /// Adds the messages whose marking words start within `range`.
 pub fn find(text: &[u8], range: Range<usize>, found: &mut Explanation) {
-    let mut marks = MARK.find_iter(&text[range.start..]).map(|mark| range.start + mark.start()).peekable();
+    let mut marks = MARK
+        .find_iter(&text[range.start..])
+        .map(|mark| range.start + mark.start())
+        .peekable();
     while let Some(at) = marks.next().filter(|&at| at < range.end) {
-        let end = marks.peek().map_or(text.len(), |&next| next).min(at + LONGEST_MESSAGE);
+        let end = marks
+            .peek()
+            .map_or(text.len(), |&next| next)
+            .min(at + LONGEST_MESSAGE);
         let (before, message) = (tail(&text[..at], LONGEST_LEAD), &text[at..end]);
         if message.starts_with(b"attempt to") {
             old_escalation(message, found);
         } else if let Some((before, user)) = user_at_end(before) {
             if message.starts_with(b"cannot") {
-                access(before, user, message).into_iter().for_each(|denial| found.add(denial));
+                access(before, user, message)
+                    .into_iter()
+                    .for_each(|denial| found.add(denial));
             } else {
                 escalation(&user, message, found);
             }
@@ -64,7 +75,9 @@ pub fn find(text: &[u8], range: Range<usize>, found: &mut Explanation) {
 }
 
 fn user_at_end(before: &[u8]) -> Option<(&[u8], String)> {
-    let mut starts = memchr::memmem::rfind_iter(before, b"ser ").take(3).filter_map(|at| at.checked_sub(1));
+    let mut starts = memchr::memmem::rfind_iter(before, b"ser ")
+        .take(3)
+        .filter_map(|at| at.checked_sub(1));
     starts.find_map(|at| Some((&before[..at], group(&USER.captures(&before[at..])?, 1))))
 }
 
@@ -88,10 +101,16 @@ fn access(before: &[u8], user: String, message: &[u8]) -> Option<Denial> {
         verb: group(&parts, 1),
         group: group(&parts, 3) + old_group,
         resource: group(&parts, 2) + plural + &group(&parts, 5),
-        name: OBJECT.captures(tail(before, 600)).map(|object| group(&object, 2)).unwrap_or_default(),
+        name: OBJECT
+            .captures(tail(before, 600))
+            .map(|object| group(&object, 2))
+            .unwrap_or_default(),
         namespace: group(&parts, 6),
         is_cluster: parts.get(6).is_none(),
-        missing_roles: parts.get(7).map(|lead| lost_roles(&message[lead.end()..])).unwrap_or_default(),
+        missing_roles: parts
+            .get(7)
+            .map(|lead| lost_roles(&message[lead.end()..]))
+            .unwrap_or_default(),
         ..Denial::default()
     })
 }
@@ -121,7 +140,10 @@ fn escalation(user: &str, message: &[u8], found: &mut Explanation) {
 
 fn old_escalation(message: &[u8], found: &mut Explanation) {
     if let Some(lead) = OLD_USER.captures(message) {
-        let rules: Vec<_> = RULE.captures_iter(&lead[0]).map(|rule| rule_of(&rule)).collect();
+        let rules: Vec<_> = RULE
+            .captures_iter(&lead[0])
+            .map(|rule| rule_of(&rule))
+            .collect();
         add_rules(&group(&lead, 1), &rules, &[], found);
     }
 }
@@ -200,9 +222,13 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
 ];
 
 fn hint(before: &[u8], message: &[u8]) -> Option<Hint> {
-    let &(_, kind, meaning, cure) = HINTS.iter().find(|(start, ..)| message.starts_with(start.as_bytes()))?;
-    let (qualified, name) =
-        OBJECT.captures(tail(before, 600)).map(|object| (group(&object, 1), group(&object, 2))).unwrap_or_default();
+    let &(_, kind, meaning, cure) = HINTS
+        .iter()
+        .find(|(start, ..)| message.starts_with(start.as_bytes()))?;
+    let (qualified, name) = OBJECT
+        .captures(tail(before, 600))
+        .map(|object| (group(&object, 1), group(&object, 2)))
+        .unwrap_or_default();
     let (resource, api_group) = qualified.split_once('.').unwrap_or((&qualified, ""));
     Some(Hint {
         kind,

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use semver::Version;
 
 use super::{
-    Binding, Container, Crd, Form, Image, Input, Mode, Object, Permission, PolicyRule, Role, Subject, Workload,
-    catalog, folder_version, own_image, resources,
+    Binding, Container, Crd, Form, Image, Input, Mode, Object, Permission, PolicyRule, Role,
+    Subject, Workload, catalog, folder_version, own_image, resources,
 };
 use crate::yaml::{File, Kind, Node};
 
@@ -43,32 +43,66 @@ impl<'a> Bundle<'a> {
         let absent = Node::absent(&input.whole);
         let is_plain = matches!(input.form, Form::Manifests | Form::Chart);
         let roots = input.manifests.iter().flat_map(|file| file.documents());
-        let mut objects =
-            if is_plain { Object::all_in(&input.manifests) } else { roots.filter_map(Object::read).collect() };
+        let mut objects = if is_plain {
+            Object::all_in(&input.manifests)
+        } else {
+            roots.filter_map(Object::read).collect()
+        };
         let chart = input
             .metadata
             .first()
             .filter(|_| input.form == Form::Chart)
             .and_then(|file| file.documents().next())
             .unwrap_or(absent);
-        let csv =
-            objects.iter().position(|object| object.kind == Object::CSV).map_or(absent, |at| objects.remove(at).node);
-        let mut annotations =
-            input.metadata.iter().flat_map(|file| file.documents()).map(|root| root.get("annotations"));
-        let catalog_entry =
-            input.catalog_entry.as_ref().and_then(|(file, at)| file.documents().nth(*at)).unwrap_or(absent);
-        let property = |kind| catalog::properties(catalog_entry, kind).next().unwrap_or(absent);
+        let csv = objects
+            .iter()
+            .position(|object| object.kind == Object::CSV)
+            .map_or(absent, |at| objects.remove(at).node);
+        let mut annotations = input
+            .metadata
+            .iter()
+            .flat_map(|file| file.documents())
+            .map(|root| root.get("annotations"));
+        let catalog_entry = input
+            .catalog_entry
+            .as_ref()
+            .and_then(|(file, at)| file.documents().nth(*at))
+            .unwrap_or(absent);
+        let property = |kind| {
+            catalog::properties(catalog_entry, kind)
+                .next()
+                .unwrap_or(absent)
+        };
         let (csv, spec, metadata, name_node, version_node) = match input.form {
             Form::Listing => {
                 let kept = property("olm.csv.metadata");
-                (kept, kept, kept, catalog_entry.get("name"), property("olm.package").get("version"))
+                (
+                    kept,
+                    kept,
+                    kept,
+                    catalog_entry.get("name"),
+                    property("olm.package").get("version"),
+                )
             }
             _ => {
-                let version = if csv.exists() { csv.at("spec.version") } else { chart.get("appVersion") };
-                (csv, csv.get("spec"), csv.get("metadata"), csv.at("metadata.name"), version)
+                let version = if csv.exists() {
+                    csv.at("spec.version")
+                } else {
+                    chart.get("appVersion")
+                };
+                (
+                    csv,
+                    csv.get("spec"),
+                    csv.get("metadata"),
+                    csv.at("metadata.name"),
+                    version,
+                )
             }
         };
-        let supported = spec.get("installModes").items().filter(|entry| entry.get("supported").is_true());
+        let supported = spec
+            .get("installModes")
+            .items()
+            .filter(|entry| entry.get("supported").is_true());
         let mut bundle = Self {
             input,
             package: "",
@@ -80,8 +114,14 @@ impl<'a> Bundle<'a> {
             version: folder_version(version_node.text()),
             version_node,
             csv,
-            annotations: annotations.find(|node| node.kind() == Kind::Map).unwrap_or(absent),
-            modes: supported.filter_map(|entry| Mode::named(entry.get("type").text())).sorted().dedup().collect(),
+            annotations: annotations
+                .find(|node| node.kind() == Kind::Map)
+                .unwrap_or(absent),
+            modes: supported
+                .filter_map(|entry| Mode::named(entry.get("type").text()))
+                .sorted()
+                .dedup()
+                .collect(),
             workloads: Workload::of_csv(spec),
             permissions: Permission::read_all(spec.at("install.spec")),
             roles: objects.iter().copied().filter_map(Role::read).collect(),
@@ -91,7 +131,12 @@ impl<'a> Bundle<'a> {
             operator: None,
         };
         if bundle.is_plain() {
-            bundle.workloads = bundle.objects.iter().copied().filter_map(Workload::of_object).collect();
+            bundle.workloads = bundle
+                .objects
+                .iter()
+                .copied()
+                .filter_map(Workload::of_object)
+                .collect();
             bundle.name = chart.get("name").text();
         }
         let names = [
@@ -100,10 +145,16 @@ impl<'a> Bundle<'a> {
             bundle.name_prefix(),
             input.package_folder.as_deref().unwrap_or(""),
         ];
-        bundle.package = names.into_iter().find(|name| !name.is_empty()).unwrap_or("");
-        bundle.operator = own_image::choose(&bundle.workloads, bundle.package, bundle.annotated_image());
+        bundle.package = names
+            .into_iter()
+            .find(|name| !name.is_empty())
+            .unwrap_or("");
+        bundle.operator =
+            own_image::choose(&bundle.workloads, bundle.package, bundle.annotated_image());
         if bundle.package.is_empty() {
-            bundle.package = bundle.operator().map_or("manifests", |operator| operator.name.text());
+            bundle.package = bundle
+                .operator()
+                .map_or("manifests", |operator| operator.name.text());
         }
         bundle
     }
@@ -120,15 +171,26 @@ impl<'a> Bundle<'a> {
 
     /// The namespace that plain manifests put an account in, if they say.
     pub fn namespace_of(&self, account: &str) -> Option<&'a str> {
-        let running =
-            self.workloads.iter().filter(|workload| workload.account() == account).map(|workload| workload.namespace);
-        let created = self.objects.iter().filter(|object| object.kind == Subject::ACCOUNT && object.name == account);
-        let subjects =
-            self.bindings.iter().flat_map(|binding| &binding.subjects).filter(|subject| subject.name == account);
+        let running = self
+            .workloads
+            .iter()
+            .filter(|workload| workload.account() == account)
+            .map(|workload| workload.namespace);
+        let created = self
+            .objects
+            .iter()
+            .filter(|object| object.kind == Subject::ACCOUNT && object.name == account);
+        let subjects = self
+            .bindings
+            .iter()
+            .flat_map(|binding| &binding.subjects)
+            .filter(|subject| subject.name == account);
         let mut namespaces = running
             .chain(created.map(|object| object.namespace().text()))
             .chain(subjects.map(|subject| subject.namespace));
-        namespaces.find(|name| !name.is_empty()).filter(|_| self.is_plain())
+        namespaces
+            .find(|name| !name.is_empty())
+            .filter(|_| self.is_plain())
     }
 
     /// `demo` of `demo.v1.0.0`.
@@ -138,11 +200,18 @@ impl<'a> Bundle<'a> {
 
     /// The version as the CSV spells it, else the folder's name.
     pub fn release(&self) -> String {
-        self.version_node.non_empty().or(self.input.folder_name.as_deref()).unwrap_or("").to_owned()
+        self.version_node
+            .non_empty()
+            .or(self.input.folder_name.as_deref())
+            .unwrap_or("")
+            .to_owned()
     }
 
     pub fn spec(&self, path: &str) -> Node<'a> {
-        match path.strip_prefix("customresourcedefinitions").filter(|_| self.is_listing()) {
+        match path
+            .strip_prefix("customresourcedefinitions")
+            .filter(|_| self.is_listing())
+        {
             Some(rest) => self.spec.at(&format!("crdDescriptions{rest}")),
             None => self.spec.at(path),
         }
@@ -153,16 +222,22 @@ impl<'a> Bundle<'a> {
     }
 
     pub fn bundle_annotation(&self, short_name: &str) -> Node<'a> {
-        self.annotations.entry(&format!("{}{short_name}", Self::ANNOTATION_PREFIX))
+        self.annotations
+            .entry(&format!("{}{short_name}", Self::ANNOTATION_PREFIX))
     }
 
     pub fn channels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.bundle_annotation("channels.v1").text().split(',').map(str::trim).filter(|name| !name.is_empty())
+        self.bundle_annotation("channels.v1")
+            .text()
+            .split(',')
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
     }
 
     /// A bundle that names no channel may be in any.
     pub fn shares_channel(&self, other: &Bundle) -> bool {
-        self.channels().next().is_none() || self.channels().any(|name| other.channels().contains(&name))
+        self.channels().next().is_none()
+            || self.channels().any(|name| other.channels().contains(&name))
     }
 
     pub fn annotated_image(&self) -> Option<Image<'a>> {
@@ -171,10 +246,17 @@ impl<'a> Bundle<'a> {
     }
 
     pub fn suggested_namespace(&self) -> Option<String> {
-        let template = self.csv_annotation("operatorframework.io/suggested-namespace-template").text();
+        let template = self
+            .csv_annotation("operatorframework.io/suggested-namespace-template")
+            .text();
         let template = serde_json::from_str::<serde_json::Value>(template).unwrap_or_default();
-        let plain = self.csv_annotation("operatorframework.io/suggested-namespace").non_empty();
-        template["metadata"]["name"].as_str().or(plain).map(str::to_owned)
+        let plain = self
+            .csv_annotation("operatorframework.io/suggested-namespace")
+            .non_empty();
+        template["metadata"]["name"]
+            .as_str()
+            .or(plain)
+            .map(str::to_owned)
     }
 
     pub fn supports(&self, mode: Mode) -> bool {
@@ -182,7 +264,11 @@ impl<'a> Bundle<'a> {
     }
 
     pub fn namespaced_modes(&self) -> Vec<Mode> {
-        self.modes.iter().copied().filter(|&mode| mode != Mode::All).collect()
+        self.modes
+            .iter()
+            .copied()
+            .filter(|&mode| mode != Mode::All)
+            .collect()
     }
 
     /// Whether every file that ships with the CSV was read, so that what is not here does not exist.
@@ -198,8 +284,13 @@ impl<'a> Bundle<'a> {
 
     /// For a bundle that is not judged itself, so that no finding would say what is wrong with it.
     pub fn ensure_whole(&self) -> anyhow::Result<()> {
-        self.input.broken_files().try_for_each(File::ensure_readable)?;
-        anyhow::ensure!(self.csv.exists() || self.is_plain(), "it has no ClusterServiceVersion");
+        self.input
+            .broken_files()
+            .try_for_each(File::ensure_readable)?;
+        anyhow::ensure!(
+            self.csv.exists() || self.is_plain(),
+            "it has no ClusterServiceVersion"
+        );
         Ok(())
     }
 
@@ -208,41 +299,67 @@ impl<'a> Bundle<'a> {
     }
 
     pub fn own_image(&self) -> Option<Image<'a>> {
-        self.operator.map(|(workload, container)| self.workloads[workload].containers[container].image)
+        self.operator
+            .map(|(workload, container)| self.workloads[workload].containers[container].image)
     }
 
     pub fn containers(&self) -> impl Iterator<Item = &Container<'a>> {
-        self.workloads.iter().flat_map(|workload| &workload.containers)
+        self.workloads
+            .iter()
+            .flat_map(|workload| &workload.containers)
     }
 
     pub fn related_images(&self) -> impl Iterator<Item = Image<'a>> + use<'a> {
-        self.spec("relatedImages").items().map(|entry| Image::read(entry.get("image")))
+        self.spec("relatedImages")
+            .items()
+            .map(|entry| Image::read(entry.get("image")))
     }
 
     /// The accounts that the workloads run as.
     pub fn workload_accounts(&self) -> Vec<&'a str> {
-        self.workloads.iter().map(Workload::account).unique().collect()
+        self.workloads
+            .iter()
+            .map(Workload::account)
+            .unique()
+            .collect()
     }
 
     /// The accounts that an install creates.
     pub fn created_accounts(&self) -> impl Iterator<Item = &'a str> {
-        let shipped = self.objects.iter().filter(|object| object.kind == "ServiceAccount").map(|object| object.name);
-        self.permissions.iter().filter_map(|permission| permission.account.non_empty()).chain(shipped)
+        let shipped = self
+            .objects
+            .iter()
+            .filter(|object| object.kind == "ServiceAccount")
+            .map(|object| object.name);
+        self.permissions
+            .iter()
+            .filter_map(|permission| permission.account.non_empty())
+            .chain(shipped)
     }
 
     /// Every account that the bundle runs or creates.
     pub fn accounts(&self) -> Vec<&'a str> {
-        self.workloads.iter().map(Workload::account).chain(self.created_accounts()).unique().collect()
+        self.workloads
+            .iter()
+            .map(Workload::account)
+            .chain(self.created_accounts())
+            .unique()
+            .collect()
     }
 
     pub fn written_rules(&self) -> impl Iterator<Item = &PolicyRule<'a>> {
-        let in_csv = self.permissions.iter().flat_map(|permission| &permission.rules);
+        let in_csv = self
+            .permissions
+            .iter()
+            .flat_map(|permission| &permission.rules);
         in_csv.chain(self.roles.iter().flat_map(|role| &role.rules))
     }
 
     /// The CRDs that have a manifest here.
     pub fn shipped_crds(&self) -> impl Iterator<Item = (&Crd<'a>, Object<'a>)> {
-        self.crds.iter().filter_map(|crd| Some((crd, crd.manifest?)))
+        self.crds
+            .iter()
+            .filter_map(|crd| Some((crd, crd.manifest?)))
     }
 
     pub fn release_config(&self) -> Option<Node<'a>> {
@@ -250,7 +367,9 @@ impl<'a> Bundle<'a> {
     }
 
     pub fn crd(&self, group: &str, plural: &str) -> Option<&Crd<'a>> {
-        self.crds.iter().find(|crd| crd.plural == plural && crd.group == group)
+        self.crds
+            .iter()
+            .find(|crd| crd.plural == plural && crd.group == group)
     }
 
     /// Whether a resource is known to have no namespace, from the bundle's CRDs or the built-in table.

@@ -26,7 +26,10 @@ pub struct Listing<'a> {
     pub bundle: Option<&'a Bundle<'a>>,
 }
 
-pub fn properties<'a>(entry: Node<'a>, kind: &'static str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+pub fn properties<'a>(
+    entry: Node<'a>,
+    kind: &'static str,
+) -> impl Iterator<Item = Node<'a>> + use<'a> {
     entry
         .get("properties")
         .items()
@@ -36,7 +39,11 @@ pub fn properties<'a>(entry: Node<'a>, kind: &'static str) -> impl Iterator<Item
 
 impl<'a> Listing<'a> {
     fn new(node: Node<'a>) -> Self {
-        Self { node, image: node.get("image"), bundle: None }
+        Self {
+            node,
+            image: node.get("image"),
+            bundle: None,
+        }
     }
 
     pub fn properties(&self, kind: &'static str) -> impl Iterator<Item = Node<'a>> + use<'a> {
@@ -45,12 +52,21 @@ impl<'a> Listing<'a> {
 
     /// A template gives only the image, so there it is the bundle's name, or empty.
     pub fn name(&self) -> &'a str {
-        self.node.get("name").non_empty().or(self.bundle.map(|bundle| bundle.name)).unwrap_or("")
+        self.node
+            .get("name")
+            .non_empty()
+            .or(self.bundle.map(|bundle| bundle.name))
+            .unwrap_or("")
     }
 
     pub fn version(&self) -> Option<Version> {
-        let stated = self.properties("olm.package").next().and_then(|value| value.get("version").text().parse().ok());
-        stated.or_else(|| self.bundle?.version.clone()).or_else(|| self.tagged_version())
+        let stated = self
+            .properties("olm.package")
+            .next()
+            .and_then(|value| value.get("version").text().parse().ok());
+        stated
+            .or_else(|| self.bundle?.version.clone())
+            .or_else(|| self.tagged_version())
     }
 
     /// The pipelines tag a bundle's image with its version.
@@ -59,7 +75,10 @@ impl<'a> Listing<'a> {
     }
 
     pub fn source(&self) -> String {
-        self.image.non_empty().map_or_else(|| format!("{}#{}", self.node.file.path, self.name()), String::from)
+        self.image.non_empty().map_or_else(
+            || format!("{}#{}", self.node.file.path, self.name()),
+            String::from,
+        )
     }
 }
 
@@ -79,11 +98,18 @@ fn schema_of(object: Node<'_>) -> &str {
 
 /// A misspelt one counts, so that it is reported.
 pub fn is_template(schema: &str) -> bool {
-    schema.starts_with("olm.template") || super::names::closest(schema, ["olm.semver", "olm.template.basic"]).is_some()
+    schema.starts_with("olm.template")
+        || super::names::closest(schema, ["olm.semver", "olm.template.basic"]).is_some()
 }
 
 pub fn package_of(object: Node<'_>) -> &str {
-    object.get(if schema_of(object) == "olm.package" { "name" } else { "package" }).text()
+    object
+        .get(if schema_of(object) == "olm.package" {
+            "name"
+        } else {
+            "package"
+        })
+        .text()
 }
 
 impl<'a> Catalog<'a> {
@@ -96,23 +122,49 @@ impl<'a> Catalog<'a> {
                 .iter()
                 .filter_map(|name| Some(template?.get(name).get("bundles")))
                 .flat_map(Node::items);
-            let bundles = objects.iter().copied().filter(|object| schema_of(*object) == "olm.bundle");
-            let listings =
-                bundles.chain(semver.unique_by(|entry| entry.get("image").text())).map(Listing::new).collect();
-            Self { input, name, template, objects, listings }
+            let bundles = objects
+                .iter()
+                .copied()
+                .filter(|object| schema_of(*object) == "olm.bundle");
+            let listings = bundles
+                .chain(semver.unique_by(|entry| entry.get("image").text()))
+                .map(Listing::new)
+                .collect();
+            Self {
+                input,
+                name,
+                template,
+                objects,
+                listings,
+            }
         };
-        let entries = template.into_iter().flat_map(|template| template.get("entries").items());
-        let mut current = entries.clone().map(package_of).find(|name| !name.is_empty()).unwrap_or(&input.package);
-        let mut packages = BTreeMap::from([(current, roots.filter(|_| template.is_none()).collect_vec())]);
+        let entries = template
+            .into_iter()
+            .flat_map(|template| template.get("entries").items());
+        let mut current = entries
+            .clone()
+            .map(package_of)
+            .find(|name| !name.is_empty())
+            .unwrap_or(&input.package);
+        let mut packages =
+            BTreeMap::from([(current, roots.filter(|_| template.is_none()).collect_vec())]);
         for entry in entries {
-            current = Some(package_of(entry)).filter(|name| !name.is_empty()).unwrap_or(current);
+            current = Some(package_of(entry))
+                .filter(|name| !name.is_empty())
+                .unwrap_or(current);
             packages.entry(current).or_default().push(entry);
         }
-        packages.into_iter().map(|(name, objects)| of(name, objects)).collect()
+        packages
+            .into_iter()
+            .map(|(name, objects)| of(name, objects))
+            .collect()
     }
 
     pub fn with_schema(&self, schema: &'static str) -> impl Iterator<Item = Node<'a>> + Clone {
-        self.objects.iter().copied().filter(move |object| schema_of(*object) == schema)
+        self.objects
+            .iter()
+            .copied()
+            .filter(move |object| schema_of(*object) == schema)
     }
 
     /// Whether every file was read, so that what is not here does not exist.
@@ -123,42 +175,88 @@ impl<'a> Catalog<'a> {
     /// Whether every bundle's name is known. In a template it is not, until the bundles are found.
     pub fn has_all_names(&self) -> bool {
         self.is_complete()
-            && (self.template.is_none() || self.listings.iter().all(|listing| !listing.name().is_empty()))
+            && (self.template.is_none()
+                || self
+                    .listings
+                    .iter()
+                    .all(|listing| !listing.name().is_empty()))
     }
 
     pub fn graph(&self) -> Graph<'a> {
-        let versions: HashMap<_, _> = self.listings.iter().map(|listing| (listing.name(), listing.version())).collect();
-        let version_of =
-            |name: &str| versions.get(name).cloned().unwrap_or_else(|| super::folder_version(name.split_once('.')?.1));
+        let versions: HashMap<_, _> = self
+            .listings
+            .iter()
+            .map(|listing| (listing.name(), listing.version()))
+            .collect();
+        let version_of = |name: &str| {
+            versions
+                .get(name)
+                .cloned()
+                .unwrap_or_else(|| super::folder_version(name.split_once('.')?.1))
+        };
         let written = self.with_schema("olm.channel").map(|channel| {
-            let entries = channel.get("entries").items().unique_by(|entry| entry.get("name").text());
+            let entries = channel
+                .get("entries")
+                .items()
+                .unique_by(|entry| entry.get("name").text());
             (
                 channel.get("name").text(),
                 entries
-                    .map(|entry| Entry::new(entry.get("name"), version_of(entry.get("name").text()), entry))
+                    .map(|entry| {
+                        Entry::new(
+                            entry.get("name"),
+                            version_of(entry.get("name").text()),
+                            entry,
+                        )
+                    })
                     .collect_vec(),
             )
         });
-        let semver = self.template.filter(|template| schema_of(*template) == "olm.semver");
-        let generated = semver.into_iter().cartesian_product(SEMVER_CHANNELS).map(|(template, name)| {
-            let images = template.get(name).get("bundles").items().map(|entry| entry.get("image").text()).collect_vec();
-            let bundles = self
-                .listings
-                .iter()
-                .filter(|listing| images.contains(&listing.image.text()))
-                .filter_map(|listing| listing.bundle);
-            (
-                name,
-                bundles
-                    .map(|bundle| Entry::new(bundle.name_node, bundle.version.clone(), Node::absent(template.file)))
-                    .collect(),
-            )
-        });
+        let semver = self
+            .template
+            .filter(|template| schema_of(*template) == "olm.semver");
+        let generated =
+            semver
+                .into_iter()
+                .cartesian_product(SEMVER_CHANNELS)
+                .map(|(template, name)| {
+                    let images = template
+                        .get(name)
+                        .get("bundles")
+                        .items()
+                        .map(|entry| entry.get("image").text())
+                        .collect_vec();
+                    let bundles = self
+                        .listings
+                        .iter()
+                        .filter(|listing| images.contains(&listing.image.text()))
+                        .filter_map(|listing| listing.bundle);
+                    (
+                        name,
+                        bundles
+                            .map(|bundle| {
+                                Entry::new(
+                                    bundle.name_node,
+                                    bundle.version.clone(),
+                                    Node::absent(template.file),
+                                )
+                            })
+                            .collect(),
+                    )
+                });
         let channels = written.chain(generated).map(|(name, mut entries)| {
             entries.sort_by(|left, right| left.version.cmp(&right.version));
             Channel { name, entries }
         });
-        let edges = if semver.is_some() { Edges::Semver } else { Edges::Catalog };
-        Graph { edges, catalog: Some(self.input), channels: channels.collect() }
+        let edges = if semver.is_some() {
+            Edges::Semver
+        } else {
+            Edges::Catalog
+        };
+        Graph {
+            edges,
+            catalog: Some(self.input),
+            channels: channels.collect(),
+        }
     }
 }

@@ -16,7 +16,10 @@ impl OpenShiftRange {
     /// `v4.12` and the list `v4.5,v4.6` have no end. `=v4.12` and `v4.12-v4.15` do.
     pub fn parse(text: &str) -> Option<Self> {
         if let Some(only) = text.trim().strip_prefix('=') {
-            return Release::parse_minor(only).map(|only| Self { from: only, to: Some(only) });
+            return Release::parse_minor(only).map(|only| Self {
+                from: only,
+                to: Some(only),
+            });
         }
         if let Some((from, to)) = text.split_once('-') {
             let (from, to) = (Release::parse_minor(from)?, Release::parse_minor(to)?);
@@ -42,20 +45,35 @@ impl<'a> Bundle<'a> {
 
     /// The list under `key` in whichever metadata file has one. OLM's tools go by content, not by name.
     pub fn metadata_list(&self, key: &str) -> Node<'a> {
-        let mut lists = self.input.metadata.iter().flat_map(File::documents).map(|root| root.get(key));
-        lists.find(|list| list.exists()).unwrap_or(Node::absent(&self.input.whole))
+        let mut lists = self
+            .input
+            .metadata
+            .iter()
+            .flat_map(File::documents)
+            .map(|root| root.get(key));
+        lists
+            .find(|list| list.exists())
+            .unwrap_or(Node::absent(&self.input.whole))
     }
 
     /// Each value of `olm.maxOpenShiftVersion` as it is written, and where.
     pub fn max_openshift(&self) -> Vec<(String, Node<'a>)> {
         fn values(list: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-            list.items().filter(|entry| entry.get("type").text() == MAX_OPENSHIFT).map(|entry| entry.get("value"))
+            list.items()
+                .filter(|entry| entry.get("type").text() == MAX_OPENSHIFT)
+                .map(|entry| entry.get("value"))
         }
         let annotation = self.csv_annotation("olm.properties");
         let embedded = File::new(String::new(), annotation.text().as_bytes());
-        let annotated = embedded.documents().flat_map(values).map(|value| (value.text().to_owned(), annotation));
-        let listed =
-            if annotation.exists() { Node::absent(&self.input.whole) } else { self.catalog_entry.get("properties") };
+        let annotated = embedded
+            .documents()
+            .flat_map(values)
+            .map(|value| (value.text().to_owned(), annotation));
+        let listed = if annotation.exists() {
+            Node::absent(&self.input.whole)
+        } else {
+            self.catalog_entry.get("properties")
+        };
         values(self.metadata_list("properties"))
             .chain(values(listed))
             .map(|value| (value.text().to_owned(), value))

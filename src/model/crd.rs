@@ -25,7 +25,10 @@ pub struct CrdVersion<'a> {
 impl<'a> Crd<'a> {
     pub fn read_all(objects: &[Object<'a>], owned: Node<'a>) -> Vec<Self> {
         let mut crds: Vec<Self> = Vec::new();
-        for object in objects.iter().filter(|object| object.kind == "CustomResourceDefinition") {
+        for object in objects
+            .iter()
+            .filter(|object| object.kind == "CustomResourceDefinition")
+        {
             let spec = object.node.get("spec");
             crds.push(Self {
                 group: spec.get("group").text(),
@@ -42,7 +45,14 @@ impl<'a> Crd<'a> {
                 let copies = crds.iter_mut().filter(|crd| crd.name.text() == name.text());
                 copies.for_each(|crd| (crd.is_owned, crd.name) = (true, name));
             } else if let Some((plural, group)) = name.text().split_once('.') {
-                crds.push(Self { group, plural, kind: entry.get("kind").text(), manifest: None, is_owned: true, name });
+                crds.push(Self {
+                    group,
+                    plural,
+                    kind: entry.get("kind").text(),
+                    manifest: None,
+                    is_owned: true,
+                    name,
+                });
             }
         }
         crds
@@ -50,23 +60,38 @@ impl<'a> Crd<'a> {
 
     /// The versions that the manifest lists. A v1beta1 CRD may name just one, and share one schema among all.
     pub fn versions(&self) -> Vec<CrdVersion<'a>> {
-        let Some(spec) = self.manifest.map(|manifest| manifest.node.get("spec")) else { return Vec::new() };
+        let Some(spec) = self.manifest.map(|manifest| manifest.node.get("spec")) else {
+            return Vec::new();
+        };
         let shared = spec.at("validation.openAPIV3Schema");
         let listed = spec.get("versions").items().map(|version| CrdVersion {
             name: version.get("name"),
             is_served: version.get("served").is_true(),
             is_storage: version.get("storage").is_true(),
-            schema: version.at("schema.openAPIV3Schema").existing().unwrap_or(shared),
+            schema: version
+                .at("schema.openAPIV3Schema")
+                .existing()
+                .unwrap_or(shared),
         });
         let only = spec.get("version").existing().filter(|_| listed.len() == 0);
-        listed.chain(only.map(|name| CrdVersion { name, is_served: true, is_storage: true, schema: shared })).collect()
+        listed
+            .chain(only.map(|name| CrdVersion {
+                name,
+                is_served: true,
+                is_storage: true,
+                schema: shared,
+            }))
+            .collect()
     }
 
     pub fn version(&self, name: &str) -> Option<CrdVersion<'a>> {
-        self.versions().into_iter().find(|version| version.name.text() == name)
+        self.versions()
+            .into_iter()
+            .find(|version| version.name.text() == name)
     }
 
     pub fn is_cluster_scoped(&self) -> bool {
-        self.manifest.is_some_and(|manifest| manifest.node.at("spec.scope").text() == "Cluster")
+        self.manifest
+            .is_some_and(|manifest| manifest.node.at("spec.scope").text() == "Cluster")
     }
 }

@@ -12,16 +12,25 @@ fn is_identifier(text: &str) -> bool {
 }
 
 pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static str)> {
-    let (spec, versions, is_v1) = (manifest.node.get("spec"), crd.versions(), manifest.version() == "v1");
+    let (spec, versions, is_v1) = (
+        manifest.node.get("spec"),
+        crd.versions(),
+        manifest.version() == "v1",
+    );
     let mut faults = Vec::new();
-    let mut require = |holds: bool, at: Node<'a>, problem| faults.extend((!holds).then_some((at, problem)));
+    let mut require =
+        |holds: bool, at: Node<'a>, problem| faults.extend((!holds).then_some((at, problem)));
     require(
         is_v1 || manifest.version() == "v1beta1",
         manifest.node.get("apiVersion"),
         "its API version is neither v1 nor v1beta1",
     );
     let is_named = manifest.name.split_once('.') == Some((crd.plural, crd.group));
-    require(is_named, manifest.node.at("metadata.name"), "its name is not PLURAL.GROUP");
+    require(
+        is_named,
+        manifest.node.at("metadata.name"),
+        "its name is not PLURAL.GROUP",
+    );
     require(
         crd.group.contains('.') && names::is_dns_subdomain(crd.group),
         spec.get("group"),
@@ -35,9 +44,21 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
     );
 
     let spelt = spec.get("names");
-    require(is_identifier(crd.plural), spelt.get("plural"), "its plural is not a lower-case DNS label");
-    require(is_identifier(&crd.kind.to_ascii_lowercase()), spelt.get("kind"), "its kind is absent or malformed");
-    require(spelt.get("listKind").non_empty() != Some(crd.kind), spelt.get("listKind"), "its listKind is its kind");
+    require(
+        is_identifier(crd.plural),
+        spelt.get("plural"),
+        "its plural is not a lower-case DNS label",
+    );
+    require(
+        is_identifier(&crd.kind.to_ascii_lowercase()),
+        spelt.get("kind"),
+        "its kind is absent or malformed",
+    );
+    require(
+        spelt.get("listKind").non_empty() != Some(crd.kind),
+        spelt.get("listKind"),
+        "its listKind is its kind",
+    );
     let singular = spelt.get("singular");
     for name in spelt
         .get("shortNames")
@@ -45,7 +66,11 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
         .chain(spelt.get("categories").items())
         .chain(singular.non_empty().map(|_| singular))
     {
-        require(is_identifier(name.text()), name, "one of its names is not a lower-case DNS label");
+        require(
+            is_identifier(name.text()),
+            name,
+            "one of its names is not a lower-case DNS label",
+        );
     }
 
     let list = spec.get("versions");
@@ -54,20 +79,40 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
         list,
         "it must have exactly one storage version",
     );
-    require(versions.iter().map(|version| version.name.text()).all_unique(), list, "a version is listed twice");
+    require(
+        versions
+            .iter()
+            .map(|version| version.name.text())
+            .all_unique(),
+        list,
+        "a version is listed twice",
+    );
     let first = versions.first().map(|version| version.name.text());
     require(
-        is_v1 || spec.get("version").non_empty().is_none_or(|name| Some(name) == first),
+        is_v1
+            || spec
+                .get("version")
+                .non_empty()
+                .is_none_or(|name| Some(name) == first),
         spec.get("version"),
         "`version` is not the first of `versions`",
     );
     for version in &versions {
-        require(is_identifier(version.name.text()), version.name, "a version's name is not a lower-case DNS label");
-        require(!is_v1 || version.schema.exists(), version.name, "a version has no schema");
+        require(
+            is_identifier(version.name.text()),
+            version.name,
+            "a version's name is not a lower-case DNS label",
+        );
+        require(
+            !is_v1 || version.schema.exists(),
+            version.name,
+            "a version has no schema",
+        );
     }
     for holder in list.items().chain((!is_v1).then_some(spec)) {
         for column in holder.get("additionalPrinterColumns").items() {
-            let is_whole = column.get("name").non_empty().is_some() && column.get("jsonPath").text().starts_with('.');
+            let is_whole = column.get("name").non_empty().is_some()
+                && column.get("jsonPath").text().starts_with('.');
             require(
                 is_whole && COLUMN_TYPES.contains(&column.get("type").text()),
                 column,
@@ -76,8 +121,15 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
         }
         if let Some(scale) = holder.at("subresources.scale").existing() {
             let is_rooted = scale.get("specReplicasPath").text().starts_with(".spec.")
-                && scale.get("statusReplicasPath").text().starts_with(".status.");
-            require(is_rooted, scale, "the scale paths are not under .spec and .status");
+                && scale
+                    .get("statusReplicasPath")
+                    .text()
+                    .starts_with(".status.");
+            require(
+                is_rooted,
+                scale,
+                "the scale paths are not under .spec and .status",
+            );
         }
     }
 

@@ -22,21 +22,40 @@ impl std::fmt::Display for Api {
 impl<'a> Bundle<'a> {
     /// The annotation with the example resources, under either of its names.
     pub fn examples(&self) -> Node<'a> {
-        self.csv_annotation("alm-examples").existing().unwrap_or_else(|| self.csv_annotation("olm.examples"))
+        self.csv_annotation("alm-examples")
+            .existing()
+            .unwrap_or_else(|| self.csv_annotation("olm.examples"))
     }
 
     pub fn example_apis(&self) -> serde_json::Result<Vec<Api>> {
-        let list = self.examples().non_empty().map(serde_json::from_str::<Option<_>>).transpose()?;
+        let list = self
+            .examples()
+            .non_empty()
+            .map(serde_json::from_str::<Option<_>>)
+            .transpose()?;
         Ok(list.flatten().unwrap_or_default())
     }
 
     pub fn provided_apis(&self) -> Vec<(Api, Node<'a>)> {
         let crds = self.spec("customresourcedefinitions.owned").items();
-        let crds = crds.filter_map(|entry| Some((entry.get("name").text().split_once('.')?.1, entry)));
-        let services = self.spec("apiservicedefinitions.owned").items().map(|entry| (entry.get("group").text(), entry));
+        let crds =
+            crds.filter_map(|entry| Some((entry.get("name").text().split_once('.')?.1, entry)));
+        let services = self
+            .spec("apiservicedefinitions.owned")
+            .items()
+            .map(|entry| (entry.get("group").text(), entry));
         let apis = crds.chain(services).map(|(group, entry)| {
-            let (api_version, kind) = (format!("{group}/{}", entry.get("version").text()), entry.get("kind"));
-            (Api { api_version, kind: kind.text().into() }, kind)
+            let (api_version, kind) = (
+                format!("{group}/{}", entry.get("version").text()),
+                entry.get("kind"),
+            );
+            (
+                Api {
+                    api_version,
+                    kind: kind.text().into(),
+                },
+                kind,
+            )
         });
         apis.collect()
     }

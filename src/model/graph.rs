@@ -27,8 +27,15 @@ impl<'a> Entry<'a> {
         Self::with_range(name, version, edges, edges.get("skipRange"))
     }
 
-    fn with_range(name: Node<'a>, version: Option<Version>, edges: Node<'a>, skip_range: Node<'a>) -> Self {
-        let range = skip_range.non_empty().and_then(|text| VersionRange::parse(text).ok());
+    fn with_range(
+        name: Node<'a>,
+        version: Option<Version>,
+        edges: Node<'a>,
+        skip_range: Node<'a>,
+    ) -> Self {
+        let range = skip_range
+            .non_empty()
+            .and_then(|text| VersionRange::parse(text).ok());
         Self {
             name,
             version,
@@ -42,16 +49,25 @@ impl<'a> Entry<'a> {
 
     pub fn of_bundle(bundle: &'a Bundle<'a>) -> Self {
         let (name, range) = (bundle.name_node, bundle.csv_annotation("olm.skipRange"));
-        Self { bundle: Some(bundle), ..Self::with_range(name, bundle.version.clone(), bundle.csv.get("spec"), range) }
+        Self {
+            bundle: Some(bundle),
+            ..Self::with_range(name, bundle.version.clone(), bundle.csv.get("spec"), range)
+        }
     }
 
     /// The names in `replaces` and `skips`.
     pub fn named(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.replaces.non_empty().into_iter().chain(self.skips.texts())
+        self.replaces
+            .non_empty()
+            .into_iter()
+            .chain(self.skips.texts())
     }
 
     pub fn covers(&self, version: &Option<Version>) -> bool {
-        self.range.as_ref().zip(version.as_ref()).is_some_and(|(range, version)| range.contains(version))
+        self.range
+            .as_ref()
+            .zip(version.as_ref())
+            .is_some_and(|(range, version)| range.contains(version))
     }
 }
 
@@ -87,26 +103,42 @@ impl<'a> Graph<'a> {
         let mut channels: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for bundle in bundles.iter().filter(|bundle| bundle.csv.exists()) {
             let entry = Entry::of_bundle(bundle);
-            let names: HashSet<_> = bundle.channels().chain(bundle.channels().next().is_none().then_some("")).collect();
-            names.into_iter().for_each(|name| channels.entry(name).or_default().push(entry.clone()));
+            let names: HashSet<_> = bundle
+                .channels()
+                .chain(bundle.channels().next().is_none().then_some(""))
+                .collect();
+            names
+                .into_iter()
+                .for_each(|name| channels.entry(name).or_default().push(entry.clone()));
         }
         Self {
             edges,
             catalog: None,
-            channels: channels.into_iter().map(|(name, entries)| Channel { name, entries }).collect(),
+            channels: channels
+                .into_iter()
+                .map(|(name, entries)| Channel { name, entries })
+                .collect(),
         }
     }
 
     /// Each place where edges are written: a CSV comes once, however many channels it is in.
     pub fn declarations(&self) -> impl Iterator<Item = (&Channel<'a>, &Entry<'a>)> {
         let mut seen = HashSet::new();
-        let entries =
-            self.channels.iter().flat_map(|channel| channel.entries.iter().map(move |entry| (channel, entry)));
-        entries.filter(move |(_, entry)| entry.bundle.is_none_or(|bundle| seen.insert(&bundle.input.source)))
+        let entries = self
+            .channels
+            .iter()
+            .flat_map(|channel| channel.entries.iter().map(move |entry| (channel, entry)));
+        entries.filter(move |(_, entry)| {
+            entry
+                .bundle
+                .is_none_or(|bundle| seen.insert(&bundle.input.source))
+        })
     }
 
     pub fn by_name(&self) -> HashMap<&'a str, &Entry<'a>> {
-        self.declarations().map(|(_, entry)| (entry.name.text(), entry)).collect()
+        self.declarations()
+            .map(|(_, entry)| (entry.name.text(), entry))
+            .collect()
     }
 
     /// The entries that nothing in the channel upgrades from, lowest first.
@@ -118,7 +150,11 @@ impl<'a> Graph<'a> {
         if self.edges == Edges::Replaces {
             // A channel that is built from CSVs takes in all that its members replace, whichever channel that names.
             let all = self.by_name();
-            let mut pending: Vec<_> = channel.entries.iter().map(|entry| entry.replaces.text()).collect();
+            let mut pending: Vec<_> = channel
+                .entries
+                .iter()
+                .map(|entry| entry.replaces.text())
+                .collect();
             let mut followed = HashSet::new();
             while let Some(name) = pending.pop() {
                 if let Some(entry) = all.get(name).filter(|_| followed.insert(name)) {
@@ -129,7 +165,9 @@ impl<'a> Graph<'a> {
         }
         let is_in_range = |at: usize| {
             self.edges == Edges::Replaces
-                && channel.entries[at + 1..].iter().any(|later| later.covers(&channel.entries[at].version))
+                && channel.entries[at + 1..]
+                    .iter()
+                    .any(|later| later.covers(&channel.entries[at].version))
         };
         let entries = channel.entries.iter().enumerate();
         entries
@@ -140,7 +178,11 @@ impl<'a> Graph<'a> {
 
     /// Each ring of `replaces` and `skips`, as the entries along it.
     pub fn cycles<'g>(&'g self, channel: &'g Channel<'a>) -> Vec<Vec<&'g Entry<'a>>> {
-        let by_name: HashMap<_, _> = channel.entries.iter().map(|entry| (entry.name.text(), entry)).collect();
+        let by_name: HashMap<_, _> = channel
+            .entries
+            .iter()
+            .map(|entry| (entry.name.text(), entry))
+            .collect();
         let (mut cycles, mut is_open) = (Vec::new(), HashMap::new());
         for start in channel.entries.iter().rev() {
             if is_open.contains_key(start.name.text()) {
@@ -161,8 +203,12 @@ impl<'a> Graph<'a> {
                     }
                     Some(true) => {
                         let ring = path.iter().map(|(entry, _)| *entry);
-                        cycles.push(ring.skip_while(|entry| entry.name.text() != next.name.text()).collect());
-                        path.drain(..).for_each(|(entry, _)| _ = is_open.insert(entry.name.text(), false));
+                        cycles.push(
+                            ring.skip_while(|entry| entry.name.text() != next.name.text())
+                                .collect(),
+                        );
+                        path.drain(..)
+                            .for_each(|(entry, _)| _ = is_open.insert(entry.name.text(), false));
                     }
                     Some(false) => {}
                 }

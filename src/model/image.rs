@@ -19,7 +19,12 @@ pub struct Image<'a> {
 impl<'a> Image<'a> {
     pub fn read(node: Node<'a>) -> Self {
         let (repository, tag, digest) = split(node.text().trim());
-        Self { node, repository, tag: tag.map(Tag), digest }
+        Self {
+            node,
+            repository,
+            tag: tag.map(Tag),
+            digest,
+        }
     }
 
     pub fn text(&self) -> &'a str {
@@ -28,7 +33,10 @@ impl<'a> Image<'a> {
 
     /// The repository's last part, which survives a move to another registry.
     pub fn name(&self) -> &'a str {
-        self.repository.rsplit('/').next().unwrap_or(self.repository)
+        self.repository
+            .rsplit('/')
+            .next()
+            .unwrap_or(self.repository)
     }
 
     pub fn shares_repository(&self, other: &Image) -> bool {
@@ -37,7 +45,10 @@ impl<'a> Image<'a> {
 
     /// What fixes the build without naming a release: a digest, or a tag such as a git commit.
     pub fn pin(&self) -> Option<&'a str> {
-        self.digest.or(self.tag.filter(|tag| !tag.has_version() && !tag.is_floating()).map(|tag| tag.0))
+        self.digest.or(self
+            .tag
+            .filter(|tag| !tag.has_version() && !tag.is_floating())
+            .map(|tag| tag.0))
     }
 
     pub fn is_floating(&self) -> bool {
@@ -47,20 +58,29 @@ impl<'a> Image<'a> {
     pub fn is_same_build(&self, other: &Image) -> bool {
         match (self.digest, other.digest) {
             (Some(digest), Some(other)) => digest == other,
-            _ => self.shares_repository(other) && self.tag == other.tag && self.digest == other.digest,
+            _ => {
+                self.shares_repository(other)
+                    && self.tag == other.tag
+                    && self.digest == other.digest
+            }
         }
     }
 
     /// The tag, or the start of the digest.
     pub fn short(&self) -> &'a str {
-        let digest = self.digest.map(|digest| &digest[..digest.floor_char_boundary("sha256:".len() + 12)]);
+        let digest = self
+            .digest
+            .map(|digest| &digest[..digest.floor_char_boundary("sha256:".len() + 12)]);
         self.tag.map(|tag| tag.0).or(digest).unwrap_or("latest")
     }
 
     /// Why a container runtime would refuse `reference`, by the grammar of the distribution project.
     pub fn fault(reference: &str) -> Option<&'static str> {
         static GRAMMAR: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-            let (part, label) = (r"[a-z0-9]+((\.|__?|-+)[a-z0-9]+)*", "[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?");
+            let (part, label) = (
+                r"[a-z0-9]+((\.|__?|-+)[a-z0-9]+)*",
+                "[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?",
+            );
             [
                 format!(r"({label}(\.{label})*|\[[0-9a-fA-F:]+\])(:[0-9]+)?"),
                 format!("{part}(/{part})*"),
@@ -72,7 +92,8 @@ impl<'a> Image<'a> {
         let [host, path, tag_grammar, digest_grammar] = &*GRAMMAR;
         let (repository, tag, digest) = split(reference);
         let has_host = |(first, rest)| host.is_match(first) && path.is_match(rest);
-        let is_whole = |digest: &str| digest[3..6].parse() == Ok((digest.len() - "sha256:".len()) * 4);
+        let is_whole =
+            |digest: &str| digest[3..6].parse() == Ok((digest.len() - "sha256:".len()) * 4);
         if reference.is_empty() {
             Some("it is empty")
         } else if reference.contains(char::is_whitespace) {
@@ -81,7 +102,8 @@ impl<'a> Image<'a> {
             Some("it starts with a URL scheme")
         } else if reference.contains(['$', '{', '<']) {
             Some("it holds a placeholder that was never filled in")
-        } else if digest.is_some_and(|digest| !digest_grammar.is_match(digest) || !is_whole(digest)) {
+        } else if digest.is_some_and(|digest| !digest_grammar.is_match(digest) || !is_whole(digest))
+        {
             Some("its digest is not `sha256:` and 64 lower-case hex digits")
         } else if tag.is_some_and(|tag| tag.len() > 128 || !tag_grammar.is_match(tag)) {
             Some("its tag is not 1 to 128 letters, digits, `_`, `.` and `-`")
@@ -96,7 +118,9 @@ impl<'a> Image<'a> {
 }
 
 fn split(reference: &str) -> (&str, Option<&str>, Option<&str>) {
-    let (name, digest) = reference.split_once('@').map_or((reference, None), |(name, digest)| (name, Some(digest)));
+    let (name, digest) = reference
+        .split_once('@')
+        .map_or((reference, None), |(name, digest)| (name, Some(digest)));
     match name.rsplit_once(':') {
         Some((repository, tag)) if !tag.contains('/') => (repository, Some(tag), digest),
         _ => (name, None, digest),
@@ -110,12 +134,29 @@ mod tests {
     #[test]
     fn follows_the_reference_grammar() {
         let digest = format!("sha256:{}", "a".repeat(64));
-        for valid in ["a", "Host.example:5000/a/b__c:V1_2", "[::1]:5000/a", &format!("a:1@{digest}")] {
+        for valid in [
+            "a",
+            "Host.example:5000/a/b__c:V1_2",
+            "[::1]:5000/a",
+            &format!("a:1@{digest}"),
+        ] {
             assert_eq!(Image::fault(valid), None, "{valid}");
         }
         let doubled = format!("a@sha256:{digest}");
-        for invalid in ["", "a ", "A", "a/B", "a//b", "a:", "a:1:2", "a:1+2", "a@sha256:abc", "a@b", "a:${X}", &doubled]
-        {
+        for invalid in [
+            "",
+            "a ",
+            "A",
+            "a/B",
+            "a//b",
+            "a:",
+            "a:1:2",
+            "a:1+2",
+            "a@sha256:abc",
+            "a@b",
+            "a:${X}",
+            &doubled,
+        ] {
             assert!(Image::fault(invalid).is_some(), "{invalid}");
         }
     }

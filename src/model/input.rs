@@ -76,7 +76,10 @@ impl Input {
     }
 
     pub fn is_manifest_name(name: &str) -> bool {
-        name.rsplit_once('.')
-            .is_some_and(|(_, ending)| ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+        name.rsplit_once('.').is_some_and(|(_, ending)| {
+            ["yaml", "yml", "json"]
+                .iter()
+                .any(|known| ending.eq_ignore_ascii_case(known))
+        })
     }
 }

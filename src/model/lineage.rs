@@ -15,26 +15,40 @@ impl<'a> Lineage<'a> {
     pub fn new(mut bundles: Vec<&'a Bundle<'a>>) -> Self {
         bundles.sort_by_key(|bundle| (&bundle.version, &bundle.input.source));
         let (mut by_name, mut first_to_run) = (HashMap::new(), HashMap::new());
-        for (at, bundle) in bundles.iter().enumerate().filter(|(_, bundle)| bundle.version.is_some()) {
+        for (at, bundle) in bundles
+            .iter()
+            .enumerate()
+            .filter(|(_, bundle)| bundle.version.is_some())
+        {
             by_name.entry(bundle.name).or_insert(at);
             if let Some(pin) = bundle.own_image().and_then(|image| image.pin()) {
                 first_to_run.entry(pin).or_insert(at);
             }
         }
-        Self { bundles, by_name, first_to_run }
+        Self {
+            bundles,
+            by_name,
+            first_to_run,
+        }
     }
 
     /// The bundles of a lower version, nearest first. Later ones never count: a verdict must still hold next year.
     pub fn before(&self, bundle: &Bundle) -> impl Iterator<Item = &'a Bundle<'a>> {
-        self.bundles[..self.count_before(bundle)].iter().rev().copied().filter(|other| other.version.is_some())
+        self.bundles[..self.count_before(bundle)]
+            .iter()
+            .rev()
+            .copied()
+            .filter(|other| other.version.is_some())
     }
 
     pub fn count_before(&self, bundle: &Bundle) -> usize {
-        self.bundles.partition_point(|other| other.version < bundle.version)
+        self.bundles
+            .partition_point(|other| other.version < bundle.version)
     }
 
     fn if_before(&self, at: Option<&usize>, bundle: &Bundle) -> Option<&'a Bundle<'a>> {
-        at.map(|&at| self.bundles[at]).filter(|other| other.version < bundle.version)
+        at.map(|&at| self.bundles[at])
+            .filter(|other| other.version < bundle.version)
     }
 
     pub fn named_before(&self, name: &str, bundle: &Bundle) -> Option<&'a Bundle<'a>> {
@@ -44,7 +58,10 @@ impl<'a> Lineage<'a> {
     /// The one that the bundle replaces, else the next lower version, preferably of a channel that they share.
     pub fn predecessor(&self, bundle: &Bundle) -> Option<&'a Bundle<'a>> {
         self.named_before(bundle.spec("replaces").text(), bundle)
-            .or_else(|| self.before(bundle).find(|other| bundle.shares_channel(other)))
+            .or_else(|| {
+                self.before(bundle)
+                    .find(|other| bundle.shares_channel(other))
+            })
             .or_else(|| self.before(bundle).next())
     }
 

@@ -54,7 +54,10 @@ pub use workload::{Container, Workload};
 
 /// The rows of a data file, without its comments.
 pub fn table_rows(table: &'static str) -> impl Iterator<Item = Vec<&'static str>> {
-    table.lines().filter(|line| !line.starts_with('#')).map(|line| line.split('\t').collect())
+    table
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(|line| line.split('\t').collect())
 }
 
 /// Folded YAML leaves white space in it.

@@ -2,7 +2,9 @@
 
 fn is_dns_part(text: &str) -> bool {
     let is_edge = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    text.starts_with(is_edge) && text.ends_with(is_edge) && text.chars().all(|c| is_edge(c) || c == '-')
+    text.starts_with(is_edge)
+        && text.ends_with(is_edge)
+        && text.chars().all(|c| is_edge(c) || c == '-')
 }
 
 pub fn is_dns_subdomain(text: &str) -> bool {
@@ -15,8 +17,9 @@ pub fn is_dns_label(text: &str) -> bool {
 
 pub fn is_label_value(text: &str) -> bool {
     let is_edge = |c: char| c.is_ascii_alphanumeric();
-    let is_word =
-        text.starts_with(is_edge) && text.ends_with(is_edge) && text.chars().all(|c| is_edge(c) || "-_.".contains(c));
+    let is_word = text.starts_with(is_edge)
+        && text.ends_with(is_edge)
+        && text.chars().all(|c| is_edge(c) || "-_.".contains(c));
     text.is_empty() || is_word && text.len() <= 63
 }
 
@@ -28,15 +31,30 @@ pub fn is_qualified_name(text: &str) -> bool {
 
 /// Exact up to `allowed`. Most candidates are ruled out without the full comparison.
 fn distance(left: &str, right: &str, allowed: usize) -> usize {
-    let shared =
-        left.floor_char_boundary(left.bytes().zip(right.bytes()).take_while(|(ours, theirs)| ours == theirs).count());
+    let shared = left.floor_char_boundary(
+        left.bytes()
+            .zip(right.bytes())
+            .take_while(|(ours, theirs)| ours == theirs)
+            .count(),
+    );
     let (left, right) = (&left[shared..], &right[shared..]);
     // Each edit changes the counts of at most two letters.
     let mut surplus = [0i32; 128];
-    left.bytes().for_each(|byte| surplus[usize::from(byte % 128)] += 1);
-    right.bytes().for_each(|byte| surplus[usize::from(byte % 128)] -= 1);
-    let least = surplus.iter().map(|count| count.unsigned_abs() as usize).sum::<usize>().div_ceil(2);
-    if least > allowed { least } else { strsim::osa_distance(left, right) }
+    left.bytes()
+        .for_each(|byte| surplus[usize::from(byte % 128)] += 1);
+    right
+        .bytes()
+        .for_each(|byte| surplus[usize::from(byte % 128)] -= 1);
+    let least = surplus
+        .iter()
+        .map(|count| count.unsigned_abs() as usize)
+        .sum::<usize>()
+        .div_ceil(2);
+    if least > allowed {
+        least
+    } else {
+        strsim::osa_distance(left, right)
+    }
 }
 
 /// The candidate that `typed` most likely misspells.
@@ -46,7 +64,12 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(typed.len()) <= allowed)
-        .map(|candidate| (distance(&typed, &candidate.to_ascii_lowercase(), allowed), candidate))
+        .map(|candidate| {
+            (
+                distance(&typed, &candidate.to_ascii_lowercase(), allowed),
+                candidate,
+            )
+        })
         .filter(|(distance, _)| *distance <= allowed)
         .min()
         .map(|(_, candidate)| candidate)

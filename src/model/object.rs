@@ -56,19 +56,35 @@ impl<'a> Object<'a> {
     /// The objects of plain manifests, with those inside Lists, Templates and SyncSets in their wrapper's place.
     pub fn all_in(files: &'a [File]) -> Vec<Self> {
         let mut objects = Vec::new();
-        files.iter().flat_map(File::documents).for_each(|root| Self::unwrap(root, false, &mut objects));
+        files
+            .iter()
+            .flat_map(File::documents)
+            .for_each(|root| Self::unwrap(root, false, &mut objects));
         objects
     }
 
     fn unwrap(node: Node<'a>, is_synced: bool, into: &mut Vec<Self>) {
-        let Some(object) = Self::read(node) else { return };
+        let Some(object) = Self::read(node) else {
+            return;
+        };
         let (inner, is_synced) = match (object.group, object.kind) {
             ("" | "template.openshift.io", "Template") => (node.get("objects"), is_synced),
-            ("hive.openshift.io", "SyncSet" | "SelectorSyncSet") => (node.at("spec.resources"), true),
-            (_, kind) if kind.ends_with("List") && node.get("items").exists() => (node.get("items"), is_synced),
-            _ => return into.push(Self { is_synced, ..object }),
+            ("hive.openshift.io", "SyncSet" | "SelectorSyncSet") => {
+                (node.at("spec.resources"), true)
+            }
+            (_, kind) if kind.ends_with("List") && node.get("items").exists() => {
+                (node.get("items"), is_synced)
+            }
+            _ => {
+                return into.push(Self {
+                    is_synced,
+                    ..object
+                });
+            }
         };
-        inner.items().for_each(|item| Self::unwrap(item, is_synced, into));
+        inner
+            .items()
+            .for_each(|item| Self::unwrap(item, is_synced, into));
     }
 
     pub fn version(&self) -> &'a str {
@@ -89,11 +105,15 @@ impl<'a> Object<'a> {
         let mut faults = Vec::new();
         if self.name.is_empty() {
             faults.push((metadata, "has no name".to_owned()));
-        } else if !(names::is_dns_subdomain(self.name) || self.kind.contains("Role") && !self.name.contains(['/', '%']))
+        } else if !(names::is_dns_subdomain(self.name)
+            || self.kind.contains("Role") && !self.name.contains(['/', '%']))
         {
             faults.push((metadata.get("name"), "has a malformed name".to_owned()));
         }
-        for (what, map) in [("label", metadata.get("labels")), ("annotation", metadata.get("annotations"))] {
+        for (what, map) in [
+            ("label", metadata.get("labels")),
+            ("annotation", metadata.get("annotations")),
+        ] {
             for (key, value) in map.entries() {
                 let is_valid = match what {
                     "label" => names::is_qualified_name(key) && names::is_label_value(value.text()),
@@ -102,7 +122,10 @@ impl<'a> Object<'a> {
                 if !matches!(value.kind(), Kind::String | Kind::Null) {
                     faults.push((
                         value,
-                        format!("has {} as the {what} `{key}`, which must be quoted text", value.kind().describe()),
+                        format!(
+                            "has {} as the {what} `{key}`, which must be quoted text",
+                            value.kind().describe()
+                        ),
                     ));
                 } else if !is_valid {
                     faults.push((value, format!("has the malformed {what} `{key}`")));

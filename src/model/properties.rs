@@ -12,7 +12,8 @@ pub fn dependency_fault(entry: Node<'_>) -> Fault<'_> {
     let (kind, value) = (entry.get("type"), entry.get("value"));
     match kind.text() {
         "olm.gvk" => lacks(kind, value, API_FIELDS),
-        "olm.package" => lacks(kind, value, &["packageName", "version"]).or_else(|| bad_range(value.get("version"))),
+        "olm.package" => lacks(kind, value, &["packageName", "version"])
+            .or_else(|| bad_range(value.get("version"))),
         "olm.label" => lacks(kind, value, &["label"]),
         "olm.constraint" => bad_constraint(kind, value),
         other => Some((kind, format!("`{other}` is not a type of dependency"))),
@@ -26,36 +27,51 @@ pub fn property_fault(entry: Node<'_>) -> Fault<'_> {
         name if !value.exists() => Some((kind, format!("the property `{name}` has no value"))),
         "olm.gvk" | "olm.gvk.required" => lacks(kind, value, &API_FIELDS[1..]),
         "olm.package" => lacks(kind, value, &["packageName", "version"]),
-        "olm.package.required" => {
-            lacks(kind, value, &["packageName", "versionRange"]).or_else(|| bad_range(value.get("versionRange")))
-        }
+        "olm.package.required" => lacks(kind, value, &["packageName", "versionRange"])
+            .or_else(|| bad_range(value.get("versionRange"))),
         "olm.bundle.object" => lacks(kind, value, &["data"]),
-        "olm.csv.metadata" if value.kind() != Kind::Map => Some((value, "`olm.csv.metadata` is not a map".into())),
+        "olm.csv.metadata" if value.kind() != Kind::Map => {
+            Some((value, "`olm.csv.metadata` is not a map".into()))
+        }
         "olm.constraint" => bad_constraint(kind, value),
         _ => None,
     }
 }
 
 fn lacks<'a>(kind: Node, value: Node<'a>, fields: &[&str]) -> Fault<'a> {
-    let field =
-        fields.iter().find(|field| value.get(field).text().is_empty() || value.get(field).kind() != Kind::String)?;
-    Some((value.get(field), format!("an `{}` has no text in `{field}`", kind.text())))
+    let field = fields.iter().find(|field| {
+        value.get(field).text().is_empty() || value.get(field).kind() != Kind::String
+    })?;
+    Some((
+        value.get(field),
+        format!("an `{}` has no text in `{field}`", kind.text()),
+    ))
 }
 
 fn bad_range(node: Node<'_>) -> Fault<'_> {
-    VersionRange::parse(node.text()).err().map(|problem| (node, format!("a version range cannot be read: {problem}")))
+    VersionRange::parse(node.text())
+        .err()
+        .map(|problem| (node, format!("a version range cannot be read: {problem}")))
 }
 
 fn bad_constraint<'a>(kind: Node, value: Node<'a>) -> Fault<'a> {
     if value.extent().text().len() > CONSTRAINT_BYTES {
         return Some((value, "a constraint is over 128 KiB".into()));
     }
-    let form = ["cel", "package", "gvk", "all", "any", "not"].into_iter().find(|form| value.get(form).exists());
+    let form = ["cel", "package", "gvk", "all", "any", "not"]
+        .into_iter()
+        .find(|form| value.get(form).exists());
     match form.map(|form| (form, value.get(form))) {
-        None => Some((value, "a constraint has none of cel, package, gvk, all, any and not".into())),
+        None => Some((
+            value,
+            "a constraint has none of cel, package, gvk, all, any and not".into(),
+        )),
         Some(("cel", cel)) => lacks(kind, cel, &["rule"]),
         Some(("gvk", api)) => lacks(kind, api, API_FIELDS),
         Some(("package", package)) => bad_range(package.get("versionRange")),
-        Some((_, compound)) => compound.get("constraints").items().find_map(|inner| bad_constraint(kind, inner)),
+        Some((_, compound)) => compound
+            .get("constraints")
+            .items()
+            .find_map(|inner| bad_constraint(kind, inner)),
     }
 }

@@ -13,7 +13,10 @@ impl Release {
     /// Reads `1.25`, `v1.25.3` and the like, and drops the patch.
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.trim().trim_start_matches('v').split(['.', '-', '+']);
-        Some(Self(parts.next()?.parse().ok()?, parts.next()?.parse().ok()?))
+        Some(Self(
+            parts.next()?.parse().ok()?,
+            parts.next()?.parse().ok()?,
+        ))
     }
 
     /// Reads `4.12` or `v4.12`, and nothing longer.

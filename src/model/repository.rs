@@ -3,7 +3,9 @@
 use crate::yaml::{File, Node};
 
 /// A set of rules that is one catalog's policy, or one installer's limits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Profile {
     /// OperatorHub's rules for a listing
@@ -22,7 +24,8 @@ pub enum Profile {
 
 impl std::fmt::Display for Profile {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        clap::ValueEnum::to_possible_value(self).map_or(Ok(()), |value| f.write_str(value.get_name()))
+        clap::ValueEnum::to_possible_value(self)
+            .map_or(Ok(()), |value| f.write_str(value.get_name()))
     }
 }
 
@@ -38,7 +41,8 @@ pub struct PackageFolder {
 }
 
 fn root(file: &Option<File>) -> Option<Node<'_>> {
-    file.as_ref().map(|file| file.documents().next().unwrap_or(Node::absent(file)))
+    file.as_ref()
+        .map(|file| file.documents().next().unwrap_or(Node::absent(file)))
 }
 
 impl PackageFolder {
@@ -55,7 +59,10 @@ impl PackageFolder {
     }
 
     pub fn profile(&self) -> Option<Profile> {
-        match self.config().map_or("", |config| config.get("organization").text()) {
+        match self
+            .config()
+            .map_or("", |config| config.get("organization").text())
+        {
             "community-operators" => Some(Profile::Community),
             "certified-operators" => Some(Profile::Certified),
             "redhat-marketplace" => Some(Profile::Marketplace),
@@ -67,11 +74,16 @@ impl PackageFolder {
     /// The pipeline's tests that `config.yaml` waives for this package. A pattern is anchored at the start only.
     pub fn waived_tests(&self) -> Vec<&str> {
         let matches = |pattern: Node| {
-            regex::Regex::new(&format!("^(?:{})", pattern.text())).is_ok_and(|pattern| pattern.is_match(&self.name))
+            regex::Regex::new(&format!("^(?:{})", pattern.text()))
+                .is_ok_and(|pattern| pattern.is_match(&self.name))
         };
-        let tests = self.config().into_iter().flat_map(|config| config.get("tests").items());
+        let tests = self
+            .config()
+            .into_iter()
+            .flat_map(|config| config.get("tests").items());
         let tests = tests.map(|test| (test.get("name").text(), test.get("ignore_operators")));
-        let waived = tests.filter(|(name, patterns)| name.starts_with("check_") && patterns.items().any(matches));
+        let waived = tests
+            .filter(|(name, patterns)| name.starts_with("check_") && patterns.items().any(matches));
         waived.map(|(name, _)| name).collect()
     }
 }

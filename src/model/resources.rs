@@ -30,7 +30,8 @@ pub static ALL: LazyLock<Vec<Resource>> = LazyLock::new(|| {
             plural: row[3],
             is_namespaced: row[4] == "Namespaced",
             is_kubernetes: row[5] == "kubernetes",
-            removed: Release::parse(row[7]).filter(|&release| release <= Release::NEWEST_KUBERNETES),
+            removed: Release::parse(row[7])
+                .filter(|&release| release <= Release::NEWEST_KUBERNETES),
             go_package: row[10],
             short_names: row[9],
         })
@@ -59,14 +60,22 @@ pub fn in_group(group: &str) -> &'static [&'static Resource] {
 }
 
 pub fn find(group: &str, plural: &str) -> Option<&'static Resource> {
-    named(plural).iter().find(|resource| resource.group == group).copied()
+    named(plural)
+        .iter()
+        .find(|resource| resource.group == group)
+        .copied()
 }
 
 /// The Kubernetes release that removed a resource's last version.
 pub fn gone_since(group: &str, resource: &str) -> Option<Release> {
-    let versions =
-        named(without_subresource(resource)).iter().filter(|known| known.group == group && known.is_kubernetes);
-    versions.map(|known| known.removed).collect::<Option<Vec<_>>>()?.into_iter().max()
+    let versions = named(without_subresource(resource))
+        .iter()
+        .filter(|known| known.group == group && known.is_kubernetes);
+    versions
+        .map(|known| known.removed)
+        .collect::<Option<Vec<_>>>()?
+        .into_iter()
+        .max()
 }
 
 /// Pairs that discovery does not list and that the authorizer is asked about all the same, now or in the past.
@@ -91,17 +100,26 @@ pub fn is_known(group: &str, plural: &str) -> bool {
 /// Whether a pair is sure to match nothing. Kubernetes' own groups take no new resources, and a CRD's group has a dot.
 pub fn names_nothing(group: &str, resource: &str) -> bool {
     let plural = without_subresource(resource);
-    let is_closed = in_group(group).first().map_or(!group.contains('.'), |resource| resource.is_kubernetes);
-    group.contains('/') || is_closed && group != "*" && !["", "*"].contains(&plural) && !is_known(group, plural)
+    let is_closed = in_group(group)
+        .first()
+        .map_or(!group.contains('.'), |resource| resource.is_kubernetes);
+    group.contains('/')
+        || is_closed && group != "*" && !["", "*"].contains(&plural) && !is_known(group, plural)
 }
 
 /// `pods` of `pods/log`.
 pub fn without_subresource(resource: &str) -> &str {
-    resource.split_once('/').map_or(resource, |(plural, _)| plural)
+    resource
+        .split_once('/')
+        .map_or(resource, |(plural, _)| plural)
 }
 
 /// As kubectl writes it: `pods`, `deployments.apps`, `deployments.apps/scale`.
 pub fn qualified(group: &str, resource: &str) -> String {
     let plural = without_subresource(resource);
-    if group.is_empty() { resource.to_owned() } else { format!("{plural}.{group}{}", &resource[plural.len()..]) }
+    if group.is_empty() {
+        resource.to_owned()
+    } else {
+        format!("{plural}.{group}{}", &resource[plural.len()..])
+    }
 }

@@ -18,7 +18,12 @@ pub struct PolicyRule<'a> {
 
 impl<'a> PolicyRule<'a> {
     pub fn new(verbs: &[&'a str], group: &'a str, resource: &'a str) -> Self {
-        Self { verbs: verbs.to_vec(), groups: vec![group], resources: vec![resource], ..Self::default() }
+        Self {
+            verbs: verbs.to_vec(),
+            groups: vec![group],
+            resources: vec![resource],
+            ..Self::default()
+        }
     }
 
     pub fn read(node: Node<'a>) -> Self {
@@ -35,13 +40,24 @@ impl<'a> PolicyRule<'a> {
     /// Where `value` stands in the list `field`, else where the rule does.
     pub fn locate(&self, field: &str, value: &str) -> Option<Node<'a>> {
         let list = self.node?.get(field);
-        Some(list.items().find(|item| item.text() == value).unwrap_or(list))
+        Some(
+            list.items()
+                .find(|item| item.text() == value)
+                .unwrap_or(list),
+        )
     }
 
     /// How many single permissions the lists multiply out to.
     pub fn combinations(&self) -> usize {
-        let resources = self.groups.len().saturating_mul(self.resources.len()).saturating_mul(self.names.len().max(1));
-        self.verbs.len().max(1).saturating_mul(resources.saturating_add(self.urls.len()))
+        let resources = self
+            .groups
+            .len()
+            .saturating_mul(self.resources.len())
+            .saturating_mul(self.names.len().max(1));
+        self.verbs
+            .len()
+            .max(1)
+            .saturating_mul(resources.saturating_add(self.urls.len()))
     }
 }
 
@@ -61,7 +77,9 @@ impl<'a> Permission<'a> {
                 rules: entry.get("rules").items().map(PolicyRule::read).collect(),
             })
         };
-        entries("permissions", false).chain(entries("clusterPermissions", true)).collect()
+        entries("permissions", false)
+            .chain(entries("clusterPermissions", true))
+            .collect()
     }
 }
 
@@ -75,8 +93,16 @@ impl<'a> Role<'a> {
     pub fn read(object: Object<'a>) -> Option<Self> {
         let is_cluster = scope_of(object, "Role")?;
         let rules = object.node.get("rules").items().map(PolicyRule::read);
-        let rules = if object.group == legacy_rbac::GROUP { legacy_rbac::rules(rules) } else { rules.collect() };
-        Some(Self { object, is_cluster, rules })
+        let rules = if object.group == legacy_rbac::GROUP {
+            legacy_rbac::rules(rules)
+        } else {
+            rules.collect()
+        };
+        Some(Self {
+            object,
+            is_cluster,
+            rules,
+        })
     }
 
     pub fn labels(&self) -> Node<'a> {
@@ -84,7 +110,11 @@ impl<'a> Role<'a> {
     }
 
     pub fn aggregation(&self) -> Option<Node<'a>> {
-        self.object.node.get("aggregationRule").existing().filter(|_| self.is_cluster)
+        self.object
+            .node
+            .get("aggregationRule")
+            .existing()
+            .filter(|_| self.is_cluster)
     }
 }
 
@@ -100,7 +130,12 @@ impl<'a> Subject<'a> {
 
     pub fn read(node: Node<'a>) -> Self {
         let text = |field| node.get(field).text();
-        Self { kind: text("kind"), name: text("name"), namespace: text("namespace"), node }
+        Self {
+            kind: text("kind"),
+            name: text("name"),
+            namespace: text("namespace"),
+            node,
+        }
     }
 
     /// The namespace and name in a user name such as `system:serviceaccount:ns:name`.
@@ -122,11 +157,28 @@ impl<'a> Binding<'a> {
         let is_cluster = scope_of(object, "RoleBinding")?;
         let role = object.node.get("roleRef");
         let (role_kind, subjects) = if object.group == legacy_rbac::GROUP {
-            (legacy_rbac::role_kind(role), legacy_rbac::subjects(object.node))
+            (
+                legacy_rbac::role_kind(role),
+                legacy_rbac::subjects(object.node),
+            )
         } else {
-            (role.get("kind").text(), object.node.get("subjects").items().map(Subject::read).collect())
+            (
+                role.get("kind").text(),
+                object
+                    .node
+                    .get("subjects")
+                    .items()
+                    .map(Subject::read)
+                    .collect(),
+            )
         };
-        Some(Self { object, is_cluster, role_kind, role_name: role.get("name"), subjects })
+        Some(Self {
+            object,
+            is_cluster,
+            role_kind,
+            role_name: role.get("name"),
+            subjects,
+        })
     }
 
     pub fn names_cluster_role(&self) -> bool {

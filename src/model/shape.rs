@@ -25,11 +25,19 @@ pub struct Field {
 
 impl Field {
     pub const fn required(name: &'static str, shape: Shape) -> Self {
-        Self { name, shape, is_required: true }
+        Self {
+            name,
+            shape,
+            is_required: true,
+        }
     }
 
     pub const fn optional(name: &'static str, shape: Shape) -> Self {
-        Self { name, shape, is_required: false }
+        Self {
+            name,
+            shape,
+            is_required: false,
+        }
     }
 }
 
@@ -62,31 +70,47 @@ impl Shape {
                 format!("choose from {}", choices.join(", ")),
             ),
             Self::Set(_)
-                if node.items().len() == 0 || !node.items().map(|item| item.to_json().to_string()).all_unique() =>
+                if node.items().len() == 0
+                    || !node
+                        .items()
+                        .map(|item| item.to_json().to_string())
+                        .all_unique() =>
             {
-                fault(node, format!("`{name}` is empty or has a repeat"), "list each once".into())
+                fault(
+                    node,
+                    format!("`{name}` is empty or has a repeat"),
+                    "list each once".into(),
+                )
             }
-            Self::List(shape) | Self::Set(shape) => node.items().flat_map(|item| shape.faults(name, item)).collect(),
+            Self::List(shape) | Self::Set(shape) => node
+                .items()
+                .flat_map(|item| shape.faults(name, item))
+                .collect(),
             Self::Map(fields) | Self::ClosedMap(fields) => {
                 let known = fields.iter().flat_map(|field| match node.get(field.name) {
                     value
                         if value.exists()
-                            && !(field.is_required && value.kind() == Kind::String && value.text().is_empty()) =>
+                            && !(field.is_required
+                                && value.kind() == Kind::String
+                                && value.text().is_empty()) =>
                     {
                         field.shape.faults(field.name, value)
                     }
-                    value if field.is_required => {
-                        fault(value, format!("`{}` is absent or empty in `{name}`", field.name), "set it".into())
-                    }
+                    value if field.is_required => fault(
+                        value,
+                        format!("`{}` is absent or empty in `{name}`", field.name),
+                        "set it".into(),
+                    ),
                     _ => Vec::new(),
                 });
                 let names = fields.iter().map(|field| field.name);
-                let unknown = node
-                    .entries()
-                    .filter(|(key, _)| matches!(self, Self::ClosedMap(_)) && !names.clone().contains(key));
+                let unknown = node.entries().filter(|(key, _)| {
+                    matches!(self, Self::ClosedMap(_)) && !names.clone().contains(key)
+                });
                 let unknown = unknown.flat_map(|(key, value)| {
-                    let cure = closest(key, names.clone())
-                        .map_or("remove it".into(), |meant| format!("did you mean `{meant}`?"));
+                    let cure = closest(key, names.clone()).map_or("remove it".into(), |meant| {
+                        format!("did you mean `{meant}`?")
+                    });
                     fault(value, format!("`{name}` has no key `{key}`"), cure)
                 });
                 known.chain(unknown).collect()

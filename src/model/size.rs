@@ -27,7 +27,11 @@ fn bound(text: &str) -> usize {
         compressor.set_parameter(CParameter::WindowLog(15))?;
         Ok(compressor.compress(text.as_bytes())?.len())
     };
-    packed().map_or(usize::MAX, |size| encoded(size + size / 16 + text.len() / 100 + 32)).min(stored(text))
+    packed()
+        .map_or(usize::MAX, |size| {
+            encoded(size + size / 16 + text.len() / 100 + 32)
+        })
+        .min(stored(text))
 }
 
 fn gzipped(text: &str, level: u32) -> usize {
@@ -50,8 +54,15 @@ fn exact(text: &str) -> usize {
 
 /// The size, if it is over 85% of the limit. Upper bounds are tightened file by file, only until they settle it.
 pub fn near_limit(files: &[File]) -> Option<usize> {
-    let mut sizes =
-        files.iter().map(|file| (file, file.known_measure().unwrap_or_else(|| stored(file.text())))).collect_vec();
+    let mut sizes = files
+        .iter()
+        .map(|file| {
+            (
+                file,
+                file.known_measure().unwrap_or_else(|| stored(file.text())),
+            )
+        })
+        .collect_vec();
     let mut total: usize = sizes.iter().map(|(_, size)| size).sum();
     for (step, measure) in [bound, close_bound, exact].into_iter().enumerate() {
         sizes.sort_by_key(|(_, size)| std::cmp::Reverse(*size));

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use semver::Version;
 
-const MOVING_WORDS: &[&str] = &["master", "main", "head", "trunk", "nightly", "canary", "edge", "stable"];
+const MOVING_WORDS: &[&str] = &[
+    "master", "main", "head", "trunk", "nightly", "canary", "edge", "stable",
+];
 const UNFINISHED_WORDS: &[&str] = &["snapshot", "dev", "devel", "nightly", "dirty"];
 /// In the order that a release passes through them.
 const PREVIEW_WORDS: &[&str] = &["m", "alpha", "beta", "pre", "preview", "cr", "rc"];
@@ -60,26 +62,48 @@ fn has_word(text: &str, list: &[&str]) -> bool {
 /// The stage and count of a suffix such as `-rc.2` or `.Beta1`.
 fn preview(suffix: &str) -> Option<(usize, u64)> {
     let suffix = suffix.trim_start_matches(['-', '_', '.']);
-    let (word, rest) = suffix.split_at(suffix.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(suffix.len()));
-    let stage = PREVIEW_WORDS.iter().position(|listed| word.eq_ignore_ascii_case(listed))?;
-    Some((stage, words(rest).find(|word| !word.is_empty()).and_then(|count| count.parse().ok()).unwrap_or(0)))
+    let (word, rest) = suffix.split_at(
+        suffix
+            .find(|c: char| !c.is_ascii_alphabetic())
+            .unwrap_or(suffix.len()),
+    );
+    let stage = PREVIEW_WORDS
+        .iter()
+        .position(|listed| word.eq_ignore_ascii_case(listed))?;
+    Some((
+        stage,
+        words(rest)
+            .find(|word| !word.is_empty())
+            .and_then(|count| count.parse().ok())
+            .unwrap_or(0),
+    ))
 }
 
 impl<'a> Tag<'a> {
     fn dotted_numbers(self) -> impl Iterator<Item = Number> + use<'a> {
         let mut offset = 0;
-        self.0.split_inclusive(|c: char| !c.is_ascii_digit() && c != '.').filter_map(move |piece| {
-            let digits = piece.trim_matches(|c: char| !c.is_ascii_digit());
-            let start = offset + piece.find(digits).unwrap_or(0);
-            offset += piece.len();
-            let parts: Vec<u64> = digits.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
-            (parts.len() > 1).then_some(Number { parts, place: start..start + digits.len() })
-        })
+        self.0
+            .split_inclusive(|c: char| !c.is_ascii_digit() && c != '.')
+            .filter_map(move |piece| {
+                let digits = piece.trim_matches(|c: char| !c.is_ascii_digit());
+                let start = offset + piece.find(digits).unwrap_or(0);
+                offset += piece.len();
+                let parts: Vec<u64> = digits
+                    .split('.')
+                    .map(|part| part.parse().ok())
+                    .collect::<Option<_>>()?;
+                (parts.len() > 1).then_some(Number {
+                    parts,
+                    place: start..start + digits.len(),
+                })
+            })
     }
 
     /// The number that is `version`'s if there is one, as in `9.1.0-1.6.0`, else the first.
     fn number_for(self, version: &Version) -> Option<Number> {
-        let matching = self.dotted_numbers().find(|number| compare(&number.parts, &numbers(version)).is_eq());
+        let matching = self
+            .dotted_numbers()
+            .find(|number| compare(&number.parts, &numbers(version)).is_eq());
         matching.or_else(|| self.dotted_numbers().next())
     }
 
@@ -89,7 +113,8 @@ impl<'a> Tag<'a> {
 
     /// The first whole MAJOR.MINOR.PATCH in it.
     pub fn release(self) -> Option<[u64; 3]> {
-        self.dotted_numbers().find_map(|number| number.parts.first_chunk().copied())
+        self.dotted_numbers()
+            .find_map(|number| number.parts.first_chunk().copied())
     }
 
     /// `None` for a tag with no version in it.
@@ -98,13 +123,17 @@ impl<'a> Tag<'a> {
         let suffix = &self.0[number.place.end..];
         let is_unfinished = || match (preview(suffix), preview(&version.pre)) {
             (Some(ours), Some(theirs)) => ours < theirs,
-            (ours, _) => version.pre.is_empty() && (ours.is_some() || has_word(suffix, UNFINISHED_WORDS)),
+            (ours, _) => {
+                version.pre.is_empty() && (ours.is_some() || has_word(suffix, UNFINISHED_WORDS))
+            }
         };
         Some(match compare(&number.parts, &numbers(version)) {
             Ordering::Equal if is_unfinished() => Standing::Unfinished,
             Ordering::Equal => Standing::Same,
             Ordering::Greater => Standing::Ahead,
-            Ordering::Less if compare(&number.parts[..2], &numbers(version)).is_eq() => Standing::PatchBehind,
+            Ordering::Less if compare(&number.parts[..2], &numbers(version)).is_eq() => {
+                Standing::PatchBehind
+            }
             Ordering::Less => Standing::Behind,
         })
     }
@@ -115,16 +144,27 @@ impl<'a> Tag<'a> {
 
     /// The order of two tags' releases; equal when they share a number, `None` when either has none.
     pub fn compare(self, other: Tag) -> Option<Ordering> {
-        let is_shared = |ours: Number| other.dotted_numbers().any(|theirs| compare(&ours.parts, &theirs.parts).is_eq());
+        let is_shared = |ours: Number| {
+            other
+                .dotted_numbers()
+                .any(|theirs| compare(&ours.parts, &theirs.parts).is_eq())
+        };
         if self.dotted_numbers().any(is_shared) {
             return Some(Ordering::Equal);
         }
-        Some(compare(&self.dotted_numbers().next()?.parts, &other.dotted_numbers().next()?.parts))
+        Some(compare(
+            &self.dotted_numbers().next()?.parts,
+            &other.dotted_numbers().next()?.parts,
+        ))
     }
 
     /// Whether two tags differ only in their numbers. One repository may hold several programs, told apart by words.
     pub fn is_spelt_like(self, other: Tag) -> bool {
-        let letters = |tag: Tag| tag.0.trim_start_matches('v').replace(|c: char| !c.is_alphabetic(), "");
+        let letters = |tag: Tag| {
+            tag.0
+                .trim_start_matches('v')
+                .replace(|c: char| !c.is_alphabetic(), "")
+        };
         letters(self) == letters(other)
     }
 
@@ -136,21 +176,39 @@ impl<'a> Tag<'a> {
         }
         has_word(self.0, &["latest"])
             || !self.0.contains(|c: char| c.is_ascii_digit())
-            || has_word(self.0, MOVING_WORDS) && !self.has_version() && !words(self.0).any(|w| w.parse::<u64>().is_ok())
+            || has_word(self.0, MOVING_WORDS)
+                && !self.has_version()
+                && !words(self.0).any(|w| w.parse::<u64>().is_ok())
     }
 
     /// This tag as it would be spelt for `version`.
     pub fn respelt(self, version: &Version) -> String {
-        let Some(number) = self.number_for(version) else { return version.to_string().replace('+', "-") };
-        let padded = self.0[number.place.clone()].split('.').zip(numbers(version)).map(|(old, new)| {
-            let width = if old.starts_with('0') { old.len() } else { 1 };
-            format!("{new:0width$}")
-        });
+        let Some(number) = self.number_for(version) else {
+            return version.to_string().replace('+', "-");
+        };
+        let padded = self.0[number.place.clone()]
+            .split('.')
+            .zip(numbers(version))
+            .map(|(old, new)| {
+                let width = if old.starts_with('0') { old.len() } else { 1 };
+                format!("{new:0width$}")
+            });
         let mut suffix = self.0[number.place.end..].to_owned();
-        if preview(&suffix).is_some() || has_word(&suffix, UNFINISHED_WORDS) || has_word(&suffix, &["latest"]) {
-            suffix = if version.pre.is_empty() { String::new() } else { format!("-{}", version.pre) };
+        if preview(&suffix).is_some()
+            || has_word(&suffix, UNFINISHED_WORDS)
+            || has_word(&suffix, &["latest"])
+        {
+            suffix = if version.pre.is_empty() {
+                String::new()
+            } else {
+                format!("-{}", version.pre)
+            };
         }
-        format!("{}{}{suffix}", &self.0[..number.place.start], padded.collect::<Vec<_>>().join("."))
+        format!(
+            "{}{}{suffix}",
+            &self.0[..number.place.start],
+            padded.collect::<Vec<_>>().join(".")
+        )
     }
 }
 
@@ -176,7 +234,11 @@ mod tests {
             ("2.4.0", "2.4.1", Some(Standing::Ahead)),
             ("1.2.3", "main-ac1c1fd", None),
         ] {
-            assert_eq!(Tag(tag).standing(&version.parse().unwrap()), expected, "{version} against {tag}");
+            assert_eq!(
+                Tag(tag).standing(&version.parse().unwrap()),
+                expected,
+                "{version} against {tag}"
+            );
         }
     }
 
@@ -185,7 +247,14 @@ mod tests {
         for tag in ["latest", "ci", "master", "1.25-latest", "main-ubi9"] {
             assert!(Tag(tag).is_floating(), "{tag}");
         }
-        for tag in ["main-ac1c1fd", "deadbeef", "1.2.3-stable", "nightly-20240101", "v2", "latest-gabc1234"] {
+        for tag in [
+            "main-ac1c1fd",
+            "deadbeef",
+            "1.2.3-stable",
+            "nightly-20240101",
+            "v2",
+            "latest-gabc1234",
+        ] {
             assert!(!Tag(tag).is_floating(), "{tag}");
         }
     }

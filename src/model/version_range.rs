@@ -17,7 +17,11 @@ impl VersionRange {
         let words = words(text);
         let alternatives = words.split(|word| word == "||").map(|words| match words {
             [] => Err("a condition is missing".to_owned()),
-            _ => words.iter().flat_map(|word| expanded(word)).map(|word| condition(&word)).collect(),
+            _ => words
+                .iter()
+                .flat_map(|word| expanded(word))
+                .map(|word| condition(&word))
+                .collect(),
         });
         alternatives.collect::<Result<_, _>>().map(Self)
     }
@@ -28,9 +32,14 @@ impl VersionRange {
     }
 
     /// For each alternative, the part of a sorted list that all of its matches are in.
-    pub fn bounds<T>(&self, sorted: &[T], version: fn(&T) -> Option<&Version>) -> impl Iterator<Item = Range<usize>> {
+    pub fn bounds<T>(
+        &self,
+        sorted: &[T],
+        version: fn(&T) -> Option<&Version>,
+    ) -> impl Iterator<Item = Range<usize>> {
         let narrow = move |part: Range<usize>, (passing, bound): &Condition| {
-            let order = |item: &T| version(item).map_or(Less, |version| version.cmp_precedence(bound));
+            let order =
+                |item: &T| version(item).map_or(Less, |version| version.cmp_precedence(bound));
             let (below, up_to) = (
                 sorted.partition_point(|item| order(item).is_lt()),
                 sorted.partition_point(|item| order(item).is_le()),
@@ -51,7 +60,9 @@ impl VersionRange {
             };
             part.start.max(start)..part.end.min(end)
         };
-        self.0.iter().map(move |conditions| conditions.iter().fold(0..sorted.len(), narrow))
+        self.0
+            .iter()
+            .map(move |conditions| conditions.iter().fold(0..sorted.len(), narrow))
     }
 }
 
@@ -59,7 +70,10 @@ impl VersionRange {
 fn words(text: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();
     for piece in text.split(' ') {
-        match words.last_mut().filter(|word| word.ends_with(['<', '>', '='])) {
+        match words
+            .last_mut()
+            .filter(|word| word.ends_with(['<', '>', '=']))
+        {
             Some(word) => word.push_str(piece),
             None => words.push(piece.to_owned()),
         }
@@ -69,7 +83,10 @@ fn words(text: &str) -> Vec<String> {
 }
 
 fn split_operator(word: &str) -> (&str, &str) {
-    word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(word.len()))
+    word.split_at(
+        word.find(|c: char| c.is_ascii_digit())
+            .unwrap_or(word.len()),
+    )
 }
 
 /// Spells out a wildcard such as `1.2.x`. Any `x` takes this path, even one in a pre-release.
@@ -113,10 +130,17 @@ fn condition(word: &str) -> Result<Condition, String> {
         "<" => &[Less],
         "<=" => &[Less, Equal],
         "!" | "!=" => &[Less, Greater],
-        other if other.ends_with('v') => return Err(format!("the version in `{word}` starts with `v`")),
+        other if other.ends_with('v') => {
+            return Err(format!("the version in `{word}` starts with `v`"));
+        }
         other => return Err(format!("`{other}` is not an operator")),
     };
-    Ok((passing, version.parse().map_err(|_| format!("`{version}` is not a whole MAJOR.MINOR.PATCH version"))?))
+    Ok((
+        passing,
+        version
+            .parse()
+            .map_err(|_| format!("`{version}` is not a whole MAJOR.MINOR.PATCH version"))?,
+    ))
 }
 
 #[cfg(test)]
@@ -138,10 +162,23 @@ mod tests {
             ("1.0.0 - 2.0.0", "1.5.0", false),
         ] {
             let range = VersionRange::parse(range).unwrap();
-            assert_eq!(range.contains(&version.parse().unwrap()), expected, "{version} in {range:?}");
+            assert_eq!(
+                range.contains(&version.parse().unwrap()),
+                expected,
+                "{version} in {range:?}"
+            );
         }
-        for invalid in ["", "*", "^1.0.0", "~1.0.0", ">=1.0", ">=v1.0.0", ">=1.0.0, <2.0.0", ">1.0.0<2.0.0", "1.0.0 ||"]
-        {
+        for invalid in [
+            "",
+            "*",
+            "^1.0.0",
+            "~1.0.0",
+            ">=1.0",
+            ">=v1.0.0",
+            ">=1.0.0, <2.0.0",
+            ">1.0.0<2.0.0",
+            "1.0.0 ||",
+        ] {
             assert!(VersionRange::parse(invalid).is_err(), "{invalid}");
         }
     }

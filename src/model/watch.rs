@@ -40,25 +40,44 @@ fn is_watch_name(name: &str) -> bool {
 
 impl<'a> Workload<'a> {
     fn running_env(&self) -> impl Iterator<Item = Node<'a>> {
-        self.containers.iter().filter(|container| !container.is_init).flat_map(|container| container.env())
+        self.containers
+            .iter()
+            .filter(|container| !container.is_init)
+            .flat_map(|container| container.env())
     }
 
     /// The watch setting, and the node that shows it.
     pub fn watch(&self) -> (Watch<'a>, Node<'a>) {
-        if let Some(env) = self.running_env().find(|env| is_targets(field_path(env.get("valueFrom")))) {
+        if let Some(env) = self
+            .running_env()
+            .find(|env| is_targets(field_path(env.get("valueFrom"))))
+        {
             return (Watch::Targets, env.get("name"));
         }
-        let mut mounted = self.pod.get("volumes").items().flat_map(|volume| volume.at("downwardAPI.items").items());
+        let mut mounted = self
+            .pod
+            .get("volumes")
+            .items()
+            .flat_map(|volume| volume.at("downwardAPI.items").items());
         if let Some(item) = mounted.find(|item| is_targets(field_path(*item))) {
             return (Watch::Targets, field_path(item));
         }
-        let named = self.running_env().filter(|env| is_watch_name(env.get("name").text()));
+        let named = self
+            .running_env()
+            .filter(|env| is_watch_name(env.get("name").text()));
         if let Some(env) = named.min_by_key(|env| env.get("name").text().len()) {
             return (self.env_value(env, true), env.get("name"));
         }
-        let arguments = self.containers.iter().flat_map(|container| container.command_line());
+        let arguments = self
+            .containers
+            .iter()
+            .flat_map(|container| container.command_line());
         for argument in arguments.filter(|argument| argument.text().starts_with('-')) {
-            if let Some((_, value)) = argument.text().split_once('=').filter(|(flag, _)| is_watch_name(flag)) {
+            if let Some((_, value)) = argument
+                .text()
+                .split_once('=')
+                .filter(|(flag, _)| is_watch_name(flag))
+            {
                 return (self.literal_value(value, true), argument);
             }
         }
@@ -75,15 +94,23 @@ impl<'a> Workload<'a> {
 
     fn env_value(&self, env: Node<'a>, follow: bool) -> Watch<'a> {
         match env.get("valueFrom").existing() {
-            Some(source) if field_path(source).text() == "metadata.namespace" => Watch::OwnNamespace,
+            Some(source) if field_path(source).text() == "metadata.namespace" => {
+                Watch::OwnNamespace
+            }
             Some(_) => Watch::Hidden,
             None => self.literal_value(env.get("value").text(), follow),
         }
     }
 
     fn literal_value(&self, value: &'a str, follow: bool) -> Watch<'a> {
-        let variable = value.strip_prefix("$(").and_then(|rest| rest.strip_suffix(')')).filter(|_| follow);
-        match self.running_env().find(|env| Some(env.get("name").text()) == variable) {
+        let variable = value
+            .strip_prefix("$(")
+            .and_then(|rest| rest.strip_suffix(')'))
+            .filter(|_| follow);
+        match self
+            .running_env()
+            .find(|env| Some(env.get("name").text()) == variable)
+        {
             Some(env) => self.env_value(env, false),
             None if value.contains('$') => Watch::Hidden,
             None if ["", "*", "\"\""].contains(&value) => Watch::Empty,
@@ -92,19 +119,31 @@ impl<'a> Workload<'a> {
     }
 
     pub fn has_env_from(&self) -> bool {
-        self.containers.iter().any(|container| container.node.get("envFrom").items().len() > 0)
+        self.containers
+            .iter()
+            .any(|container| container.node.get("envFrom").items().len() > 0)
     }
 
     /// The variables and flags that could tell the program a namespace, whatever they are called.
     pub fn namespace_carriers(&self) -> Vec<&'a str> {
         let mentions = |text: &str| text.to_ascii_lowercase().contains("namespace");
-        let env = self.running_env().filter(|&env| match self.env_value(env, true) {
-            Watch::OwnNamespace => true,
-            Watch::Empty => false,
-            _ => mentions(env.get("name").text()),
-        });
-        let arguments = self.containers.iter().flat_map(|container| container.command_line());
-        let flags = arguments.filter_map(|argument| argument.text().split('=').next()).filter(|flag| mentions(flag));
-        env.map(|env| env.get("name").text()).chain(flags).chain(self.has_env_from().then_some("envFrom")).collect()
+        let env = self
+            .running_env()
+            .filter(|&env| match self.env_value(env, true) {
+                Watch::OwnNamespace => true,
+                Watch::Empty => false,
+                _ => mentions(env.get("name").text()),
+            });
+        let arguments = self
+            .containers
+            .iter()
+            .flat_map(|container| container.command_line());
+        let flags = arguments
+            .filter_map(|argument| argument.text().split('=').next())
+            .filter(|flag| mentions(flag));
+        env.map(|env| env.get("name").text())
+            .chain(flags)
+            .chain(self.has_env_from().then_some("envFrom"))
+            .collect()
     }
 }

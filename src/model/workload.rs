@@ -20,7 +20,10 @@ impl<'a> Container<'a> {
     }
 
     pub fn command_line(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        self.node.get("command").items().chain(self.node.get("args").items())
+        self.node
+            .get("command")
+            .items()
+            .chain(self.node.get("args").items())
     }
 }
 
@@ -40,11 +43,25 @@ pub struct Workload<'a> {
 impl<'a> Workload<'a> {
     pub fn read(name: Node<'a>, pod: Node<'a>) -> Self {
         let containers = |field, is_init| {
-            pod.get(field).items().map(move |node| Container { node, image: Image::read(node.get("image")), is_init })
+            pod.get(field).items().map(move |node| Container {
+                node,
+                image: Image::read(node.get("image")),
+                is_init,
+            })
         };
-        let containers = containers("containers", false).chain(containers("initContainers", true)).collect();
+        let containers = containers("containers", false)
+            .chain(containers("initContainers", true))
+            .collect();
         let absent = Node::absent(pod.file);
-        Self { name, namespace: "", pod, selector: absent, labels: absent, containers, serving_cert: None }
+        Self {
+            name,
+            namespace: "",
+            pod,
+            selector: absent,
+            labels: absent,
+            containers,
+            serving_cert: None,
+        }
     }
 
     pub fn of_object(object: Object<'a>) -> Option<Self> {
@@ -52,10 +69,17 @@ impl<'a> Workload<'a> {
             ("", "Pod") => "spec",
             ("batch", "CronJob") => "spec.jobTemplate.spec.template.spec",
             ("batch", "Job") | (_, "DeploymentConfig") => "spec.template.spec",
-            ("apps" | "extensions", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet") => "spec.template.spec",
+            ("apps" | "extensions", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet") => {
+                "spec.template.spec"
+            }
             _ => return None,
         };
-        let is_test = object.node.at("metadata.annotations").entry("helm.sh/hook").text().starts_with("test");
+        let is_test = object
+            .node
+            .at("metadata.annotations")
+            .entry("helm.sh/hook")
+            .text()
+            .starts_with("test");
         let workload = Self::read(object.node.at("metadata.name"), object.node.at(path));
         (!is_test).then_some(Self {
             namespace: object.namespace().text(),
@@ -65,8 +89,13 @@ impl<'a> Workload<'a> {
     }
 
     pub fn of_csv(spec: Node<'a>) -> Vec<Self> {
-        let served = spec.get("webhookdefinitions").items().chain(spec.at("apiservicedefinitions.owned").items());
-        let serving: Vec<_> = served.map(|entry| entry.get("deploymentName").text()).collect();
+        let served = spec
+            .get("webhookdefinitions")
+            .items()
+            .chain(spec.at("apiservicedefinitions.owned").items());
+        let serving: Vec<_> = served
+            .map(|entry| entry.get("deploymentName").text())
+            .collect();
         let deployments = spec.at("install.spec.deployments").items();
         deployments
             .map(|entry| {
@@ -84,8 +113,15 @@ impl<'a> Workload<'a> {
     }
 
     pub fn account_node(&self) -> Node<'a> {
-        let (current, deprecated) = (self.pod.get("serviceAccountName"), self.pod.get("serviceAccount"));
-        if current.non_empty().is_none() && deprecated.non_empty().is_some() { deprecated } else { current }
+        let (current, deprecated) = (
+            self.pod.get("serviceAccountName"),
+            self.pod.get("serviceAccount"),
+        );
+        if current.non_empty().is_none() && deprecated.non_empty().is_some() {
+            deprecated
+        } else {
+            current
+        }
     }
 
     pub fn account(&self) -> &'a str {

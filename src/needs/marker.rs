@@ -14,7 +14,10 @@ pub struct Marker {
 pub fn parse(arguments: &str) -> Result<Marker, String> {
     let (mut marker, mut scanner) = (Marker::default(), Scanner(arguments.trim()));
     while !scanner.0.is_empty() {
-        let (key, rest) = scanner.0.split_once('=').ok_or_else(|| format!("`{}` has no value", scanner.0))?;
+        let (key, rest) = scanner
+            .0
+            .split_once('=')
+            .ok_or_else(|| format!("`{}` has no value", scanner.0))?;
         scanner.0 = rest;
         match key.trim() {
             "verbs" => marker.rule.verbs = scanner.list()?,
@@ -30,8 +33,17 @@ pub fn parse(arguments: &str) -> Result<Marker, String> {
             return Err(format!("a comma is missing before `{}`", scanner.0));
         }
     }
-    marker.rule.groups.iter_mut().filter(|group| *group == "core").for_each(String::clear);
-    if marker.rule.verbs.is_empty() { Err("it has no `verbs`".into()) } else { Ok(marker) }
+    marker
+        .rule
+        .groups
+        .iter_mut()
+        .filter(|group| *group == "core")
+        .for_each(String::clear);
+    if marker.rule.verbs.is_empty() {
+        Err("it has no `verbs`".into())
+    } else {
+        Ok(marker)
+    }
 }
 
 struct Scanner<'a>(&'a str);
@@ -39,7 +51,10 @@ struct Scanner<'a>(&'a str);
 impl Scanner<'_> {
     fn eat(&mut self, wanted: char) -> bool {
         self.0 = self.0.trim_start();
-        self.0.strip_prefix(wanted).map(|rest| self.0 = rest).is_some()
+        self.0
+            .strip_prefix(wanted)
+            .map(|rest| self.0 = rest)
+            .is_some()
     }
 
     /// `None` where nothing is written, which differs from `""`.
@@ -51,7 +66,9 @@ impl Scanner<'_> {
                 return Ok(Some(item.to_owned()));
             }
         }
-        let (item, rest) = self.0.split_at(self.0.find([',', ';', '}']).unwrap_or(self.0.len()));
+        let (item, rest) = self
+            .0
+            .split_at(self.0.find([',', ';', '}']).unwrap_or(self.0.len()));
         self.0 = rest;
         Ok(Some(item.trim().to_owned()).filter(|item| !item.is_empty()))
     }
@@ -62,7 +79,11 @@ impl Scanner<'_> {
         while self.eat(if is_braced { ',' } else { ';' }) {
             items.extend(self.item()?);
         }
-        if is_braced && !self.eat('}') { Err("a `{` is not closed".into()) } else { Ok(items) }
+        if is_braced && !self.eat('}') {
+            Err("a `{` is not closed".into())
+        } else {
+            Ok(items)
+        }
     }
 }
 
@@ -78,9 +99,24 @@ mod tests {
             parse(r#"verbs=x, groups=core;"";apps;,resources={ a/status, `b`,"c;d"},namespace=ns,verbs=get"#).unwrap();
         assert_eq!(marker.rule.groups, ["", "", "apps"]);
         assert_eq!(marker.rule.resources, ["a/status", "b", "c;d"]);
-        assert_eq!((marker.rule.verbs, marker.namespace), (vec!["get".to_owned()], Some("ns".to_owned())));
-        assert!(parse("groups=,resources=pods,verbs=get").unwrap().rule.groups.is_empty());
-        for malformed in ["resource=pods,verbs=get", "resources=pods", "verbs=get,list", "verbs={get", "verbs=\"get"] {
+        assert_eq!(
+            (marker.rule.verbs, marker.namespace),
+            (vec!["get".to_owned()], Some("ns".to_owned()))
+        );
+        assert!(
+            parse("groups=,resources=pods,verbs=get")
+                .unwrap()
+                .rule
+                .groups
+                .is_empty()
+        );
+        for malformed in [
+            "resource=pods,verbs=get",
+            "resources=pods",
+            "verbs=get,list",
+            "verbs={get",
+            "verbs=\"get",
+        ] {
             assert!(parse(malformed).is_err(), "{malformed}");
         }
     }

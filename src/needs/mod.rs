@@ -35,7 +35,10 @@ impl Place {
 
 impl From<Span<'_>> for Place {
     fn from(span: Span) -> Self {
-        Self { file: span.file.clone(), range: span.start..span.end }
+        Self {
+            file: span.file.clone(),
+            range: span.start..span.end,
+        }
     }
 }
 
@@ -50,19 +53,42 @@ pub struct OwnedRule {
 
 impl OwnedRule {
     pub fn view(&self) -> PolicyRule<'_> {
-        let [verbs, groups, resources, names, urls] =
-            [&self.verbs, &self.groups, &self.resources, &self.names, &self.urls]
-                .map(|list| list.iter().map(String::as_str).collect());
-        PolicyRule { verbs, groups, resources, names, urls, node: None }
+        let [verbs, groups, resources, names, urls] = [
+            &self.verbs,
+            &self.groups,
+            &self.resources,
+            &self.names,
+            &self.urls,
+        ]
+        .map(|list| list.iter().map(String::as_str).collect());
+        PolicyRule {
+            verbs,
+            groups,
+            resources,
+            names,
+            urls,
+            node: None,
+        }
     }
 }
 
 impl From<&PolicyRule<'_>> for OwnedRule {
     fn from(rule: &PolicyRule) -> Self {
-        let [verbs, groups, resources, names, urls] =
-            [&rule.verbs, &rule.groups, &rule.resources, &rule.names, &rule.urls]
-                .map(|list| list.iter().map(|item| item.to_string()).collect());
-        Self { verbs, groups, resources, names, urls }
+        let [verbs, groups, resources, names, urls] = [
+            &rule.verbs,
+            &rule.groups,
+            &rule.resources,
+            &rule.names,
+            &rule.urls,
+        ]
+        .map(|list| list.iter().map(|item| item.to_string()).collect());
+        Self {
+            verbs,
+            groups,
+            resources,
+            names,
+            urls,
+        }
     }
 }
 
@@ -108,9 +134,15 @@ pub struct Needs {
 impl Needs {
     pub fn gather(sources: &Sources) -> Self {
         let mut found = go::Program::parse(&sources.go).needs();
-        for role in Object::all_in(&sources.manifests).into_iter().filter_map(Role::read) {
-            let reach =
-                if role.is_cluster { Reach::Watched } else { Reach::Namespace(role.object.namespace().text().into()) };
+        for role in Object::all_in(&sources.manifests)
+            .into_iter()
+            .filter_map(Role::read)
+        {
+            let reach = if role.is_cluster {
+                Reach::Watched
+            } else {
+                Reach::Namespace(role.object.namespace().text().into())
+            };
             found.needs.extend(role.rules.iter().map(|rule| Need {
                 rule: rule.into(),
                 evidence: Evidence::Role,
@@ -118,7 +150,9 @@ impl Needs {
                 place: rule.node.unwrap_or(role.object.node).span().into(),
             }));
         }
-        found.needs.sort_by(|left, right| left.evidence.cmp(&right.evidence));
+        found
+            .needs
+            .sort_by(|left, right| left.evidence.cmp(&right.evidence));
         found
     }
 }
@@ -140,10 +174,16 @@ pub struct Creations {
 
 impl Creations {
     pub fn roles(&self) -> Vec<Role<'_>> {
-        Object::all_in(&self.manifests).into_iter().filter_map(Role::read).collect()
+        Object::all_in(&self.manifests)
+            .into_iter()
+            .filter_map(Role::read)
+            .collect()
     }
 
     pub fn gather(sources: Sources) -> Self {
-        Self { manifests: sources.manifests, ..go::Program::parse(&sources.go).creations() }
+        Self {
+            manifests: sources.manifests,
+            ..go::Program::parse(&sources.go).creations()
+        }
     }
 }

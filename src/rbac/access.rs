@@ -62,9 +62,19 @@ impl Grant<'_> {
     /// Whether it is the same rule as `other`, word for word, and holds at least as widely.
     pub fn repeats(&self, other: &Grant) -> bool {
         let (ours, theirs) = (&self.rule, &other.rule);
-        (&ours.resources, &ours.groups, &ours.verbs, &ours.names, &ours.urls)
-            == (&theirs.resources, &theirs.groups, &theirs.verbs, &theirs.names, &theirs.urls)
-            && self.scope.includes(other.scope)
+        (
+            &ours.resources,
+            &ours.groups,
+            &ours.verbs,
+            &ours.names,
+            &ours.urls,
+        ) == (
+            &theirs.resources,
+            &theirs.groups,
+            &theirs.verbs,
+            &theirs.names,
+            &theirs.urls,
+        ) && self.scope.includes(other.scope)
     }
 }
 
@@ -85,8 +95,14 @@ impl<'a> Access<'a> {
         access.add_shipped(bundle);
         access.add_csv_permissions(bundle, install);
         access.add_serving_roles(bundle, install);
-        if install.targets.is_empty() && is_lift_certain(bundle, install) && has_permissions(bundle, account) {
-            access.add(PolicyRule::new(&["get", "list", "watch"], "", "namespaces"), Scope::Cluster);
+        if install.targets.is_empty()
+            && is_lift_certain(bundle, install)
+            && has_permissions(bundle, account)
+        {
+            access.add(
+                PolicyRule::new(&["get", "list", "watch"], "", "namespaces"),
+                Scope::Cluster,
+            );
         }
         access
     }
@@ -101,35 +117,80 @@ impl<'a> Access<'a> {
     }
 
     fn empty(account: &'a str, home: &'a str) -> Self {
-        Self { account, home, grants: Vec::new(), has_opaque_role: false, index: OnceLock::new() }
+        Self {
+            account,
+            home,
+            grants: Vec::new(),
+            has_opaque_role: false,
+            index: OnceLock::new(),
+        }
     }
 
     fn before_plan(bundle: &'a Bundle<'a>, install: &Install<'a>, account: &'a str) -> Self {
-        let mut access = Self::empty(account, bundle.namespace_of(account).unwrap_or(install.namespace));
+        let mut access = Self::empty(
+            account,
+            bundle.namespace_of(account).unwrap_or(install.namespace),
+        );
         for role in built_in::FOR_EVERYONE {
-            access.add_all(built_in::rules(role).unwrap_or(&[]), Scope::Cluster, Origin::Everyone);
+            access.add_all(
+                built_in::rules(role).unwrap_or(&[]),
+                Scope::Cluster,
+                Origin::Everyone,
+            );
         }
-        let mut named = bundle.permissions.iter().filter_map(|permission| permission.account.non_empty()).peekable();
-        if named.peek().is_none() && account == "default" && !bundle.is_plain() || named.any(|name| name == account) {
-            let rule = PolicyRule::new(&["get", "update", "patch"], "operators.coreos.com", "operatorconditions");
-            access.add(PolicyRule { names: vec![bundle.name], ..rule }, install.home());
+        let mut named = bundle
+            .permissions
+            .iter()
+            .filter_map(|permission| permission.account.non_empty())
+            .peekable();
+        if named.peek().is_none() && account == "default" && !bundle.is_plain()
+            || named.any(|name| name == account)
+        {
+            let rule = PolicyRule::new(
+                &["get", "update", "patch"],
+                "operators.coreos.com",
+                "operatorconditions",
+            );
+            access.add(
+                PolicyRule {
+                    names: vec![bundle.name],
+                    ..rule
+                },
+                install.home(),
+            );
         }
         access
     }
 
     fn add(&mut self, rule: PolicyRule<'a>, scope: Scope<'a>) {
-        self.grants.push(Grant { rule: Cow::Owned(rule), scope, origin: Origin::Olm });
+        self.grants.push(Grant {
+            rule: Cow::Owned(rule),
+            scope,
+            origin: Origin::Olm,
+        });
     }
 
     fn add_all(&mut self, rules: &'a [PolicyRule<'a>], scope: Scope<'a>, origin: Origin<'a>) {
-        self.grants.extend(rules.iter().map(|rule| Grant { rule: Cow::Borrowed(rule), scope, origin }));
+        self.grants.extend(rules.iter().map(|rule| Grant {
+            rule: Cow::Borrowed(rule),
+            scope,
+            origin,
+        }));
     }
 
     fn add_csv_permissions(&mut self, bundle: &'a Bundle<'a>, install: &Install<'a>) {
         let account = self.account;
-        for permission in bundle.permissions.iter().filter(|permission| permission.account.text() == account) {
+        for permission in bundle
+            .permissions
+            .iter()
+            .filter(|permission| permission.account.text() == account)
+        {
             if permission.is_cluster {
-                self.add_all(&permission.rules, Scope::Cluster, Origin::ClusterPermissions);
+                self.add_all(
+                    &permission.rules,
+                    Scope::Cluster,
+                    Origin::ClusterPermissions,
+                );
                 continue;
             }
             self.add_all(&permission.rules, install.home(), Origin::Permissions);
@@ -138,7 +199,11 @@ impl<'a> Access<'a> {
             }
             // OLM copies roles only for a CSV whose mode it accepts.
             let is_accepted = install.mode.is_some_and(|mode| bundle.supports(mode));
-            for target in install.targets.iter().filter(|&&target| is_accepted && target != install.namespace) {
+            for target in install
+                .targets
+                .iter()
+                .filter(|&&target| is_accepted && target != install.namespace)
+            {
                 self.add_all(&permission.rules, Scope::Namespace(target), Origin::Copied);
             }
         }
@@ -146,10 +211,17 @@ impl<'a> Access<'a> {
 
     fn add_shipped(&mut self, bundle: &'a Bundle<'a>) {
         let (account, home) = (self.account, self.home);
-        for binding in bundle.bindings.iter().filter(|binding| binding.reaches(bundle, account, home)) {
+        for binding in bundle
+            .bindings
+            .iter()
+            .filter(|binding| binding.reaches(bundle, account, home))
+        {
             let role = resolve_role(bundle, binding).unwrap_or_default();
-            let scope =
-                if binding.is_cluster { Scope::Cluster } else { Scope::Namespace(binding.lands_in(bundle, home)) };
+            let scope = if binding.is_cluster {
+                Scope::Cluster
+            } else {
+                Scope::Namespace(binding.lands_in(bundle, home))
+            };
             self.has_opaque_role |= role.is_opaque;
             self.grants.extend(role.rules.into_iter().map(|rule| Grant {
                 rule,
@@ -161,12 +233,24 @@ impl<'a> Access<'a> {
 
     fn add_serving_roles(&mut self, bundle: &'a Bundle<'a>, install: &Install<'a>) {
         let account = self.account;
-        let own = bundle.workloads.iter().filter(|workload| workload.account() == account);
+        let own = bundle
+            .workloads
+            .iter()
+            .filter(|workload| workload.account() == account);
         for secret in own.filter_map(|workload| workload.serving_cert.as_deref()) {
-            self.add(PolicyRule { names: vec![secret], ..PolicyRule::new(&["get"], "", "secrets") }, install.home());
+            self.add(
+                PolicyRule {
+                    names: vec![secret],
+                    ..PolicyRule::new(&["get"], "", "secrets")
+                },
+                install.home(),
+            );
             for (role, scope) in [
                 ("system:auth-delegator", Scope::Cluster),
-                ("extension-apiserver-authentication-reader", Scope::Namespace("kube-system")),
+                (
+                    "extension-apiserver-authentication-reader",
+                    Scope::Namespace("kube-system"),
+                ),
             ] {
                 self.add_all(built_in::rules(role).unwrap_or(&[]), scope, Origin::Olm);
             }
@@ -174,7 +258,11 @@ impl<'a> Access<'a> {
     }
 
     /// The grants that may bear on a resource or its subresources, and perhaps others, in order.
-    pub fn near(&self, group: &str, resource: &str) -> impl Iterator<Item = &Grant<'a>> + use<'_, 'a> {
+    pub fn near(
+        &self,
+        group: &str,
+        resource: &str,
+    ) -> impl Iterator<Item = &Grant<'a>> + use<'_, 'a> {
         match self.grants.len() {
             ..LEAST_INDEXED => Either::Left(self.grants.iter()),
             _ => Either::Right(
@@ -188,7 +276,11 @@ impl<'a> Access<'a> {
 
     /// The grant that allows `request` at `scope`.
     pub fn grant_for(&self, request: &Request, scope: Scope) -> Option<&Grant<'a>> {
-        let scope = if request.is_url { Scope::Cluster } else { scope };
+        let scope = if request.is_url {
+            Scope::Cluster
+        } else {
+            scope
+        };
         self.near(request.group, request.resource)
             .find(|grant| grant.rule.allows(request) && grant.scope.includes(scope))
     }
@@ -199,25 +291,40 @@ impl<'a> Access<'a> {
 
     /// A grant that allows `request` in at least one namespace.
     pub fn grant_anywhere(&self, request: &Request) -> Option<&Grant<'a>> {
-        self.near(request.group, request.resource).find(|grant| grant.rule.allows(request))
+        self.near(request.group, request.resource)
+            .find(|grant| grant.rule.allows(request))
     }
 
     /// Whether the account has any verb on the resource, anywhere.
     pub fn touches(&self, group: &str, resource: &str) -> bool {
-        self.near(group, resource).any(|grant| grant.rule.lists_resource(group, resource))
+        self.near(group, resource)
+            .any(|grant| grant.rule.lists_resource(group, resource))
     }
 
     /// The API server's words for refusing `request`.
     pub fn denial(&self, request: &Request, scope: Scope) -> String {
-        let Request { verb, group, resource, .. } = request;
-        let user = format!("User \"system:serviceaccount:{}:{}\"", self.home, self.account);
+        let Request {
+            verb,
+            group,
+            resource,
+            ..
+        } = request;
+        let user = format!(
+            "User \"system:serviceaccount:{}:{}\"",
+            self.home, self.account
+        );
         if request.is_url {
             return format!("forbidden: {user} cannot {verb} path \"{resource}\"");
         }
-        let place =
-            scope.namespace().map_or("at the cluster scope".to_owned(), |name| format!("in the namespace \"{name}\""));
+        let place = scope
+            .namespace()
+            .map_or("at the cluster scope".to_owned(), |name| {
+                format!("in the namespace \"{name}\"")
+            });
         let subject = resources::qualified(group, resources::without_subresource(resource));
-        format!("{subject} is forbidden: {user} cannot {verb} resource \"{resource}\" in API group \"{group}\" {place}")
+        format!(
+            "{subject} is forbidden: {user} cannot {verb} resource \"{resource}\" in API group \"{group}\" {place}"
+        )
     }
 
     pub fn authored(&self) -> impl Iterator<Item = &Grant<'a>> {
@@ -226,21 +333,32 @@ impl<'a> Access<'a> {
 }
 
 fn has_permissions(bundle: &Bundle, account: &str) -> bool {
-    bundle.permissions.iter().any(|permission| !permission.is_cluster && permission.account.text() == account)
+    bundle
+        .permissions
+        .iter()
+        .any(|permission| !permission.is_cluster && permission.account.text() == account)
 }
 
 /// OLM skips the lift, and so its rule on namespaces, once cluster-wide access covers every account's `permissions`.
 /// That races with the InstallPlan, so the rule can be relied on only when something is not covered.
 fn is_lift_certain(bundle: &Bundle, install: &Install) -> bool {
     let unlifted = Install::new(None, install.namespace);
-    let namespaced = bundle.permissions.iter().filter(|permission| !permission.is_cluster);
-    namespaced.into_group_map_by(|permission| permission.account.text()).into_iter().any(|(account, permissions)| {
-        let mut access = Access::empty(account, install.namespace);
-        access.add_shipped(bundle);
-        access.add_csv_permissions(bundle, &unlifted);
-        let rules = permissions.iter().flat_map(|permission| &permission.rules);
-        rules.flat_map(PolicyRule::requests).any(|request| !access.allows(&request, Scope::Cluster))
-    })
+    let namespaced = bundle
+        .permissions
+        .iter()
+        .filter(|permission| !permission.is_cluster);
+    namespaced
+        .into_group_map_by(|permission| permission.account.text())
+        .into_iter()
+        .any(|(account, permissions)| {
+            let mut access = Access::empty(account, install.namespace);
+            access.add_shipped(bundle);
+            access.add_csv_permissions(bundle, &unlifted);
+            let rules = permissions.iter().flat_map(|permission| &permission.rules);
+            rules
+                .flat_map(PolicyRule::requests)
+                .any(|request| !access.allows(&request, Scope::Cluster))
+        })
 }
 
 impl<'a> Binding<'a> {

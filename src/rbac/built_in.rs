@@ -6,8 +6,12 @@ use std::sync::LazyLock;
 use crate::model::{PolicyRule, table_rows};
 
 /// The roles that are bound to every service account.
-pub const FOR_EVERYONE: [&str; 4] =
-    ["system:basic-user", "system:discovery", "system:public-info-viewer", "system:service-account-issuer-discovery"];
+pub const FOR_EVERYONE: [&str; 4] = [
+    "system:basic-user",
+    "system:discovery",
+    "system:public-info-viewer",
+    "system:service-account-issuer-discovery",
+];
 
 /// OpenShift's roles, whose rules vary with the cluster, apart from those that start with `system:`.
 const OPENSHIFT: &[&str] = &[
@@ -35,10 +39,21 @@ pub fn rules(role: &str) -> Option<&'static [PolicyRule<'static>]> {
         let mut roles: HashMap<_, Vec<_>> = HashMap::new();
         for row in table_rows(include_str!("../data/roles.tsv")) {
             let list = |column: usize| -> Vec<&'static str> {
-                row[column].split_terminator(',').map(|item| if item == "core" { "" } else { item }).collect()
+                row[column]
+                    .split_terminator(',')
+                    .map(|item| if item == "core" { "" } else { item })
+                    .collect()
             };
-            let (verbs, groups, resources, names, urls) = (list(1), list(2), list(3), list(4), list(5));
-            roles.entry(row[0]).or_default().push(PolicyRule { verbs, groups, resources, names, urls, node: None });
+            let (verbs, groups, resources, names, urls) =
+                (list(1), list(2), list(3), list(4), list(5));
+            roles.entry(row[0]).or_default().push(PolicyRule {
+                verbs,
+                groups,
+                resources,
+                names,
+                urls,
+                node: None,
+            });
         }
         roles
     });

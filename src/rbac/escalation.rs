@@ -32,7 +32,10 @@ impl<'a> Creation<'a> {
     /// The first step that decides wins, in the server's order.
     pub fn refusal(&self, access: &Access) -> Option<Refusal<'a>> {
         let holds = |request: &Request| {
-            self.scope.map_or_else(|| access.grant_anywhere(request).is_some(), |scope| access.allows(request, scope))
+            self.scope.map_or_else(
+                || access.grant_anywhere(request).is_some(),
+                |scope| access.allows(request, scope),
+            )
         };
         // A POST carries no name, so a rule that is limited to names never matches it.
         let create = Request::new("create", RBAC_GROUP, self.resource);
@@ -40,19 +43,36 @@ impl<'a> Creation<'a> {
             return Some(Refusal::NoCreate(create));
         }
         let waiver = match self.bound {
-            Some((resource, name)) => Request { name, ..Request::new("bind", RBAC_GROUP, resource) },
-            None => Request { verb: "escalate", ..create },
+            Some((resource, name)) => Request {
+                name,
+                ..Request::new("bind", RBAC_GROUP, resource)
+            },
+            None => Request {
+                verb: "escalate",
+                ..create
+            },
         };
         if holds(&waiver) {
             return None;
         }
-        let Some(rules) = &self.rules else { return Some(Refusal::RoleNotFound) };
+        let Some(rules) = &self.rules else {
+            return Some(Refusal::RoleNotFound);
+        };
         // A rule that is limited to names never covers one that is not, even if one of its names is empty.
         let covers = |request: &Request| {
-            holds(request) && (!request.name.is_empty() || holds(&Request { name: "\0", ..*request }))
+            holds(request)
+                && (!request.name.is_empty()
+                    || holds(&Request {
+                        name: "\0",
+                        ..*request
+                    }))
         };
-        let missing =
-            rules.iter().flat_map(PolicyRule::requests).filter(|request| !covers(request)).unique().collect_vec();
+        let missing = rules
+            .iter()
+            .flat_map(PolicyRule::requests)
+            .filter(|request| !covers(request))
+            .unique()
+            .collect_vec();
         if !missing.is_empty() {
             return Some(Refusal::NotHeld(missing));
         }
@@ -65,12 +85,19 @@ impl<'a> Creation<'a> {
         let (resource, name, home) = (self.resource, self.name, access.home);
         let forbidden = format!("{resource}.{RBAC_GROUP} {name:?} is forbidden");
         match refusal {
-            Refusal::NoCreate(request) => access.denial(request, self.scope.unwrap_or(Scope::Namespace(home))),
+            Refusal::NoCreate(request) => {
+                access.denial(request, self.scope.unwrap_or(Scope::Namespace(home)))
+            }
             Refusal::RoleNotFound => {
-                format!("{resource}.{RBAC_GROUP} {:?} not found", self.bound.unwrap_or_default().1)
+                format!(
+                    "{resource}.{RBAC_GROUP} {:?} not found",
+                    self.bound.unwrap_or_default().1
+                )
             }
             Refusal::Aggregation => {
-                format!("{forbidden}: must have cluster-admin privileges to use the aggregationRule")
+                format!(
+                    "{forbidden}: must have cluster-admin privileges to use the aggregationRule"
+                )
             }
             Refusal::NotHeld(missing) => format!(
                 "{forbidden}: user \"system:serviceaccount:{home}:{}\" (groups=[\"system:serviceaccounts\" \
@@ -87,8 +114,14 @@ impl<'a> Creation<'a> {
 fn rule_lines(missing: &[Request]) -> Vec<String> {
     let mut verbs_of: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for request in missing {
-        let key = Request { verb: if request.is_url { request.verb } else { "" }, ..*request };
-        verbs_of.entry(key).or_default().push(format!("{:?}", request.verb));
+        let key = Request {
+            verb: if request.is_url { request.verb } else { "" },
+            ..*request
+        };
+        verbs_of
+            .entry(key)
+            .or_default()
+            .push(format!("{:?}", request.verb));
     }
     let lines = verbs_of.into_iter().map(|(Request { group, resource, name, is_url, .. }, verbs)| {
         let verbs = verbs.join(" ");

@@ -18,19 +18,32 @@ pub struct Index {
 
 /// A collision only adds a candidate.
 fn key(group: &str, resource: &str) -> u64 {
-    xxh3_64_with_seed(resources::without_subresource(resource).as_bytes(), xxh3_64_with_seed(group.as_bytes(), 0))
+    xxh3_64_with_seed(
+        resources::without_subresource(resource).as_bytes(),
+        xxh3_64_with_seed(group.as_bytes(), 0),
+    )
 }
 
 impl Index {
     pub fn of(grants: &[Grant]) -> Self {
         let mut index = Self::default();
         for (at, rule) in grants.iter().map(|grant| &grant.rule).enumerate() {
-            if !rule.urls.is_empty() || rule.groups.iter().chain(&rule.resources).any(|name| name.starts_with('*')) {
+            if !rule.urls.is_empty()
+                || rule
+                    .groups
+                    .iter()
+                    .chain(&rule.resources)
+                    .any(|name| name.starts_with('*'))
+            {
                 index.open.push(at);
                 continue;
             }
             for (group, resource) in itertools::iproduct!(&rule.groups, &rule.resources) {
-                index.by_resource.entry(key(group, resource)).or_default().push(at);
+                index
+                    .by_resource
+                    .entry(key(group, resource))
+                    .or_default()
+                    .push(at);
             }
         }
         index
@@ -38,7 +51,12 @@ impl Index {
 
     /// In the grants' order.
     pub fn candidates(&self, group: &str, resource: &str) -> impl Iterator<Item = usize> + use<'_> {
-        self.by_resource.get(&key(group, resource)).into_iter().flatten().merge(&self.open).copied()
+        self.by_resource
+            .get(&key(group, resource))
+            .into_iter()
+            .flatten()
+            .merge(&self.open)
+            .copied()
     }
 }
 

@@ -41,7 +41,11 @@ impl<'a> Install<'a> {
             Some(Mode::Multi) => vec!["<target namespace>", "<second target namespace>"],
             Some(Mode::All) => Vec::new(),
         };
-        Self { mode, namespace, targets }
+        Self {
+            mode,
+            namespace,
+            targets,
+        }
     }
 
     pub fn home(&self) -> Scope<'a> {
@@ -51,12 +55,17 @@ impl<'a> Install<'a> {
     /// Where an operator with this setting lists and watches; `None` when the setting cannot be seen.
     pub fn watched(&self, watch: Watch<'a>, home: &'a str) -> Option<Vec<Scope<'a>>> {
         Some(match watch {
-            Watch::Targets if !self.targets.is_empty() => {
-                self.targets.iter().map(|name| Scope::Namespace(name)).collect()
-            }
+            Watch::Targets if !self.targets.is_empty() => self
+                .targets
+                .iter()
+                .map(|name| Scope::Namespace(name))
+                .collect(),
             Watch::Targets | Watch::Empty | Watch::Absent => vec![Scope::Cluster],
             Watch::OwnNamespace => vec![Scope::Namespace(home)],
-            Watch::Fixed(names) => names.split(',').map(|name| Scope::Namespace(name.trim())).collect(),
+            Watch::Fixed(names) => names
+                .split(',')
+                .map(|name| Scope::Namespace(name.trim()))
+                .collect(),
             Watch::Hidden => return None,
         })
     }

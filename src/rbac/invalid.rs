@@ -13,20 +13,37 @@ pub struct Invalid<'a> {
 
 pub fn fails_plan(bundle: &Bundle) -> bool {
     !bundle.is_plain()
-        && (!in_bundle(bundle).is_empty() || bundle.objects.iter().any(|object| !object.may_ship_in_bundle()))
+        && (!in_bundle(bundle).is_empty()
+            || bundle
+                .objects
+                .iter()
+                .any(|object| !object.may_ship_in_bundle()))
 }
 
 pub fn in_bundle<'a>(bundle: &Bundle<'a>) -> Vec<Invalid<'a>> {
     let mut found = Vec::new();
     for permission in &bundle.permissions {
         found.extend(of_account_name(permission.account));
-        found.extend(permission.rules.iter().filter_map(|rule| of_rule(rule, permission.is_cluster)));
+        found.extend(
+            permission
+                .rules
+                .iter()
+                .filter_map(|rule| of_rule(rule, permission.is_cluster)),
+        );
     }
     for role in &bundle.roles {
-        found.extend(role.rules.iter().filter_map(|rule| of_rule(rule, role.is_cluster)));
+        found.extend(
+            role.rules
+                .iter()
+                .filter_map(|rule| of_rule(rule, role.is_cluster)),
+        );
     }
     found.extend(
-        bundle.bindings.iter().filter(|binding| binding.object.group != legacy_rbac::GROUP).filter_map(of_binding),
+        bundle
+            .bindings
+            .iter()
+            .filter(|binding| binding.object.group != legacy_rbac::GROUP)
+            .filter_map(of_binding),
     );
     found
 }
@@ -37,40 +54,80 @@ fn invalid<'a>(
     refusal: &'static str,
     cure: &'static str,
 ) -> Option<Invalid<'a>> {
-    Some(Invalid { node, problem, refusal, cure })
+    Some(Invalid {
+        node,
+        problem,
+        refusal,
+        cure,
+    })
 }
 
 fn of_account_name(node: Node<'_>) -> Option<Invalid<'_>> {
     let cure = "set `serviceAccountName` to the account that the deployment runs as";
     match node.text() {
-        "" => invalid(node, "a permissions entry has no service account", "metadata.name: Required value", cure),
-        name if !names::is_dns_subdomain(name) => {
-            invalid(node, "a service account's name is not a DNS subdomain", "metadata.name: Invalid value", cure)
-        }
+        "" => invalid(
+            node,
+            "a permissions entry has no service account",
+            "metadata.name: Required value",
+            cure,
+        ),
+        name if !names::is_dns_subdomain(name) => invalid(
+            node,
+            "a service account's name is not a DNS subdomain",
+            "metadata.name: Invalid value",
+            cure,
+        ),
         _ => None,
     }
 }
 
 pub fn of_rule<'a>(rule: &PolicyRule<'a>, is_cluster: bool) -> Option<Invalid<'a>> {
     let node = rule.node?;
-    let names_resources = !(rule.groups.is_empty() && rule.resources.is_empty() && rule.names.is_empty());
+    let names_resources =
+        !(rule.groups.is_empty() && rule.resources.is_empty() && rule.names.is_empty());
     if rule.verbs.is_empty() {
         let refusal = "verbs: Required value: verbs must contain at least one value";
-        invalid(node, "a rule has no verbs", refusal, "list its `verbs`, or remove the rule")
+        invalid(
+            node,
+            "a rule has no verbs",
+            refusal,
+            "list its `verbs`, or remove the rule",
+        )
     } else if !rule.urls.is_empty() && !is_cluster {
-        let refusal = "nonResourceURLs: Invalid value: namespaced rules cannot apply to non-resource URLs";
-        let cure = "move the rule to `clusterPermissions` or a ClusterRole";
-        invalid(node.get("nonResourceURLs"), "a namespaced rule names non-resource URLs", refusal, cure)
-    } else if !rule.urls.is_empty() && names_resources {
         let refusal =
-            "nonResourceURLs: Invalid value: rules cannot apply to both regular resources and non-resource URLs";
-        invalid(node.get("nonResourceURLs"), "a rule names both resources and URLs", refusal, "split it into two rules")
+            "nonResourceURLs: Invalid value: namespaced rules cannot apply to non-resource URLs";
+        let cure = "move the rule to `clusterPermissions` or a ClusterRole";
+        invalid(
+            node.get("nonResourceURLs"),
+            "a namespaced rule names non-resource URLs",
+            refusal,
+            cure,
+        )
+    } else if !rule.urls.is_empty() && names_resources {
+        let refusal = "nonResourceURLs: Invalid value: rules cannot apply to both regular resources and non-resource URLs";
+        invalid(
+            node.get("nonResourceURLs"),
+            "a rule names both resources and URLs",
+            refusal,
+            "split it into two rules",
+        )
     } else if rule.urls.is_empty() && rule.groups.is_empty() {
-        let refusal = "apiGroups: Required value: resource rules must supply at least one api group";
-        invalid(node, "a rule has no apiGroups", refusal, "list its `apiGroups`; the core group is `apiGroups: [\"\"]`")
+        let refusal =
+            "apiGroups: Required value: resource rules must supply at least one api group";
+        invalid(
+            node,
+            "a rule has no apiGroups",
+            refusal,
+            "list its `apiGroups`; the core group is `apiGroups: [\"\"]`",
+        )
     } else if rule.urls.is_empty() && rule.resources.is_empty() {
         let refusal = "resources: Required value: resource rules must supply at least one resource";
-        invalid(node, "a rule has no resources", refusal, "list its `resources`, or remove the rule")
+        invalid(
+            node,
+            "a rule has no resources",
+            refusal,
+            "list its `resources`, or remove the rule",
+        )
     } else {
         None
     }
@@ -79,7 +136,12 @@ pub fn of_rule<'a>(rule: &PolicyRule<'a>, is_cluster: bool) -> Option<Invalid<'a
 pub fn of_binding<'a>(binding: &Binding<'a>) -> Option<Invalid<'a>> {
     let role = binding.object.node.get("roleRef");
     if binding.role_name.text().is_empty() {
-        invalid(binding.role_name, "a binding names no role", "roleRef.name: Required value", "set `roleRef.name`")
+        invalid(
+            binding.role_name,
+            "a binding names no role",
+            "roleRef.name: Required value",
+            "set `roleRef.name`",
+        )
     } else if !binding.names_cluster_role() && (binding.is_cluster || binding.role_kind != "Role") {
         let cure = "set `roleRef.kind` to ClusterRole, or in a RoleBinding to Role";
         invalid(
@@ -97,7 +159,10 @@ pub fn of_binding<'a>(binding: &Binding<'a>) -> Option<Invalid<'a>> {
             cure,
         )
     } else {
-        binding.subjects.iter().find_map(|subject| of_subject(subject, binding.is_cluster))
+        binding
+            .subjects
+            .iter()
+            .find_map(|subject| of_subject(subject, binding.is_cluster))
     }
 }
 
@@ -105,11 +170,24 @@ fn of_subject<'a>(subject: &Subject<'a>, is_cluster: bool) -> Option<Invalid<'a>
     let (node, is_account) = (subject.node, subject.kind == Subject::ACCOUNT);
     let group = node.get("apiGroup");
     if subject.name.is_empty() {
-        invalid(node, "a binding's subject has no name", "subjects.name: Required value", "set its `name`")
+        invalid(
+            node,
+            "a binding's subject has no name",
+            "subjects.name: Required value",
+            "set its `name`",
+        )
     } else if !is_account && !["User", "Group"].contains(&subject.kind) {
         let cure = "set its `kind` to ServiceAccount, User or Group";
-        invalid(node.get("kind"), "a binding's subject is of an unknown kind", "subjects.kind: Unsupported value", cure)
-    } else if group.non_empty().is_some_and(|group| is_account || group != RBAC_GROUP) {
+        invalid(
+            node.get("kind"),
+            "a binding's subject is of an unknown kind",
+            "subjects.kind: Unsupported value",
+            cure,
+        )
+    } else if group
+        .non_empty()
+        .is_some_and(|group| is_account || group != RBAC_GROUP)
+    {
         invalid(
             group,
             "a binding's subject is in the wrong group",
@@ -118,7 +196,12 @@ fn of_subject<'a>(subject: &Subject<'a>, is_cluster: bool) -> Option<Invalid<'a>
         )
     } else if is_account && is_cluster && subject.namespace.is_empty() {
         let cure = "give the subject a `namespace`; in a bundle, move the role's rules to `clusterPermissions` instead";
-        invalid(node, "a ClusterRoleBinding's account has no namespace", "subjects.namespace: Required value", cure)
+        invalid(
+            node,
+            "a ClusterRoleBinding's account has no namespace",
+            "subjects.namespace: Required value",
+            cure,
+        )
     } else {
         None
     }

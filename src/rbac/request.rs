@@ -2,8 +2,16 @@
 
 use crate::model::{Bundle, PolicyRule, resources};
 
-pub const STANDARD_VERBS: [&str; 8] =
-    ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
+pub const STANDARD_VERBS: [&str; 8] = [
+    "get",
+    "list",
+    "watch",
+    "create",
+    "update",
+    "patch",
+    "delete",
+    "deletecollection",
+];
 
 /// One verb on one resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,11 +26,20 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub fn new(verb: &'a str, group: &'a str, resource: &'a str) -> Self {
-        Self { verb, group, resource, name: "", is_url: false }
+        Self {
+            verb,
+            group,
+            resource,
+            name: "",
+            is_url: false,
+        }
     }
 
     pub fn url(verb: &'a str, url: &'a str) -> Self {
-        Self { is_url: true, ..Self::new(verb, "", url) }
+        Self {
+            is_url: true,
+            ..Self::new(verb, "", url)
+        }
     }
 
     pub fn qualified_resource(&self) -> String {
@@ -49,13 +66,16 @@ impl<'a> PolicyRule<'a> {
     }
 
     fn lists_url(&self, url: &str) -> bool {
-        self.urls.iter().any(|&held| held == url || held.ends_with('*') && url.starts_with(held.trim_end_matches('*')))
+        self.urls.iter().any(|&held| {
+            held == url || held.ends_with('*') && url.starts_with(held.trim_end_matches('*'))
+        })
     }
 
     /// `*/status` covers every status; `pods/*` and `*/*` are plain strings.
     pub fn lists_resource(&self, group: &str, resource: &str) -> bool {
         let covers_subresource = |held: &&str| {
-            held.strip_prefix("*/").is_some_and(|held| resource.split_once('/').is_some_and(|(_, sub)| sub == held))
+            held.strip_prefix("*/")
+                .is_some_and(|held| resource.split_once('/').is_some_and(|(_, sub)| sub == held))
         };
         lists(&self.groups, group)
             && (lists(&self.resources, resource) || self.resources.iter().any(covers_subresource))
@@ -63,10 +83,21 @@ impl<'a> PolicyRule<'a> {
 
     /// The rule broken down into single permissions, with wildcards left as they are.
     pub fn requests(&self) -> impl Iterator<Item = Request<'a>> {
-        let names = if self.names.is_empty() { &[""][..] } else { &self.names };
+        let names = if self.names.is_empty() {
+            &[""][..]
+        } else {
+            &self.names
+        };
         let on_resources = itertools::iproduct!(&self.groups, &self.resources, &self.verbs, names)
-            .map(|(&group, &resource, &verb, &name)| Request { group, resource, name, verb, is_url: false });
-        let on_urls = itertools::iproduct!(&self.urls, &self.verbs).map(|(&url, &verb)| Request::url(verb, url));
+            .map(|(&group, &resource, &verb, &name)| Request {
+                group,
+                resource,
+                name,
+                verb,
+                is_url: false,
+            });
+        let on_urls = itertools::iproduct!(&self.urls, &self.verbs)
+            .map(|(&url, &verb)| Request::url(verb, url));
         on_resources.chain(on_urls)
     }
 }
@@ -80,17 +111,30 @@ pub(super) mod tests {
 
     const VERBS: &[&str] = &["get", "list", "*"];
     const GROUPS: &[&str] = &["", "apps", "*"];
-    const RESOURCES: &[&str] = &["pods", "pods/status", "jobs/status", "*/status", "pods/*", "*"];
+    const RESOURCES: &[&str] = &[
+        "pods",
+        "pods/status",
+        "jobs/status",
+        "*/status",
+        "pods/*",
+        "*",
+    ];
     const NAMES: &[&str] = &["a", "*"];
 
     pub fn rule() -> impl Strategy<Value = PolicyRule<'static>> {
-        let lists = (subsequence(VERBS, 1..3), subsequence(GROUPS, 1..3), subsequence(RESOURCES, 1..4));
-        (lists, subsequence(NAMES, 0..2)).prop_map(|((verbs, groups, resources), names)| PolicyRule {
-            verbs,
-            groups,
-            resources,
-            names,
-            ..PolicyRule::default()
+        let lists = (
+            subsequence(VERBS, 1..3),
+            subsequence(GROUPS, 1..3),
+            subsequence(RESOURCES, 1..4),
+        );
+        (lists, subsequence(NAMES, 0..2)).prop_map(|((verbs, groups, resources), names)| {
+            PolicyRule {
+                verbs,
+                groups,
+                resources,
+                names,
+                ..PolicyRule::default()
+            }
         })
     }
 
@@ -101,8 +145,15 @@ pub(super) mod tests {
     }
 
     pub fn every_request() -> impl Iterator<Item = Request<'static>> {
-        itertools::iproduct!(VERBS, GROUPS, RESOURCES, ["", "a", "b", "*"])
-            .map(|(&verb, &group, &resource, name)| Request { group, resource, name, verb, is_url: false })
+        itertools::iproduct!(VERBS, GROUPS, RESOURCES, ["", "a", "b", "*"]).map(
+            |(&verb, &group, &resource, name)| Request {
+                group,
+                resource,
+                name,
+                verb,
+                is_url: false,
+            },
+        )
     }
 
     proptest! {
@@ -131,7 +182,10 @@ pub(super) mod tests {
 
     #[test]
     fn only_a_url_may_end_in_a_wildcard() {
-        let rule = PolicyRule { urls: vec!["/logs/*"], ..PolicyRule::new(&["get"], "", "pods/*") };
+        let rule = PolicyRule {
+            urls: vec!["/logs/*"],
+            ..PolicyRule::new(&["get"], "", "pods/*")
+        };
         assert!(rule.allows(&Request::url("get", "/logs/today")));
         assert!(!rule.allows(&Request::url("get", "/logs")));
         assert!(!rule.allows(&Request::new("get", "", "pods/log")));

@@ -25,30 +25,53 @@ pub fn resolve_role_among<'a>(
 ) -> Option<ResolvedRole<'a>> {
     let name = binding.role_name.text();
     let is_near = |role: &Role| {
-        let namespaces = role.object.namespace().non_empty().zip(binding.object.namespace().non_empty());
-        role.is_cluster || !bundle.is_plain() || namespaces.is_none_or(|(ours, theirs)| ours == theirs)
+        let namespaces = role
+            .object
+            .namespace()
+            .non_empty()
+            .zip(binding.object.namespace().non_empty());
+        role.is_cluster
+            || !bundle.is_plain()
+            || namespaces.is_none_or(|(ours, theirs)| ours == theirs)
     };
-    let is_named =
-        |role: &&Role| role.object.name == name && role.is_cluster == binding.names_cluster_role() && is_near(role);
+    let is_named = |role: &&Role| {
+        role.object.name == name && role.is_cluster == binding.names_cluster_role() && is_near(role)
+    };
     let shipped = bundle.roles.iter().chain(more).rfind(is_named);
     let rules = match shipped {
         Some(role) => gathered(bundle, vec![role]),
         None if !built_in::is_provided(name) => return None,
         None => provided(bundle, name),
     };
-    Some(ResolvedRole { is_opaque: shipped.is_none() && rules.is_empty(), rules })
+    Some(ResolvedRole {
+        is_opaque: shipped.is_none() && rules.is_empty(),
+        rules,
+    })
 }
 
 fn provided<'a>(bundle: &'a Bundle<'a>, name: &'a str) -> Vec<Cow<'a, PolicyRule<'a>>> {
     if let Some(constraint) = name.strip_prefix("system:openshift:scc:") {
-        let rule = PolicyRule::new(&["use"], "security.openshift.io", "securitycontextconstraints");
-        return vec![Cow::Owned(PolicyRule { names: vec![constraint], ..rule })];
+        let rule = PolicyRule::new(
+            &["use"],
+            "security.openshift.io",
+            "securitycontextconstraints",
+        );
+        return vec![Cow::Owned(PolicyRule {
+            names: vec![constraint],
+            ..rule
+        })];
     }
-    let mut rules: Vec<_> = built_in::rules(name).unwrap_or(&[]).iter().map(Cow::Borrowed).collect();
+    let mut rules: Vec<_> = built_in::rules(name)
+        .unwrap_or(&[])
+        .iter()
+        .map(Cow::Borrowed)
+        .collect();
     for level in built_in::aggregated_into(name) {
         let label = format!("rbac.authorization.k8s.io/aggregate-to-{level}");
-        let labelled =
-            bundle.roles.iter().filter(|role| role.is_cluster && role.labels().entry(&label).text() == "true");
+        let labelled = bundle
+            .roles
+            .iter()
+            .filter(|role| role.is_cluster && role.labels().entry(&label).text() == "true");
         rules.extend(gathered(bundle, labelled.collect()));
         // OLM makes these roles for each owned API.
         let verbs: &[&str] = match *level {
@@ -63,7 +86,10 @@ fn provided<'a>(bundle: &'a Bundle<'a>, name: &'a str) -> Vec<Cow<'a, PolicyRule
 }
 
 /// The rules of `roles`. The aggregation controller overwrites an aggregated role's own rules.
-fn gathered<'a>(bundle: &'a Bundle<'a>, mut roles: Vec<&'a Role<'a>>) -> Vec<Cow<'a, PolicyRule<'a>>> {
+fn gathered<'a>(
+    bundle: &'a Bundle<'a>,
+    mut roles: Vec<&'a Role<'a>>,
+) -> Vec<Cow<'a, PolicyRule<'a>>> {
     let (mut rules, mut next) = (Vec::new(), 0);
     while let Some(&role) = roles.get(next) {
         next += 1;

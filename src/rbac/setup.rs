@@ -11,19 +11,29 @@ pub struct Setup<'a> {
 impl<'a> Setup<'a> {
     /// One for each supported mode, narrowest first, and never none.
     pub fn each(bundle: &'a Bundle<'a>) -> Vec<Self> {
-        let modes = bundle.modes.iter().copied().map(Some).chain(bundle.modes.is_empty().then_some(None));
+        let modes = bundle
+            .modes
+            .iter()
+            .copied()
+            .map(Some)
+            .chain(bundle.modes.is_empty().then_some(None));
         modes.map(|mode| Self::new(bundle, mode)).collect()
     }
 
     pub fn new(bundle: &'a Bundle<'a>, mode: Option<Mode>) -> Self {
         let install = Install::new(mode, Install::ANY_NAMESPACE);
-        let accounts =
-            bundle.accounts().into_iter().map(|account| Access::intended(bundle, &install, account)).collect();
+        let accounts = bundle
+            .accounts()
+            .into_iter()
+            .map(|account| Access::intended(bundle, &install, account))
+            .collect();
         Self { install, accounts }
     }
 
     pub fn access(&self, account: &str) -> Option<&Access<'a>> {
-        self.accounts.iter().find(|access| access.account == account)
+        self.accounts
+            .iter()
+            .find(|access| access.account == account)
     }
 
     pub fn is_namespaced(&self) -> bool {

@@ -29,7 +29,8 @@ pub struct View {
 
 impl View {
     pub fn fails(self, finding: &Finding) -> bool {
-        self.threshold.is_some_and(|threshold| finding.severity >= threshold)
+        self.threshold
+            .is_some_and(|threshold| finding.severity >= threshold)
     }
 
     pub fn passes(self, report: &Report) -> bool {

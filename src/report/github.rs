@@ -9,7 +9,9 @@ use super::{Report, View};
 use crate::finding::Severity;
 
 fn data(text: &str) -> String {
-    text.lines().map(|line| inert(line).replace('%', "%25")).join("%0A")
+    text.lines()
+        .map(|line| inert(line).replace('%', "%25"))
+        .join("%0A")
 }
 
 fn property(text: &str) -> String {
@@ -18,8 +20,15 @@ fn property(text: &str) -> String {
 
 pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
     // GitHub shows only the first few of each step, so the worst go first.
-    for finding in report.shown(view).sorted_by_key(|finding| std::cmp::Reverse(finding.severity)) {
-        let command = if finding.severity == Severity::Note { "notice".into() } else { finding.severity.to_string() };
+    for finding in report
+        .shown(view)
+        .sorted_by_key(|finding| std::cmp::Reverse(finding.severity))
+    {
+        let command = if finding.severity == Severity::Note {
+            "notice".into()
+        } else {
+            finding.severity.to_string()
+        };
         let (at, title) = (&finding.location, property(finding.rule));
         let file = property(&super::from_here(&at.path));
         writeln!(

@@ -32,12 +32,18 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "notes": report.count(Severity::Note),
         "suppressed": report.suppressed(),
     });
-    let skipped =
-        report.skipped.iter().map(|((rule, reason), count)| json!({"rule": rule, "reason": reason, "count": count}));
+    let skipped = report
+        .skipped
+        .iter()
+        .map(|((rule, reason), count)| json!({"rule": rule, "reason": reason, "count": count}));
     let document = Document {
         version: 1,
         summary,
-        findings: report.findings.iter().sorted_by_key(|finding| report.has_catalog && !finding.head).collect(),
+        findings: report
+            .findings
+            .iter()
+            .sorted_by_key(|finding| report.has_catalog && !finding.head)
+            .collect(),
         failures: &report.failures,
         skipped: skipped.collect(),
         fixed: report.fixed.as_deref(),

@@ -21,27 +21,44 @@ fn unsuccessful(kind: NonSuccessKind, message: &str, details: String) -> TestCas
 
 pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
     let mut document = quick_junit::Report::new("olmscan");
-    let by_package = report.shown(view).into_group_map_by(|finding| &finding.package);
+    let by_package = report
+        .shown(view)
+        .into_group_map_by(|finding| &finding.package);
     for (package, scope) in &report.packages {
         let findings = by_package.get(package).map_or(&[][..], Vec::as_slice);
         let found = findings.iter().map(|finding| {
-            let details = format!("{}:{}\n{}", line(&finding.location.path), finding.location.line, finding.in_full())
-                .lines()
-                .map(line)
-                .join("\n");
+            let details = format!(
+                "{}:{}\n{}",
+                line(&finding.location.path),
+                finding.location.line,
+                finding.in_full()
+            )
+            .lines()
+            .map(line)
+            .join("\n");
             let status = if view.fails(finding) {
                 unsuccessful(NonSuccessKind::Failure, &finding.message, details.clone())
             } else {
                 TestCaseStatus::success()
             };
-            let mut case = TestCase::new(line(&format!("{} {}", finding.rule, finding.subject)).trim_end(), status);
-            case.set_classname(line(if finding.bundle.is_empty() { package } else { &finding.bundle }));
+            let mut case = TestCase::new(
+                line(&format!("{} {}", finding.rule, finding.subject)).trim_end(),
+                status,
+            );
+            case.set_classname(line(if finding.bundle.is_empty() {
+                package
+            } else {
+                &finding.bundle
+            }));
             if !view.fails(finding) {
                 case.set_system_out(format!("{}: {details}", finding.severity));
             }
             case
         });
-        let clean = scope.bundles.iter().filter(|name| !findings.iter().any(|finding| finding.bundle == **name));
+        let clean = scope
+            .bundles
+            .iter()
+            .filter(|name| !findings.iter().any(|finding| finding.bundle == **name));
         let mut suite = TestSuite::new(line(package));
         suite
             .add_test_cases(found)
@@ -52,7 +69,11 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
         let cases = report.failures.iter().map(|failure| {
             TestCase::new(
                 line(&failure.source),
-                unsuccessful(NonSuccessKind::Error, &failure.message, line(&failure.to_string())),
+                unsuccessful(
+                    NonSuccessKind::Error,
+                    &failure.message,
+                    line(&failure.to_string()),
+                ),
             )
         });
         let mut suite = TestSuite::new("could not be checked");

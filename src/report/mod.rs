@@ -44,15 +44,24 @@ impl Failure {
     pub(crate) fn new(source: impl Display, cause: impl Display) -> Self {
         let (source, message) = (source.to_string(), format!("{cause:#}"));
         // A cause that starts with `SOURCE:LINE` would name the file twice.
-        let place =
-            message.strip_prefix(&format!("{source}:")).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        Self { message: place.map(|place| format!("line {place}")).unwrap_or(message), source }
+        let place = message
+            .strip_prefix(&format!("{source}:"))
+            .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        Self {
+            message: place
+                .map(|place| format!("line {place}"))
+                .unwrap_or(message),
+            source,
+        }
     }
 }
 
 impl Display for Failure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&plain::inert(&format!("could not check {}: {}", self.source, self.message)))
+        f.write_str(&plain::inert(&format!(
+            "could not check {}: {}",
+            self.source, self.message
+        )))
     }
 }
 
@@ -102,7 +111,11 @@ impl<'a> Fault<'a> {
 
     pub fn also_in(&self) -> String {
         let older = self.0.iter().rev().skip(1);
-        let named = older.clone().take(MOST_EDITIONS_NAMED).map(|finding| finding.edition()).join(", ");
+        let named = older
+            .clone()
+            .take(MOST_EDITIONS_NAMED)
+            .map(|finding| finding.edition())
+            .join(", ");
         if older.len() > MOST_EDITIONS_NAMED {
             format!("{named} and {} more", older.len() - MOST_EDITIONS_NAMED)
         } else {
@@ -114,35 +127,56 @@ impl<'a> Fault<'a> {
 /// The findings from `least` up, grouped across versions: those in channel heads first, then by package and severity.
 fn faults_of<'a>(findings: impl Iterator<Item = &'a Finding>, least: Severity) -> Vec<Fault<'a>> {
     let mut faults: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (_, of_bundle) in
-        &findings.filter(|finding| finding.severity >= least).chunk_by(|finding| (&finding.source, &finding.bundle))
+    for (_, of_bundle) in &findings
+        .filter(|finding| finding.severity >= least)
+        .chunk_by(|finding| (&finding.source, &finding.bundle))
     {
         let mut seen: BTreeMap<_, usize> = BTreeMap::new();
         for finding in of_bundle {
-            let key = (&finding.package, std::cmp::Reverse(finding.severity), finding.rule, &finding.subject);
+            let key = (
+                &finding.package,
+                std::cmp::Reverse(finding.severity),
+                finding.rule,
+                &finding.subject,
+            );
             let repeats = seen.entry(key).or_default();
             faults.entry((key, *repeats)).or_default().push(finding);
             *repeats += 1;
         }
     }
-    faults.into_values().sorted_by_key(|findings| !findings.iter().any(|finding| finding.head)).map(Fault).collect()
+    faults
+        .into_values()
+        .sorted_by_key(|findings| !findings.iter().any(|finding| finding.head))
+        .map(Fault)
+        .collect()
 }
 
 /// A path as a code host wants it: from the working folder, with no `./`.
 fn from_here(path: &str) -> String {
     let here = std::env::current_dir().unwrap_or_default();
-    Path::new(path).strip_prefix(&here).map_or(path.trim_start_matches("./").to_owned(), |below| {
-        below.display().to_string().trim_start_matches("./").to_owned()
-    })
+    Path::new(path)
+        .strip_prefix(&here)
+        .map_or(path.trim_start_matches("./").to_owned(), |below| {
+            below
+                .display()
+                .to_string()
+                .trim_start_matches("./")
+                .to_owned()
+        })
 }
 
 impl Report {
     pub(crate) fn new(failures: Vec<Failure>) -> Self {
-        Self { failures, ..Self::default() }
+        Self {
+            failures,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn add(&mut self, mut judgement: Judgement) {
-        judgement.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        judgement
+            .findings
+            .sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         self.findings.extend(judgement.findings);
         for skip in judgement.skips {
             *self.skipped.entry(skip).or_default() += 1;
@@ -170,8 +204,11 @@ impl Report {
     }
 
     pub(crate) fn suppress(&mut self, is_waived: impl Fn(&Finding) -> bool) {
-        self.waived
-            .extend(self.findings.extract_if(.., |finding| is_waived(finding)).map(|finding| finding.fingerprint));
+        self.waived.extend(
+            self.findings
+                .extract_if(.., |finding| is_waived(finding))
+                .map(|finding| finding.fingerprint),
+        );
     }
 
     pub(crate) fn suppressed(&self) -> usize {
@@ -182,16 +219,24 @@ impl Report {
     pub(crate) fn covers(&self, entry: &baseline::Entry) -> bool {
         self.packages.get(&entry.package).is_some_and(|scope| {
             let is_seen = match entry.catalog.as_str() {
-                "" => scope.bundles.contains(&entry.bundle) || scope.is_whole && self.failures.is_empty(),
+                "" => {
+                    scope.bundles.contains(&entry.bundle)
+                        || scope.is_whole && self.failures.is_empty()
+                }
                 catalog => scope.catalogs.contains(catalog),
             };
-            is_seen && !scope.listings.contains(&entry.bundle) && scope.rules.contains(&entry.rule.as_str())
+            is_seen
+                && !scope.listings.contains(&entry.bundle)
+                && scope.rules.contains(&entry.rule.as_str())
         })
     }
 
     /// How many findings have exactly this severity.
     pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 
     fn faults(&self, least: Severity) -> Vec<Fault<'_>> {
@@ -199,20 +244,36 @@ impl Report {
     }
 
     fn shown(&self, view: View) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(move |finding| finding.severity >= view.least)
+        self.findings
+            .iter()
+            .filter(move |finding| finding.severity >= view.least)
     }
 
     fn shown_fixed(&self, view: View) -> impl Iterator<Item = &baseline::Entry> {
-        self.fixed.iter().flatten().filter(move |entry| entry.severity >= view.least)
+        self.fixed
+            .iter()
+            .flatten()
+            .filter(move |entry| entry.severity >= view.least)
     }
 
     fn skipped_by_reason(&self) -> Vec<(usize, String)> {
-        let by_reason = self.skipped.iter().map(|(&(rule, reason), &count)| ((reason, count), rule)).into_group_map();
-        let lines = by_reason.into_iter().sorted().map(|((reason, count), rules)| match rules[..] {
-            ["*"] => (count, reason.to_owned()),
-            [_, _, _, _, ..] => (count, format!("{reason} ({})", counted(rules.len(), "rule"))),
-            _ => (count, format!("{reason} ({})", rules.join(", "))),
-        });
+        let by_reason = self
+            .skipped
+            .iter()
+            .map(|(&(rule, reason), &count)| ((reason, count), rule))
+            .into_group_map();
+        let lines =
+            by_reason
+                .into_iter()
+                .sorted()
+                .map(|((reason, count), rules)| match rules[..] {
+                    ["*"] => (count, reason.to_owned()),
+                    [_, _, _, _, ..] => (
+                        count,
+                        format!("{reason} ({})", counted(rules.len(), "rule")),
+                    ),
+                    _ => (count, format!("{reason} ({})", rules.join(", "))),
+                });
         lines.collect()
     }
 
@@ -225,8 +286,11 @@ impl Report {
             (self.fixed.as_ref().map_or(0, Vec::len), "fixed"),
             (self.failures.len(), "could not be checked"),
         ];
-        let more =
-            more.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("; {count} {what}")).join("");
+        let more = more
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("; {count} {what}"))
+            .join("");
         format!(
             "Checked {} of {}: {}{more}.",
             counted(self.bundles, "bundle"),

@@ -44,44 +44,78 @@ struct Table {
 impl Outline {
     pub fn of(package: &Package, judged: &[&Bundle]) -> Self {
         let graphs = &package.graphs[usize::from(package.graphs.len() > 1)..];
-        let channels =
-            graphs.iter().rev().flat_map(|graph| graph.channels.iter().map(move |channel| (graph, channel))).map(
-                |(graph, channel)| {
-                    let place: HashMap<_, _> =
-                        channel.entries.iter().enumerate().map(|(at, entry)| (entry.name.text(), at)).collect();
-                    let heads = graph.heads(channel).iter().map(|head| head.name.text()).collect_vec();
-                    let entries = channel.entries.iter().enumerate().map(|(at, entry)| Entry {
-                        name: entry.name.text().into(),
-                        version: entry.version.as_ref().map_or(entry.name.text().into(), ToString::to_string),
-                        replaces: if graph.edges == Edges::Semver {
-                            at.checked_sub(1)
-                        } else {
-                            place.get(entry.replaces.text()).copied()
-                        },
-                        skips: entry.skips.items().filter_map(|name| place.get(name.text()).copied()).collect(),
-                        range: entry.skip_range.text().into(),
-                        head: heads.contains(&entry.name.text()),
-                    });
-                    (
-                        graph.catalog.map_or("", |catalog| &catalog.label),
-                        Channel { name: channel.name.into(), entries: entries.collect() },
-                    )
+        let channels = graphs
+            .iter()
+            .rev()
+            .flat_map(|graph| graph.channels.iter().map(move |channel| (graph, channel)))
+            .map(|(graph, channel)| {
+                let place: HashMap<_, _> = channel
+                    .entries
+                    .iter()
+                    .enumerate()
+                    .map(|(at, entry)| (entry.name.text(), at))
+                    .collect();
+                let heads = graph
+                    .heads(channel)
+                    .iter()
+                    .map(|head| head.name.text())
+                    .collect_vec();
+                let entries = channel.entries.iter().enumerate().map(|(at, entry)| Entry {
+                    name: entry.name.text().into(),
+                    version: entry
+                        .version
+                        .as_ref()
+                        .map_or(entry.name.text().into(), ToString::to_string),
+                    replaces: if graph.edges == Edges::Semver {
+                        at.checked_sub(1)
+                    } else {
+                        place.get(entry.replaces.text()).copied()
+                    },
+                    skips: entry
+                        .skips
+                        .items()
+                        .filter_map(|name| place.get(name.text()).copied())
+                        .collect(),
+                    range: entry.skip_range.text().into(),
+                    head: heads.contains(&entry.name.text()),
+                });
+                (
+                    graph.catalog.map_or("", |catalog| &catalog.label),
+                    Channel {
+                        name: channel.name.into(),
+                        entries: entries.collect(),
+                    },
+                )
+            });
+        let channels = channels.unique_by(|(_, channel)| channel.clone()).map(
+            |(label, channel)| match label {
+                "" => channel,
+                label => Channel {
+                    name: format!("{} ({label})", channel.name),
+                    ..channel
                 },
-            );
-        let channels = channels.unique_by(|(_, channel)| channel.clone()).map(|(label, channel)| match label {
-            "" => channel,
-            label => Channel { name: format!("{} ({label})", channel.name), ..channel },
-        });
+            },
+        );
         let mut places = HashMap::new();
-        let bundles = judged.iter().filter(|bundle| !bundle.is_listing()).map(|bundle| {
-            let next = places.len();
-            (bundle.name.to_owned(), *places.entry(table(bundle)).or_insert(next))
-        });
+        let bundles = judged
+            .iter()
+            .filter(|bundle| !bundle.is_listing())
+            .map(|bundle| {
+                let next = places.len();
+                (
+                    bundle.name.to_owned(),
+                    *places.entry(table(bundle)).or_insert(next),
+                )
+            });
         let bundles = bundles.collect();
         Self {
             channels: channels.collect(),
             bundles,
-            tables: places.into_iter().sorted_by_key(|(_, at)| *at).map(|(table, _)| table).collect(),
+            tables: places
+                .into_iter()
+                .sorted_by_key(|(_, at)| *at)
+                .map(|(table, _)| table)
+                .collect(),
         }
     }
 }
@@ -90,8 +124,10 @@ fn table(bundle: &Bundle) -> Table {
     let setups = Setup::each(bundle);
     let mut places: BTreeMap<_, Vec<Vec<&str>>> = BTreeMap::new();
     for (column, setup) in setups.iter().enumerate() {
-        for (access, grant) in
-            setup.accounts.iter().flat_map(|access| access.authored().map(move |grant| (access, grant)))
+        for (access, grant) in setup
+            .accounts
+            .iter()
+            .flat_map(|access| access.authored().map(move |grant| (access, grant)))
         {
             let rule = &grant.rule;
             let place = match grant.scope {
@@ -100,23 +136,45 @@ fn table(bundle: &Bundle) -> Table {
                 Scope::Namespace(name) if setup.install.targets.contains(&name) => "targets",
                 Scope::Namespace(name) => name,
             };
-            let names = if rule.names.is_empty() { String::new() } else { format!(" ({})", rule.names.join(", ")) };
-            let pairs = itertools::iproduct!(&rule.groups, &rule.resources).map(|(group, resource)| {
-                (resources::qualified(group, resource), bundle.is_cluster_scoped(group, resource))
-            });
-            for (resource, is_cluster_scoped) in pairs.chain(rule.urls.iter().map(|url| (url.to_string(), true))) {
+            let names = if rule.names.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", rule.names.join(", "))
+            };
+            let pairs =
+                itertools::iproduct!(&rule.groups, &rule.resources).map(|(group, resource)| {
+                    (
+                        resources::qualified(group, resource),
+                        bundle.is_cluster_scoped(group, resource),
+                    )
+                });
+            for (resource, is_cluster_scoped) in
+                pairs.chain(rule.urls.iter().map(|url| (url.to_string(), true)))
+            {
                 let cells = places
-                    .entry([access.account.to_owned(), resource + &names, rule.verbs.join(", ")])
+                    .entry([
+                        access.account.to_owned(),
+                        resource + &names,
+                        rule.verbs.join(", "),
+                    ])
                     .or_insert_with(|| vec![Vec::new(); setups.len()]);
-                cells[column].extend((!is_cluster_scoped || grant.scope == Scope::Cluster).then_some(place));
+                cells[column]
+                    .extend((!is_cluster_scoped || grant.scope == Scope::Cluster).then_some(place));
             }
         }
     }
     let cell = |places: Vec<&str>| {
-        if places.contains(&"cluster") { "cluster".into() } else { places.into_iter().unique().join(", ") }
+        if places.contains(&"cluster") {
+            "cluster".into()
+        } else {
+            places.into_iter().unique().join(", ")
+        }
     };
     Table {
-        modes: setups.iter().map(|setup| setup.install.mode.map_or("Where", |mode| mode.name())).collect(),
+        modes: setups
+            .iter()
+            .map(|setup| setup.install.mode.map_or("Where", |mode| mode.name()))
+            .collect(),
         rows: places
             .into_iter()
             .map(|(key, cells)| key.into_iter().chain(cells.into_iter().map(cell)).collect())

@@ -20,7 +20,11 @@ pub fn markdown_text(text: &str) -> String {
     for c in inert(text).chars() {
         match c {
             '`' if paired > 0 => {
-                line += if paired.is_multiple_of(2) { "<code>" } else { "</code>" };
+                line += if paired.is_multiple_of(2) {
+                    "<code>"
+                } else {
+                    "</code>"
+                };
                 paired -= 1;
             }
             '<' => line += "&lt;",
@@ -34,7 +38,8 @@ pub fn markdown_text(text: &str) -> String {
         }
     }
 
-    line.replace("://", ":\u{2060}//").replace("www.", "www\u{2060}.")
+    line.replace("://", ":\u{2060}//")
+        .replace("www.", "www\u{2060}.")
 }
 
 pub fn counted(count: usize, noun: &str) -> String {
@@ -43,12 +48,22 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// Rows as lines, with each column as wide as its widest cell.
 pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
-    let rows: Vec<_> = rows.iter().map(|row| row.each_ref().map(|cell| inert(cell))).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let rows: Vec<_> = rows
+        .iter()
+        .map(|row| row.each_ref().map(|cell| inert(cell)))
+        .collect();
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    });
     let line = |row: &[String; N]| {
-        let cells: String =
-            row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ", width = width.min(120))).collect();
+        let cells: String = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}  ", width = width.min(120)))
+            .collect();
         format!("{}\n", cells.trim_end())
     };
     rows.iter().map(line).collect()

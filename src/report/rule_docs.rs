@@ -6,21 +6,40 @@ use super::plain::table;
 use crate::rules::{FAMILIES, Family, Rule};
 
 pub fn one(rule: &Rule) -> String {
-    format!("### {}\n\n{}. Severity: {}.\n\n{}\n", rule.id, rule.summary, rule.severity, rule.doc)
+    format!(
+        "### {}\n\n{}. Severity: {}.\n\n{}\n",
+        rule.id, rule.summary, rule.severity, rule.doc
+    )
 }
 
 fn title(family: &Family) -> String {
     match family.profiles {
         [] => family.title.to_owned(),
-        profiles => format!("{} (--profile {})", family.title, profiles.iter().join(", ")),
+        profiles => format!(
+            "{} (--profile {})",
+            family.title,
+            profiles.iter().join(", ")
+        ),
     }
 }
 
 pub fn list() -> String {
-    let row = |rule: &&Rule| [format!("  {}", rule.id), rule.severity.to_string(), rule.summary.to_owned()];
+    let row = |rule: &&Rule| {
+        [
+            format!("  {}", rule.id),
+            rule.severity.to_string(),
+            rule.summary.to_owned(),
+        ]
+    };
     FAMILIES
         .iter()
-        .map(|family| format!("{}\n{}", title(family), table(&family.rules.iter().map(row).collect_vec())))
+        .map(|family| {
+            format!(
+                "{}\n{}",
+                title(family),
+                table(&family.rules.iter().map(row).collect_vec())
+            )
+        })
         .join("\n")
 }
 
@@ -31,9 +50,15 @@ pub fn reference() -> String {
          A `note` is true, but often intended. Each rule is listed with its highest severity.\n",
     );
     for family in FAMILIES {
-        page += &format!("\n## {}\n\n| Rule | Severity | Finds |\n| --- | --- | --- |\n", title(family));
+        page += &format!(
+            "\n## {}\n\n| Rule | Severity | Finds |\n| --- | --- | --- |\n",
+            title(family)
+        );
         for rule in family.rules {
-            page += &format!("| [{0}](#{0}) | {1} | {2} |\n", rule.id, rule.severity, rule.summary);
+            page += &format!(
+                "| [{0}](#{0}) | {1} | {2} |\n",
+                rule.id, rule.severity, rule.summary
+            );
         }
         for rule in family.rules {
             page += &format!("\n{}", one(rule));

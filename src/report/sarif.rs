@@ -9,7 +9,12 @@ use super::Report;
 use crate::finding::{Finding, Location};
 use crate::rules;
 
-const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'~');
 
 /// In SARIF's plain text, square brackets make a link.
 fn message(text: &str) -> Value {
@@ -18,7 +23,11 @@ fn message(text: &str) -> Value {
 
 fn physical(at: &Location) -> Value {
     let path = super::from_here(&at.path);
-    let uri = format!("{}{}", if path.starts_with('/') { "file://" } else { "" }, utf8_percent_encode(&path, IN_PATH));
+    let uri = format!(
+        "{}{}",
+        if path.starts_with('/') { "file://" } else { "" },
+        utf8_percent_encode(&path, IN_PATH)
+    );
     let width = at.excerpt.text[at.excerpt.marked.clone()].chars().count();
     json!({"artifactLocation": {"uri": uri}, "region": {"startLine": at.line, "startColumn": at.column, "endColumn": at.column + width.max(1)}})
 }
@@ -49,17 +58,28 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         })
     });
     let tool = json!({"driver": {"name": "olmscan", "version": env!("CARGO_PKG_VERSION"), "rules": described.collect::<Vec<_>>()}});
-    let notifications =
-        report.failures.iter().map(|failure| json!({"level": "error", "message": message(&failure.to_string())}));
+    let notifications = report
+        .failures
+        .iter()
+        .map(|failure| json!({"level": "error", "message": message(&failure.to_string())}));
     let invocation = json!({"executionSuccessful": report.failures.is_empty(), "toolExecutionNotifications": notifications.collect::<Vec<_>>()});
-    write!(out, r#"{{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{{"#)?;
-    write!(out, r#""tool": {tool}, "invocations": [{invocation}], "columnKind": "unicodeCodePoints", "results": ["#)?;
+    write!(
+        out,
+        r#"{{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{{"#
+    )?;
+    write!(
+        out,
+        r#""tool": {tool}, "invocations": [{invocation}], "columnKind": "unicodeCodePoints", "results": ["#
+    )?;
     for (at, finding) in report.findings.iter().enumerate() {
         write!(
             out,
             "{}\n{}",
             if at > 0 { "," } else { "" },
-            result(finding, rules::all().position(|rule| rule.id == finding.rule))
+            result(
+                finding,
+                rules::all().position(|rule| rule.id == finding.rule)
+            )
         )?;
     }
     writeln!(out, "]}}]}}")

@@ -72,10 +72,18 @@ impl<'a> Context<'a> {
         self.upgrades.get_or_init(|| {
             let mut upgrades = self.package.upgrades_to(self.bundle);
             if let Some(from) = self.predecessor.filter(|_| {
-                self.is_predecessor_given || upgrades.is_empty() && !self.package.is_in_catalog(self.bundle)
+                self.is_predecessor_given
+                    || upgrades.is_empty() && !self.package.is_in_catalog(self.bundle)
             }) {
                 let is_certain = self.is_predecessor_given || self.bundle.is_plain();
-                upgrades.insert(0, Upgrade { from, is_certain, is_by_range: false });
+                upgrades.insert(
+                    0,
+                    Upgrade {
+                        from,
+                        is_certain,
+                        is_by_range: false,
+                    },
+                );
             }
             upgrades.retain(|upgrade| upgrade.from.csv.exists() || upgrade.from.is_plain());
             upgrades
@@ -84,14 +92,22 @@ impl<'a> Context<'a> {
 
     /// Where the CSV departs from the fields and types that OLM knows.
     pub fn mismatches(&self) -> &[Mismatch<'a>] {
-        self.mismatches
-            .get_or_init(|| if self.bundle.is_listing() { Vec::new() } else { csv_schema::mismatches(self.bundle.csv) })
+        self.mismatches.get_or_init(|| {
+            if self.bundle.is_listing() {
+                Vec::new()
+            } else {
+                csv_schema::mismatches(self.bundle.csv)
+            }
+        })
     }
 
     /// Whether `node` holds, or lies in, a field of the wrong type, which `manifest-invalid` reports.
     pub fn is_mistyped(&self, node: Node) -> bool {
         let ours = node.extent();
-        let wrong = self.mismatches().iter().filter(|mismatch| matches!(mismatch.flaw, Flaw::WrongType(_)));
+        let wrong = self
+            .mismatches()
+            .iter()
+            .filter(|mismatch| matches!(mismatch.flaw, Flaw::WrongType(_)));
         std::ptr::eq(node.file, self.bundle.csv.file)
             && wrong
                 .map(|mismatch| mismatch.node.extent())
@@ -103,7 +119,9 @@ impl<'a> Context<'a> {
     }
 
     pub fn size_near_limit(&self) -> Option<usize> {
-        *self.size.get_or_init(|| size::near_limit(&self.bundle.input.manifests))
+        *self
+            .size
+            .get_or_init(|| size::near_limit(&self.bundle.input.manifests))
     }
 
     /// The grants in each supported mode, narrowest first.
@@ -113,7 +131,8 @@ impl<'a> Context<'a> {
 
     /// The predecessor's grants; empty when there is none.
     pub fn previous_setups(&self) -> &[Setup<'a>] {
-        self.previous_setups.get_or_init(|| self.predecessor.map(Setup::each).unwrap_or_default())
+        self.previous_setups
+            .get_or_init(|| self.predecessor.map(Setup::each).unwrap_or_default())
     }
 
     /// Each account's grants in the narrowest mode. Wider modes hold the same rules in more places.
@@ -128,19 +147,31 @@ impl<'a> Context<'a> {
     /// The API server's words for refusing one of the bundle's accounts, in its own namespace or at cluster scope.
     pub fn denial(&self, account: &str, request: &Request, is_cluster: bool) -> String {
         let words = |access: &Access| {
-            access.denial(request, if is_cluster { Scope::Cluster } else { Scope::Namespace(access.home) })
+            access.denial(
+                request,
+                if is_cluster {
+                    Scope::Cluster
+                } else {
+                    Scope::Namespace(access.home)
+                },
+            )
         };
         self.access(account).map(words).unwrap_or_default()
     }
 
     pub fn is_operator(&self, workload: &Workload) -> bool {
-        self.bundle.operator().is_some_and(|operator| std::ptr::addr_eq(operator, workload))
+        self.bundle
+            .operator()
+            .is_some_and(|operator| std::ptr::addr_eq(operator, workload))
     }
 
     /// The predecessor's deployment of the same name, or for the operator, its operator.
     pub fn previous_workload(&self, workload: &Workload) -> Option<&'a Workload<'a>> {
         let previous = self.predecessor?;
-        let namesake = previous.workloads.iter().find(|other| other.name.text() == workload.name.text());
+        let namesake = previous
+            .workloads
+            .iter()
+            .find(|other| other.name.text() == workload.name.text());
         namesake.or(previous.operator().filter(|_| self.is_operator(workload)))
     }
 }

@@ -20,7 +20,11 @@ pub struct Draft {
 
 impl Draft {
     /// `help` says what to change.
-    pub fn new<'a>(at: impl Into<Span<'a>>, message: impl Into<String>, help: impl Into<String>) -> Self {
+    pub fn new<'a>(
+        at: impl Into<Span<'a>>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
         let finding = Finding {
             rule: "",
             severity: Severity::Note,
@@ -44,7 +48,11 @@ impl Draft {
             version: String::new(),
             catalog: String::new(),
         };
-        Self { finding, severity: None, yields_to: Vec::new() }
+        Self {
+            finding,
+            severity: None,
+            yields_to: Vec::new(),
+        }
     }
 
     pub fn severity(mut self, severity: Severity) -> Self {
@@ -67,8 +75,15 @@ impl Draft {
         self.maybe_related(Some(at), message)
     }
 
-    pub fn maybe_related<'a>(mut self, at: Option<impl Into<Span<'a>>>, message: impl Into<String>) -> Self {
-        self.finding.related.extend(at.map(|at| Related { location: at.into().into(), message: message.into() }));
+    pub fn maybe_related<'a>(
+        mut self,
+        at: Option<impl Into<Span<'a>>>,
+        message: impl Into<String>,
+    ) -> Self {
+        self.finding.related.extend(at.map(|at| Related {
+            location: at.into().into(),
+            message: message.into(),
+        }));
         self
     }
 
@@ -86,8 +101,13 @@ impl Draft {
 
     /// The edits that `--fix` makes, if the text allows them.
     pub fn fix(mut self, edits: Option<impl IntoIterator<Item = Edit>>) -> Self {
-        self.finding.fix =
-            edits.map(Vec::from_iter).filter(|edits| !edits.is_empty()).map(|edits| Fix { edits, is_unsafe: false });
+        self.finding.fix = edits
+            .map(Vec::from_iter)
+            .filter(|edits| !edits.is_empty())
+            .map(|edits| Fix {
+                edits,
+                is_unsafe: false,
+            });
         self
     }
 
@@ -105,9 +125,17 @@ impl Draft {
         requests: impl IntoIterator<Item = Request<'a>>,
     ) -> Self {
         let requests = Vec::from_iter(requests);
-        let mut draft = self.yaml(suggest::addition(bundle, account, is_cluster, requests.iter().copied()));
-        draft.finding.fix = suggest::insertion(bundle, account, is_cluster, requests)
-            .map(|edit| Fix { edits: vec![edit], is_unsafe: true });
+        let mut draft = self.yaml(suggest::addition(
+            bundle,
+            account,
+            is_cluster,
+            requests.iter().copied(),
+        ));
+        draft.finding.fix =
+            suggest::insertion(bundle, account, is_cluster, requests).map(|edit| Fix {
+                edits: vec![edit],
+                is_unsafe: true,
+            });
         draft
     }
 
@@ -124,7 +152,9 @@ impl Draft {
     }
 
     pub fn missing<'a>(mut self, requests: impl IntoIterator<Item = Request<'a>>) -> Self {
-        self.finding.missing.extend(requests.into_iter().map(Into::into));
+        self.finding
+            .missing
+            .extend(requests.into_iter().map(Into::into));
         self
     }
 
@@ -151,16 +181,26 @@ impl Draft {
 
     /// Says which entry of a graph a package's finding is about.
     pub fn in_entry(mut self, graph: &Graph, channel: &Channel, entry: &Entry) -> Self {
-        let Some(catalog) = graph.catalog else { return entry.bundle.into_iter().fold(self, Self::in_bundle) };
+        let Some(catalog) = graph.catalog else {
+            return entry.bundle.into_iter().fold(self, Self::in_bundle);
+        };
         self.finding.bundle = entry.name.text().to_owned();
-        self.finding.version = entry.version.as_ref().map(ToString::to_string).unwrap_or_default();
+        self.finding.version = entry
+            .version
+            .as_ref()
+            .map(ToString::to_string)
+            .unwrap_or_default();
         self.finding.subject = format!("{} {}", channel.name, self.finding.subject);
         self.in_catalog(catalog)
     }
 
     pub fn in_listing(mut self, listing: &Listing) -> Self {
         self.finding.bundle = listing.name().to_owned();
-        self.finding.version = listing.version().as_ref().map(ToString::to_string).unwrap_or_default();
+        self.finding.version = listing
+            .version()
+            .as_ref()
+            .map(ToString::to_string)
+            .unwrap_or_default();
         self
     }
 
@@ -176,7 +216,12 @@ impl Draft {
     }
 
     pub(super) fn finish(self, rule: &Rule, package: &str) -> Finding {
-        Finding { rule: rule.id, severity: self.severity_under(rule), package: package.to_owned(), ..self.finding }
+        Finding {
+            rule: rule.id,
+            severity: self.severity_under(rule),
+            package: package.to_owned(),
+            ..self.finding
+        }
     }
 }
 

@@ -16,25 +16,34 @@ pub struct Judgement {
 pub fn judge_bundle(cx: &Context, rules: &[&'static Rule]) -> Judgement {
     let bundle = cx.bundle;
     let own = |draft: Draft| draft.in_bundle(bundle);
-    judge(rules, cx.package.name, own, |rule, verdict| match rule.check {
-        Check::Package(_) => {}
-        Check::Files(check) => check(cx, verdict),
-        Check::Install(_) | Check::Bundle(_) if bundle.is_listing() => {
-            verdict.skip("the catalog holds no deployments, RBAC or CRDs; --pull reads them")
+    judge(rules, cx.package.name, own, |rule, verdict| {
+        match rule.check {
+            Check::Package(_) => {}
+            Check::Files(check) => check(cx, verdict),
+            Check::Install(_) | Check::Bundle(_) if bundle.is_listing() => {
+                verdict.skip("the catalog holds no deployments, RBAC or CRDs; --pull reads them")
+            }
+            Check::Install(check) if bundle.is_plain() => check(cx, verdict),
+            _ if bundle.is_plain() => {}
+            _ if !bundle.csv.exists() => verdict.skip("no CSV could be read"),
+            Check::Install(check) | Check::Bundle(check) | Check::Listing(check) => {
+                check(cx, verdict)
+            }
         }
-        Check::Install(check) if bundle.is_plain() => check(cx, verdict),
-        _ if bundle.is_plain() => {}
-        _ if !bundle.csv.exists() => verdict.skip("no CSV could be read"),
-        Check::Install(check) | Check::Bundle(check) | Check::Listing(check) => check(cx, verdict),
     })
 }
 
 pub fn judge_package(package: &Package, rules: &[&'static Rule]) -> Judgement {
-    judge(rules, package.name, std::convert::identity, |rule, verdict| {
-        if let Check::Package(check) = rule.check {
-            check(package, verdict);
-        }
-    })
+    judge(
+        rules,
+        package.name,
+        std::convert::identity,
+        |rule, verdict| {
+            if let Check::Package(check) = rule.check {
+                check(package, verdict);
+            }
+        },
+    )
 }
 
 fn judge(
@@ -48,13 +57,20 @@ fn judge(
     for &rule in rules {
         let mut verdict = Verdict::default();
         run(rule, &mut verdict);
-        judgement.skips.extend(verdict.skips.into_iter().map(|reason| (rule.id, reason)));
+        judgement
+            .skips
+            .extend(verdict.skips.into_iter().map(|reason| (rule.id, reason)));
         drafts.extend(verdict.drafts.into_iter().map(|draft| (rule, draft)));
     }
-    let loud = drafts.iter().filter(|(rule, draft)| draft.severity_under(rule) > Severity::Note);
+    let loud = drafts
+        .iter()
+        .filter(|(rule, draft)| draft.severity_under(rule) > Severity::Note);
     let loud: Vec<_> = loud.map(|(rule, _)| rule.id).collect();
     drafts.retain(|(_, draft)| !draft.yields_to.iter().any(|id| loud.contains(id)));
-    judgement.findings = drafts.into_iter().map(|(rule, draft)| own(draft).finish(rule, package)).collect();
+    judgement.findings = drafts
+        .into_iter()
+        .map(|(rule, draft)| own(draft).finish(rule, package))
+        .collect();
     stamp(&mut judgement.findings);
     judgement
 }
@@ -63,11 +79,18 @@ fn judge(
 fn stamp(findings: &mut [Finding]) {
     let mut seen = HashMap::new();
     for finding in findings {
-        let identity =
-            [finding.rule, &finding.package, &finding.bundle, &finding.version, &finding.catalog, &finding.subject]
-                .join("\0");
+        let identity = [
+            finding.rule,
+            &finding.package,
+            &finding.bundle,
+            &finding.version,
+            &finding.catalog,
+            &finding.subject,
+        ]
+        .join("\0");
         let repeats: &mut u32 = seen.entry(identity.clone()).or_default();
-        finding.fingerprint = blake3::hash(format!("{identity}\0{repeats}").as_bytes()).to_hex()[..20].to_owned();
+        finding.fingerprint =
+            blake3::hash(format!("{identity}\0{repeats}").as_bytes()).to_hex()[..20].to_owned();
         *repeats += 1;
     }
 }

@@ -45,18 +45,6 @@ pub struct Family {
     pub rules: &'static [&'static Rule],
 }
 
-/// Declares a family's modules, one a rule, and lists their rules.
-macro_rules! family {
-    ($title:literal $(in $($profile:ident)|+)?: $($module:ident),+ $(,)?) => {
-        $(pub(super) mod $module;)+
-        pub const FAMILY: super::Family = super::Family {
-            title: $title,
-            profiles: &[$($(crate::model::Profile::$profile),+)?],
-            rules: &[$(&$module::RULE),+],
-        };
-    };
-}
-
 mod advice;
 mod catalog;
 mod certified;
@@ -100,15 +88,22 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 }
 
 pub fn of_profiles(profiles: &[Profile]) -> impl Iterator<Item = &'static Rule> {
-    let is_on =
-        |family: &&Family| family.profiles.is_empty() || family.profiles.iter().any(|one| profiles.contains(one));
-    FAMILIES.iter().filter(is_on).flat_map(|family| family.rules).copied()
+    let is_on = |family: &&Family| {
+        family.profiles.is_empty() || family.profiles.iter().any(|one| profiles.contains(one))
+    };
+    FAMILIES
+        .iter()
+        .filter(is_on)
+        .flat_map(|family| family.rules)
+        .copied()
 }
 
 pub fn find(id: &str) -> Result<&'static Rule, String> {
-    all().find(|rule| rule.id == id).ok_or_else(|| match crate::model::names::closest(id, all().map(|rule| rule.id)) {
-        Some(meant) => format!("there is no rule `{id}`; did you mean `{meant}`?"),
-        None => format!("there is no rule `{id}`; `olmscan rules` lists them"),
+    all().find(|rule| rule.id == id).ok_or_else(|| {
+        match crate::model::names::closest(id, all().map(|rule| rule.id)) {
+            Some(meant) => format!("there is no rule `{id}`; did you mean `{meant}`?"),
+            None => format!("there is no rule `{id}`; `olmscan rules` lists them"),
+        }
     })
 }
 

@@ -8,7 +8,11 @@ const MOST_NAMED: usize = 5;
 
 /// "a, b and c", without repeats, and cut short when long.
 pub fn and_list(items: impl IntoIterator<Item = impl Display>) -> String {
-    let mut items = items.into_iter().map(|item| item.to_string()).unique().collect_vec();
+    let mut items = items
+        .into_iter()
+        .map(|item| item.to_string())
+        .unique()
+        .collect_vec();
     if items.len() > MOST_NAMED {
         let rest = items.split_off(MOST_NAMED - 1);
         items.push(format!("{} more", rest.len()));

@@ -85,7 +85,10 @@ impl Scan {
     /// Names the predecessor, for an image or a bundle that has no siblings beside it.
     #[must_use]
     pub fn previous(self, target: impl Into<String>) -> Self {
-        Self { previous: Some(target.into()), ..self }
+        Self {
+            previous: Some(target.into()),
+            ..self
+        }
     }
 
     /// Checks every target. One that cannot be read becomes a failure in the report.
@@ -96,16 +99,28 @@ impl Scan {
         };
         let reader = Reader::new(self.read.clone());
         self.progress.reset();
-        let mut plan = threads.install(|| Plan::of(&self.targets, self.read.since.as_deref(), &reader));
-        plan.groups.retain(|group| group.name.as_deref().is_none_or(|name| self.selection.has_package(name)));
+        let mut plan =
+            threads.install(|| Plan::of(&self.targets, self.read.since.as_deref(), &reader));
+        plan.groups.retain(|group| {
+            group
+                .name
+                .as_deref()
+                .is_none_or(|name| self.selection.has_package(name))
+        });
         let mut report = Report::new(std::mem::take(&mut plan.failures));
-        let previous =
-            self.previous.as_ref().map_or_else(Vec::new, |target| load_all(target, &reader, &mut report.failures));
+        let previous = self.previous.as_ref().map_or_else(Vec::new, |target| {
+            load_all(target, &reader, &mut report.failures)
+        });
         let previous: Vec<_> = previous.iter().map(Bundle::read).collect();
-        let unfit = previous.iter().filter_map(|bundle| Some((bundle, bundle.ensure_whole().err()?)));
-        report.failures.extend(unfit.map(|(bundle, error)| Failure::new(&bundle.input.source, error)));
+        let unfit = previous
+            .iter()
+            .filter_map(|bundle| Some((bundle, bundle.ensure_whole().err()?)));
+        report
+            .failures
+            .extend(unfit.map(|(bundle, error)| Failure::new(&bundle.input.source, error)));
         let judged = plan.judged().count();
-        self.progress.set_length(plan.groups.iter().map(Group::judged_count).sum::<usize>() as u64);
+        self.progress
+            .set_length(plan.groups.iter().map(Group::judged_count).sum::<usize>() as u64);
         let settings = threads.install(|| self.settings(&mut report.failures));
         let inspector = Inspector::new(&reader.registries);
         let run = Run {
@@ -119,7 +134,9 @@ impl Scan {
             is_single: judged == 1,
             is_crowded: AtomicBool::new(false),
         };
-        run.check_all(&plan.groups).into_iter().for_each(|part| report.append(part));
+        run.check_all(&plan.groups)
+            .into_iter()
+            .for_each(|part| report.append(part));
         self.progress.finish_and_clear();
         report.failures = report
             .failures
@@ -127,30 +144,55 @@ impl Scan {
             .unique_by(|failure| (failure.source.clone(), failure.message.clone()))
             .collect();
         if report.failures.is_empty() {
-            let unmet = self.selection.packages.iter().filter(|name| !report.packages.contains_key(*name));
-            let unknown = run.threads.install(|| self.without_unchanged(unmet.collect(), &reader));
+            let unmet = self
+                .selection
+                .packages
+                .iter()
+                .filter(|name| !report.packages.contains_key(*name));
+            let unknown = run
+                .threads
+                .install(|| self.without_unchanged(unmet.collect(), &reader));
             let cause = "the targets have no such package, or none of it is in the chosen channels";
-            report.failures.extend(unknown.into_iter().map(|name| Failure::new(name, cause)));
+            report
+                .failures
+                .extend(unknown.into_iter().map(|name| Failure::new(name, cause)));
         }
         if report.packages.is_empty() && report.failures.is_empty() && self.read.since.is_none() {
-            report.failures.push(Failure::new(self.targets.join(" "), "found nothing to check"));
+            report.failures.push(Failure::new(
+                self.targets.join(" "),
+                "found nothing to check",
+            ));
         }
         report
     }
 
     /// With `--since`, a package may be absent from the report only because nothing in it has changed.
-    fn without_unchanged<'n>(&self, mut names: Vec<&'n String>, reader: &Reader) -> Vec<&'n String> {
+    fn without_unchanged<'n>(
+        &self,
+        mut names: Vec<&'n String>,
+        reader: &Reader,
+    ) -> Vec<&'n String> {
         if names.is_empty() || self.read.since.is_none() {
             return names;
         }
         let plan = Plan::of_paths(&self.targets, reader);
-        names.retain(|name| plan.groups.iter().all(|group| group.name.as_ref() != Some(name)));
-        let unnamed = plan.groups.iter().filter(|group| group.name.is_none()).flat_map(|group| &group.entries);
+        names.retain(|name| {
+            plan.groups
+                .iter()
+                .all(|group| group.name.as_ref() != Some(name))
+        });
+        let unnamed = plan
+            .groups
+            .iter()
+            .filter(|group| group.name.is_none())
+            .flat_map(|group| &group.entries);
         for entry in unnamed {
             if names.is_empty() {
                 break;
             }
-            let Ok(input) = load(&entry.origin, &FilePool::default(), reader) else { continue };
+            let Ok(input) = load(&entry.origin, &FilePool::default(), reader) else {
+                continue;
+            };
             if let Ok(bundle) = read(&input) {
                 names.retain(|name| *name != bundle.package);
             }
@@ -161,14 +203,19 @@ impl Scan {
     fn settings(&self, failures: &mut Vec<Failure>) -> Settings {
         let mut read = |paths: &[PathBuf], purpose| {
             let mut sources = Sources::default();
-            let errors = paths
-                .iter()
-                .filter_map(|path| Some(Failure::new(path.display(), code::read(path, purpose, &mut sources).err()?)));
+            let errors = paths.iter().filter_map(|path| {
+                Some(Failure::new(
+                    path.display(),
+                    code::read(path, purpose, &mut sources).err()?,
+                ))
+            });
             failures.extend(errors);
             (!paths.is_empty()).then_some(sources)
         };
         Settings {
-            needs: read(&self.needs, Purpose::Needs).as_ref().map(Needs::gather),
+            needs: read(&self.needs, Purpose::Needs)
+                .as_ref()
+                .map(Needs::gather),
             creations: read(&self.creates, Purpose::Creates).map(Creations::gather),
             account: self.account.clone(),
             reports_unused: self.reports_unused,
@@ -179,22 +226,31 @@ impl Scan {
 
 /// Every bundle that one target is or holds.
 pub(crate) fn load_all(target: &str, reader: &Reader, failures: &mut Vec<Failure>) -> Vec<Input> {
-    let (mut plan, pool) = (Plan::of_targets(&[target.to_owned()], None, reader), FilePool::default());
+    let (mut plan, pool) = (
+        Plan::of_targets(&[target.to_owned()], None, reader),
+        FilePool::default(),
+    );
     failures.append(&mut plan.failures);
     if plan.judged().next().is_none() && failures.is_empty() {
         failures.push(Failure::new(target, "it is a catalog; name one bundle"));
     }
-    let inputs = plan
-        .judged()
-        .map(|entry| load(&entry.origin, &pool, reader).and_then(|input| read(&input).map(drop).map(|()| input)));
-    inputs.filter_map(|loaded| loaded.map_err(|failure| failures.push(failure)).ok()).collect()
+    let inputs = plan.judged().map(|entry| {
+        load(&entry.origin, &pool, reader).and_then(|input| read(&input).map(drop).map(|()| input))
+    });
+    inputs
+        .filter_map(|loaded| loaded.map_err(|failure| failures.push(failure)).ok())
+        .collect()
 }
 
 fn load(origin: &Origin, pool: &FilePool, reader: &Reader) -> Result<Input, Failure> {
     isolated(|| {
         let input = reader.load(origin, pool)?;
         // The text is still in the processor's cache.
-        input.manifests.iter().filter(|_| !matches!(origin, Origin::Listed { .. })).for_each(|file| _ = file.problem());
+        input
+            .manifests
+            .iter()
+            .filter(|_| !matches!(origin, Origin::Listed { .. }))
+            .for_each(|file| _ = file.problem());
         Ok(input)
     })
     .map_err(|error| Failure::new(origin.source(), error))
@@ -203,7 +259,10 @@ fn load(origin: &Origin, pool: &FilePool, reader: &Reader) -> Result<Input, Fail
 fn read(input: &Input) -> Result<Bundle<'_>, Failure> {
     let bundle = isolated(|| {
         let bundle = Bundle::read(input);
-        let combinations = bundle.written_rules().map(PolicyRule::combinations).fold(0, usize::saturating_add);
+        let combinations = bundle
+            .written_rules()
+            .map(PolicyRule::combinations)
+            .fold(0, usize::saturating_add);
         ensure!(
             combinations <= limits::RULE_COMBINATIONS,
             "its RBAC rules are over the limit of {} combinations",
@@ -236,10 +295,21 @@ struct Run<'a> {
 impl Run<'_> {
     /// Each lane takes the next group once there is room for it. The reports come back in the groups' order.
     fn check_all(&self, groups: &[Group]) -> Vec<Report> {
-        let is_remote = self.scan.pulls || self.scan.inspects_images || groups.iter().any(Group::is_remote);
-        let lanes = if is_remote { NETWORK_LANES } else { self.threads.current_num_threads() };
-        let (room, queue) =
-            (Gate::new(if is_remote { BUNDLES_IN_MEMORY } else { usize::MAX }), Mutex::new(groups.iter().enumerate()));
+        let is_remote =
+            self.scan.pulls || self.scan.inspects_images || groups.iter().any(Group::is_remote);
+        let lanes = if is_remote {
+            NETWORK_LANES
+        } else {
+            self.threads.current_num_threads()
+        };
+        let (room, queue) = (
+            Gate::new(if is_remote {
+                BUNDLES_IN_MEMORY
+            } else {
+                usize::MAX
+            }),
+            Mutex::new(groups.iter().enumerate()),
+        );
         let next = || {
             queue
                 .lock()
@@ -248,9 +318,14 @@ impl Run<'_> {
                 .map(|(at, group)| (at, group, room.enter(group.size())))
         };
         let check = |(at, group, _pass)| {
-            self.is_crowded.store(!is_remote && at + lanes < groups.len(), Relaxed);
+            self.is_crowded
+                .store(!is_remote && at + lanes < groups.len(), Relaxed);
             let report = isolated(|| Ok(self.check_group(group)));
-            (at, report.unwrap_or_else(|error| Report::new(vec![Failure::new(group.source(), error)])))
+            (
+                at,
+                report
+                    .unwrap_or_else(|error| Report::new(vec![Failure::new(group.source(), error)])),
+            )
         };
         let reports: Vec<(usize, Report)> = std::thread::scope(|scope| {
             let lanes = (0..lanes.min(groups.len()))
@@ -258,13 +333,24 @@ impl Run<'_> {
                 .collect_vec();
             lanes
                 .into_iter()
-                .flat_map(|lane| lane.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .flat_map(|lane| {
+                    lane.join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
                 .collect()
         });
-        reports.into_iter().sorted_by_key(|(at, _)| *at).map(|(_, report)| report).collect()
+        reports
+            .into_iter()
+            .sorted_by_key(|(at, _)| *at)
+            .map(|(_, report)| report)
+            .collect()
     }
 
-    fn in_parallel<'i, I: Sync, T: Send>(&self, items: &'i [I], work: impl Fn(&'i I) -> T + Sync + Send) -> Vec<T> {
+    fn in_parallel<'i, I: Sync, T: Send>(
+        &self,
+        items: &'i [I],
+        work: impl Fn(&'i I) -> T + Sync + Send,
+    ) -> Vec<T> {
         self.map_on(false, items, work)
     }
 
@@ -276,8 +362,11 @@ impl Run<'_> {
         work: impl Fn(&'i I) -> T + Sync + Send,
     ) -> Vec<T> {
         let threads = 2 * usize::from(self.scan.read.network.settings.concurrency.get());
-        let waiters = is_waiting
-            .then(|| self.waiters.get_or_init(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()).as_ref());
+        let waiters = is_waiting.then(|| {
+            self.waiters
+                .get_or_init(|| ThreadPoolBuilder::new().num_threads(threads).build().ok())
+                .as_ref()
+        });
         let pool = waiters.flatten().unwrap_or(&self.threads);
         if items.len() < 2 || !is_waiting && self.is_crowded.load(Relaxed) {
             items.iter().map(work).collect()

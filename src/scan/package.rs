@@ -20,44 +20,78 @@ impl Run<'_> {
         let (name, mut report) = (package.name, Report::default());
         if self.scan.selection.narrows_bundles() {
             let graphs = &package.graphs[usize::from(package.graphs.len() > 1)..];
-            let wanted = graphs.iter().flat_map(|graph| self.scan.selection.names_in(graph, |_| true).0).collect_vec();
-            let left_out = members.extract_if(.., |bundle| !wanted.contains(&bundle.name)).collect_vec();
+            let wanted = graphs
+                .iter()
+                .flat_map(|graph| self.scan.selection.names_in(graph, |_| true).0)
+                .collect_vec();
+            let left_out = members
+                .extract_if(.., |bundle| !wanted.contains(&bundle.name))
+                .collect_vec();
             self.scan.progress.inc(left_out.len() as u64);
-            package.unjudged.extend(left_out.iter().map(|bundle| bundle.input.source.as_str()));
+            package
+                .unjudged
+                .extend(left_out.iter().map(|bundle| bundle.input.source.as_str()));
             if wanted.is_empty() {
                 return report;
             }
         }
-        report.has_catalog = package.catalogs.iter().any(|catalog| catalog.template.is_none());
+        report.has_catalog = package
+            .catalogs
+            .iter()
+            .any(|catalog| catalog.template.is_none());
         if !is_reshaped
             && members.is_empty()
-            && package.catalogs.iter().all(|catalog| package.unjudged.contains(catalog.input.source.as_str()))
+            && package
+                .catalogs
+                .iter()
+                .all(|catalog| package.unjudged.contains(catalog.input.source.as_str()))
         {
             return report;
         }
         members.sort_by_key(|bundle| (&bundle.version, &bundle.input.source));
-        package.inspected = self.scan.inspects_images.then(|| self.inspect(&members, &mut report.failures));
+        package.inspected = self
+            .scan
+            .inspects_images
+            .then(|| self.inspect(&members, &mut report.failures));
         let rules = self.rules_for(package.folder);
-        let judgements = self.in_parallel(&members, |bundle| self.check_bundle(bundle, previous, &package, &rules));
-        let mut shared = isolated(|| Ok(rules::judge_package(&package, &rules))).unwrap_or_else(|error| {
-            report.failures.push(Failure::new(package.folder.map_or(name, |folder| &folder.source), error));
-            Judgement::default()
+        let judgements = self.in_parallel(&members, |bundle| {
+            self.check_bundle(bundle, previous, &package, &rules)
         });
-        let mut by_source =
-            std::mem::take(&mut shared.findings).into_iter().into_group_map_by(|finding| finding.source.clone());
+        let mut shared =
+            isolated(|| Ok(rules::judge_package(&package, &rules))).unwrap_or_else(|error| {
+                report.failures.push(Failure::new(
+                    package.folder.map_or(name, |folder| &folder.source),
+                    error,
+                ));
+                Judgement::default()
+            });
+        let mut by_source = std::mem::take(&mut shared.findings)
+            .into_iter()
+            .into_group_map_by(|finding| finding.source.clone());
         for (bundle, judgement) in members.iter().zip(judgements) {
             match judgement {
                 Ok(mut judgement) => {
-                    judgement.findings.extend(by_source.remove(&bundle.input.source).into_iter().flatten());
-                    let idle = self.scan.selected.iter().filter_map(|rule| Some((rule.id, self.lacking_flag(rule)?)));
+                    judgement
+                        .findings
+                        .extend(by_source.remove(&bundle.input.source).into_iter().flatten());
+                    let idle = self
+                        .scan
+                        .selected
+                        .iter()
+                        .filter_map(|rule| Some((rule.id, self.lacking_flag(rule)?)));
                     judgement.skips.extend(idle);
                     report.add(judgement);
                     report.bundles += 1;
                 }
-                Err(error) => report.failures.push(Failure::new(&bundle.input.source, error)),
+                Err(error) => report
+                    .failures
+                    .push(Failure::new(&bundle.input.source, error)),
             }
         }
-        let untouched = package.folder.filter(|_| self.scan.read.since.is_some()).map(|folder| &folder.source);
+        let untouched = package
+            .folder
+            .filter(|_| self.scan.read.since.is_some())
+            .map(|folder| &folder.source);
         by_source.retain(|source, _| {
             is_reshaped || !package.unjudged.contains(source.as_str()) && Some(source) != untouched
         });
@@ -68,24 +102,35 @@ impl Run<'_> {
             .collect();
         report.add(shared);
         // A catalog's objects of other schemas belong to no package.
-        let has_bundles = !members.is_empty() || package.catalogs.iter().any(|catalog| !catalog.listings.is_empty());
+        let has_bundles = !members.is_empty()
+            || package
+                .catalogs
+                .iter()
+                .any(|catalog| !catalog.listings.is_empty());
         if !name.is_empty() || has_bundles || !report.findings.is_empty() {
-            report.packages.insert(name.to_owned(), self.scope(&package, &members, &rules));
+            report
+                .packages
+                .insert(name.to_owned(), self.scope(&package, &members, &rules));
         }
-        report
-            .findings
-            .iter_mut()
-            .for_each(|finding| finding.head = finding.bundle.is_empty() || package.is_head(&finding.bundle));
-        let waived = package.folder.map(PackageFolder::waived_tests).unwrap_or_default();
+        report.findings.iter_mut().for_each(|finding| {
+            finding.head = finding.bundle.is_empty() || package.is_head(&finding.bundle)
+        });
+        let waived = package
+            .folder
+            .map(PackageFolder::waived_tests)
+            .unwrap_or_default();
         report.suppress(|finding| {
-            finding.is_intended || rules::pipeline::tests_of(finding.rule).any(|(_, test)| waived.contains(&test))
+            finding.is_intended
+                || rules::pipeline::tests_of(finding.rule).any(|(_, test)| waived.contains(&test))
         });
         report
     }
 
     fn scope(&self, package: &Package, judged: &[&Bundle], rules: &[&'static Rule]) -> Scope {
-        let catalogs =
-            package.catalogs.iter().filter(|catalog| !package.unjudged.contains(catalog.input.source.as_str()));
+        let catalogs = package
+            .catalogs
+            .iter()
+            .filter(|catalog| !package.unjudged.contains(catalog.input.source.as_str()));
         let is_all_read = catalogs
             .clone()
             .filter(|catalog| catalog.template.is_none())
@@ -93,15 +138,24 @@ impl Run<'_> {
             .all(|listing| listing.bundle.is_some());
         Scope {
             bundles: judged.iter().map(|bundle| bundle.name.to_owned()).collect(),
-            listings: judged.iter().filter(|bundle| bundle.is_listing()).map(|bundle| bundle.name.to_owned()).collect(),
-            catalogs: catalogs.map(|catalog| catalog.input.label.clone()).collect(),
+            listings: judged
+                .iter()
+                .filter(|bundle| bundle.is_listing())
+                .map(|bundle| bundle.name.to_owned())
+                .collect(),
+            catalogs: catalogs
+                .map(|catalog| catalog.input.label.clone())
+                .collect(),
             rules: rules.iter().map(|rule| rule.id).collect(),
             is_whole: judged.len() == package.lineage.bundles.len()
                 && is_all_read
                 && (package.folder.is_some()
                     || !package.catalogs.is_empty()
                     || judged.iter().all(|bundle| bundle.is_plain())),
-            outline: self.scan.keeps_outlines.then(|| Outline::of(package, judged)),
+            outline: self
+                .scan
+                .keeps_outlines
+                .then(|| Outline::of(package, judged)),
         }
     }
 
@@ -114,19 +168,35 @@ impl Run<'_> {
     ) -> anyhow::Result<Judgement> {
         self.scan.progress.inc(1);
         isolated(|| {
-            if let Some(account) = self.settings.account.as_deref().filter(|&account| account != "default") {
+            if let Some(account) = self
+                .settings
+                .account
+                .as_deref()
+                .filter(|&account| account != "default")
+            {
                 let accounts = bundle.accounts();
-                ensure!(accounts.contains(&account), "it has no account `{account}`; it has {}", accounts.join(", "));
+                ensure!(
+                    accounts.contains(&account),
+                    "it has no account `{account}`; it has {}",
+                    accounts.join(", ")
+                );
             }
-            Ok(rules::judge_bundle(&Context::new(bundle, previous, package, &self.settings), rules))
+            Ok(rules::judge_bundle(
+                &Context::new(bundle, previous, package, &self.settings),
+                rules,
+            ))
         })
     }
 
     fn lacking_flag(&self, rule: &Rule) -> Option<&'static str> {
         let scan = self.scan;
         match rule.id {
-            "image-missing" | "image-platform-missing" if !scan.inspects_images => Some("it needs --inspect-images"),
-            "permission-missing" | "permission-unused" | "marker-ignored" if scan.needs.is_empty() => {
+            "image-missing" | "image-platform-missing" if !scan.inspects_images => {
+                Some("it needs --inspect-images")
+            }
+            "permission-missing" | "permission-unused" | "marker-ignored"
+                if scan.needs.is_empty() =>
+            {
                 Some("it needs --needs")
             }
             "escalation-denied" if scan.creates.is_empty() => Some("it needs --creates"),
@@ -144,7 +214,9 @@ impl Run<'_> {
         let is_in = |list: &[&Rule], rule: &Rule| list.iter().any(|listed| listed.id == rule.id);
         let mut rules = match self.scan.selected.is_empty() {
             true => rules::of_profiles(&profiles).collect_vec(),
-            false => rules::all().filter(|rule| is_in(&self.scan.selected, rule)).collect(),
+            false => rules::all()
+                .filter(|rule| is_in(&self.scan.selected, rule))
+                .collect(),
         };
         rules.retain(|rule| !is_in(&self.scan.ignored, rule) && self.lacking_flag(rule).is_none());
         rules

@@ -28,9 +28,17 @@ impl Selection {
     ) -> (HashSet<&'a str>, HashSet<&'a str>) {
         let (mut judged, mut earlier) = (HashSet::new(), HashSet::new());
         for channel in graph.channels.iter().filter(|channel| {
-            self.channels.is_empty() || self.channels.iter().any(|wanted| wanted.eq_ignore_ascii_case(channel.name))
+            self.channels.is_empty()
+                || self
+                    .channels
+                    .iter()
+                    .any(|wanted| wanted.eq_ignore_ascii_case(channel.name))
         }) {
-            let mut entries = if self.is_heads_only { graph.heads(channel) } else { channel.entries.iter().collect() };
+            let mut entries = if self.is_heads_only {
+                graph.heads(channel)
+            } else {
+                channel.entries.iter().collect()
+            };
             entries.retain(|entry| is_new(entry.name.text()));
             judged.extend(entries.iter().map(|entry| entry.name.text()));
             for entry in entries {

@@ -34,11 +34,18 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
         .arg("-C")
         .arg(folder)
         .args(["--no-optional-locks", "--literal-pathspecs"]);
-    let output = command.args(arguments).stdin(Stdio::null()).output().context("--since needs `git` on PATH")?;
+    let output = command
+        .args(arguments)
+        .stdin(Stdio::null())
+        .output()
+        .context("--since needs `git` on PATH")?;
     ensure!(
         output.status.success(),
         "git: {}",
-        String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("no answer")
+        String::from_utf8_lossy(&output.stderr)
+            .lines()
+            .next()
+            .unwrap_or("no answer")
     );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
@@ -46,21 +53,55 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
 impl Changes {
     /// Committed or not, and untracked files too.
     pub fn since(reference: &str, target: &Path) -> Result<Self> {
-        let folder = if target.is_dir() { target.components().collect() } else { disk::above(target) };
-        let base = match git(&folder, &["merge-base", "--end-of-options", reference, "HEAD"]) {
+        let folder = if target.is_dir() {
+            target.components().collect()
+        } else {
+            disk::above(target)
+        };
+        let base = match git(
+            &folder,
+            &["merge-base", "--end-of-options", reference, "HEAD"],
+        ) {
             Ok(base) => Some(base.trim().to_owned()),
-            Err(_) if reference == "HEAD" && git(&folder, &["rev-parse", "--git-dir"]).is_ok() => None,
+            Err(_) if reference == "HEAD" && git(&folder, &["rev-parse", "--git-dir"]).is_ok() => {
+                None
+            }
             Err(error) => {
-                bail!("cannot find where HEAD left `{reference}` ({error}); a shallow clone must fetch more history")
+                bail!(
+                    "cannot find where HEAD left `{reference}` ({error}); a shallow clone must fetch more history"
+                )
             }
         };
-        let untracked =
-            ["ls-files", "-z", "--others", "--exclude-standard", if base.is_some() { "--" } else { "--cached" }];
-        let tracked =
-            |base: &String| git(&folder, &["diff", "--name-status", "--no-renames", "--relative", "-z", base, "--"]);
-        let (tracked, untracked) = rayon::join(|| base.as_ref().map(tracked).transpose(), || git(&folder, &untracked));
+        let untracked = [
+            "ls-files",
+            "-z",
+            "--others",
+            "--exclude-standard",
+            if base.is_some() { "--" } else { "--cached" },
+        ];
+        let tracked = |base: &String| {
+            git(
+                &folder,
+                &[
+                    "diff",
+                    "--name-status",
+                    "--no-renames",
+                    "--relative",
+                    "-z",
+                    base,
+                    "--",
+                ],
+            )
+        };
+        let (tracked, untracked) = rayon::join(
+            || base.as_ref().map(tracked).transpose(),
+            || git(&folder, &untracked),
+        );
         let (tracked, untracked) = (tracked?.unwrap_or_default(), untracked?);
-        let listed = tracked.split('\0').tuples().chain(untracked.split_terminator('\0').map(|path| ("A", path)));
+        let listed = tracked
+            .split('\0')
+            .tuples()
+            .chain(untracked.split_terminator('\0').map(|path| ("A", path)));
         let files = listed.map(|(status, path)| {
             (
                 folder.join(path),
@@ -72,8 +113,17 @@ impl Changes {
             )
         });
         let files: BTreeMap<_, _> = files.collect();
-        let folders = files.keys().flat_map(|file| file.ancestors().skip(1)).map(PathBuf::from).collect();
-        Ok(Self { folder, base, files, folders })
+        let folders = files
+            .keys()
+            .flat_map(|file| file.ancestors().skip(1))
+            .map(PathBuf::from)
+            .collect();
+        Ok(Self {
+            folder,
+            base,
+            files,
+            folders,
+        })
     }
 
     /// Whether the file, or anything in the folder, has changed.
@@ -93,10 +143,17 @@ impl Changes {
     /// The changed files of a bundle that was there before, spelt from its folder.
     pub fn edits_of(&self, bundle: &Path) -> Vec<String> {
         let folders = ["manifests", "metadata"].map(|name| bundle.join(name));
-        let changed = folders.iter().flat_map(|folder| self.under(folder)).collect_vec();
+        let changed = folders
+            .iter()
+            .flat_map(|folder| self.under(folder))
+            .collect_vec();
         let was_there = |file: &PathBuf| self.files.get(file) != Some(&Status::Added);
         let is_published = changed.iter().any(|(file, _)| was_there(file))
-            || disk::Listing::of(&folders[0]).unwrap_or_default().files.iter().any(was_there);
+            || disk::Listing::of(&folders[0])
+                .unwrap_or_default()
+                .files
+                .iter()
+                .any(was_there);
         let is_removed = !folders[0].exists() && self.touches(&folders[0]);
         changed
             .iter()
@@ -107,20 +164,36 @@ impl Changes {
 
     /// The folders of the bundles that are gone.
     pub fn removed_bundles(&self) -> Vec<PathBuf> {
-        let deleted =
-            self.files.iter().filter(|(_, status)| **status == Status::Deleted).filter_map(|(file, _)| file.parent());
-        deleted.filter(|folder| folder.ends_with("manifests") && !folder.exists()).map(disk::above).dedup().collect()
+        let deleted = self
+            .files
+            .iter()
+            .filter(|(_, status)| **status == Status::Deleted)
+            .filter_map(|(file, _)| file.parent());
+        deleted
+            .filter(|folder| folder.ends_with("manifests") && !folder.exists())
+            .map(disk::above)
+            .dedup()
+            .collect()
     }
 
     /// The old text of the changed files below a path, with the present text of the rest.
     pub fn text_before(&self, path: &Path) -> Result<String> {
         let mut text = String::new();
-        for (file, _) in self.under(path).filter(|(_, status)| *status != Status::Added) {
-            let name =
-                format!("{}:./{}", self.base.as_deref().unwrap_or(""), file.strip_prefix(&self.folder)?.display());
+        for (file, _) in self
+            .under(path)
+            .filter(|(_, status)| *status != Status::Added)
+        {
+            let name = format!(
+                "{}:./{}",
+                self.base.as_deref().unwrap_or(""),
+                file.strip_prefix(&self.folder)?.display()
+            );
             text += &git(&self.folder, &["cat-file", "blob", &name])?;
         }
-        for file in disk::files_under(path, |_| true)?.iter().filter(|file| !self.touches(file)) {
+        for file in disk::files_under(path, |_| true)?
+            .iter()
+            .filter(|file| !self.touches(file))
+        {
             text += &String::from_utf8_lossy(&disk::read(file, path)?);
         }
         Ok(text)

@@ -19,10 +19,24 @@ pub struct Values {
 pub fn render(chart: &Path, values: &Values, pool: &FilePool) -> Result<Input> {
     let mut command = Command::new("helm");
     command.args(["template", "--include-crds", "--skip-tests"]);
-    command.args(values.files.iter().map(|file| format!("--values={}", file.display())));
-    command.args(values.settings.iter().map(|setting| format!("--set={setting}")));
+    command.args(
+        values
+            .files
+            .iter()
+            .map(|file| format!("--values={}", file.display())),
+    );
+    command.args(
+        values
+            .settings
+            .iter()
+            .map(|setting| format!("--set={setting}")),
+    );
     // An absolute path cannot be taken for a flag or for a chart in a repository.
-    let output = match command.arg(chart.canonicalize()?).stdin(Stdio::null()).output() {
+    let output = match command
+        .arg(chart.canonicalize()?)
+        .stdin(Stdio::null())
+        .output()
+    {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             bail!("a chart is rendered by `helm`, which is not on PATH; install Helm")
         }
@@ -37,12 +51,22 @@ pub fn render(chart: &Path, values: &Values, pool: &FilePool) -> Result<Input> {
     let rendered = format!("\n{}", String::from_utf8_lossy(&output.stdout));
     let manifests = rendered.split("\n---\n# Source: ").skip(1).map(|document| {
         let (name, body) = document.split_once('\n').unwrap_or((document, ""));
-        let template = disk::file(&chart.join(name.split_once('/').map_or(name, |(_, below)| below)), chart, pool);
+        let template = disk::file(
+            &chart.join(name.split_once('/').map_or(name, |(_, below)| below)),
+            chart,
+            pool,
+        );
         File::new(template.path.clone(), body.as_bytes()).rendered_from(template)
     });
     let metadata = vec![disk::file(&chart.join("Chart.yaml"), chart, pool)];
-    let input =
-        Input { manifests: manifests.collect(), metadata, ..Input::new(chart.display().to_string(), Form::Chart) };
-    ensure!(!input.manifests.is_empty(), "the chart renders no object to check");
+    let input = Input {
+        manifests: manifests.collect(),
+        metadata,
+        ..Input::new(chart.display().to_string(), Form::Chart)
+    };
+    ensure!(
+        !input.manifests.is_empty(),
+        "the chart renders no object to check"
+    );
     Ok(input)
 }

@@ -33,14 +33,21 @@ impl Listing {
                 _ => {}
             }
         }
-        for list in [&mut listing.files, &mut listing.folders, &mut listing.hidden] {
+        for list in [
+            &mut listing.files,
+            &mut listing.folders,
+            &mut listing.hidden,
+        ] {
             list.sort_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
         }
         Ok(listing)
     }
 
     pub fn has_folder(&self, name: &str) -> bool {
-        self.folders.iter().chain(&self.folder_links).any(|folder| name_of(folder) == name)
+        self.folders
+            .iter()
+            .chain(&self.folder_links)
+            .any(|folder| name_of(folder) == name)
     }
 }
 
@@ -61,16 +68,23 @@ pub fn files_under(path: &Path, enter: impl Fn(&str) -> bool) -> anyhow::Result<
             "folders are nested past the limit of {} levels",
             limits::FOLDER_DEPTH
         );
-        let listing = anyhow::Context::with_context(Listing::of(&folder), || folder.display().to_string())?;
+        let listing =
+            anyhow::Context::with_context(Listing::of(&folder), || folder.display().to_string())?;
         files.extend(listing.files);
-        let children = listing.folders.into_iter().rev().filter(|child| !is_vendored(child) && enter(name_of(child)));
+        let children = listing
+            .folders
+            .into_iter()
+            .rev()
+            .filter(|child| !is_vendored(child) && enter(name_of(child)));
         folders.extend(children.map(|child| (child, depth + 1)));
     }
     Ok(files)
 }
 
 pub fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or("")
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or("")
 }
 
 /// The folder above, spelt from `path` as it was typed.
@@ -85,7 +99,11 @@ pub fn above(path: &Path) -> PathBuf {
 
 /// `folder/name`, with no leading `./`.
 pub fn beneath(folder: &Path, name: &str) -> PathBuf {
-    if folder == Path::new(".") { name.into() } else { folder.join(name) }
+    if folder == Path::new(".") {
+        name.into()
+    } else {
+        folder.join(name)
+    }
 }
 
 /// A pull request may hold a link to any file of the machine, whose lines a report would then quote.
@@ -93,21 +111,36 @@ pub fn check_link(path: &Path, root: &Path) -> io::Result<()> {
     if path.is_symlink() && path != root {
         let target = path.canonicalize()?;
         if !target.starts_with(root.canonicalize()?) {
-            return Err(io::Error::other("it is a link that leads out of the target"));
+            return Err(io::Error::other(
+                "it is a link that leads out of the target",
+            ));
         }
         if !target.is_file() && !target.is_dir() {
-            return Err(io::Error::other("it is a link to something that is not a file"));
+            return Err(io::Error::other(
+                "it is a link to something that is not a file",
+            ));
         }
     }
     Ok(())
 }
 
-pub fn read_limited(reader: impl Read, expected: u64, limit: u64, what: &str) -> io::Result<Vec<u8>> {
+pub fn read_limited(
+    reader: impl Read,
+    expected: u64,
+    limit: u64,
+    what: &str,
+) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     fill(&mut bytes, reader, expected, limit, what).map(|()| bytes)
 }
 
-fn fill(bytes: &mut Vec<u8>, reader: impl Read, expected: u64, limit: u64, what: &str) -> io::Result<()> {
+fn fill(
+    bytes: &mut Vec<u8>,
+    reader: impl Read,
+    expected: u64,
+    limit: u64,
+    what: &str,
+) -> io::Result<()> {
     bytes.clear();
     if expected <= limit {
         bytes.reserve_exact(expected as usize + 1);
@@ -137,7 +170,9 @@ fn read_into(bytes: &mut Vec<u8>, path: &Path, root: &Path, limit: u64) -> io::R
 pub fn is_sqlite(path: &Path) -> bool {
     let mut start = [0; 16];
     path.is_file()
-        && fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && fs::File::open(path)
+            .and_then(|mut file| file.read_exact(&mut start))
+            .is_ok()
         && start == *b"SQLite format 3\0"
 }
 
@@ -146,15 +181,19 @@ pub fn file(path: &Path, root: &Path, pool: &FilePool) -> File {
     // Many files are copies of ones that the pool has, so they need no memory of their own.
     thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::default());
     let shown = path.display().to_string();
-    BUFFER.with_borrow_mut(|buffer| match read_into(buffer, path, root, limits::FILE_BYTES) {
-        Ok(()) => pool.file(shown, buffer),
-        Err(error) => File::unreadable(shown, error.to_string()),
-    })
+    BUFFER.with_borrow_mut(
+        |buffer| match read_into(buffer, path, root, limits::FILE_BYTES) {
+            Ok(()) => pool.file(shown, buffer),
+            Err(error) => File::unreadable(shown, error.to_string()),
+        },
+    )
 }
 
 /// `STEM.yaml` or `STEM.yml` in a folder.
 pub fn optional_yaml(folder: &Path, stem: &str, pool: &FilePool) -> Option<File> {
-    let path =
-        ["yaml", "yml"].iter().map(|ending| folder.join(format!("{stem}.{ending}"))).find(|path| path.is_file())?;
+    let path = ["yaml", "yml"]
+        .iter()
+        .map(|ending| folder.join(format!("{stem}.{ending}")))
+        .find(|path| path.is_file())?;
     Some(file(&path, folder, pool))
 }

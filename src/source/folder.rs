@@ -36,35 +36,59 @@ impl BundleFolder {
     }
 
     pub fn source(&self) -> String {
-        self.named_csv.as_ref().unwrap_or(&self.path).display().to_string()
+        self.named_csv
+            .as_ref()
+            .unwrap_or(&self.path)
+            .display()
+            .to_string()
     }
 
     /// The folder named for the version: the bundle's own, or the one above when it lies in `1.0.0/bundle/`.
     pub fn version_folder(&self) -> PathBuf {
         let is_version = |path: &Path| folder_version(&real_name(path)).is_some();
         let above = disk::above(&self.path);
-        if !is_version(&self.path) && is_version(&above) { above } else { self.path.clone() }
+        if !is_version(&self.path) && is_version(&above) {
+            above
+        } else {
+            self.path.clone()
+        }
     }
 
     pub fn package_folder(&self) -> PathBuf {
-        if self.other_csvs.is_empty() { disk::above(&self.version_folder()) } else { self.path.clone() }
+        if self.other_csvs.is_empty() {
+            disk::above(&self.version_folder())
+        } else {
+            self.path.clone()
+        }
     }
 
     pub fn load(&self, pool: &FilePool) -> Result<Input> {
-        let mut input =
-            Input { is_editable: true, edited: self.edited.clone(), ..Input::new(self.source(), self.form) };
+        let mut input = Input {
+            is_editable: true,
+            edited: self.edited.clone(),
+            ..Input::new(self.source(), self.form)
+        };
         if self.form == Form::LoneCsv {
-            input.manifests.push(disk::file(&self.path, &self.root, pool));
+            input
+                .manifests
+                .push(disk::file(&self.path, &self.root, pool));
             return Ok(input);
         }
         input.folder_name = Some(real_name(&self.version_folder()));
         input.package_folder = Some(real_name(&self.package_folder()));
         input.release_config = disk::optional_yaml(&self.path, "release-config", pool);
-        let manifests =
-            self.listing(&if self.form == Form::Flat { self.path.clone() } else { self.path.join("manifests") })?;
+        let manifests = self.listing(&if self.form == Form::Flat {
+            self.path.clone()
+        } else {
+            self.path.join("manifests")
+        })?;
         input.manifests = self.files(&manifests, pool);
-        input.strays =
-            manifests.folders.iter().chain(&manifests.hidden).map(|path| disk::name_of(path).to_owned()).collect();
+        input.strays = manifests
+            .folders
+            .iter()
+            .chain(&manifests.hidden)
+            .map(|path| disk::name_of(path).to_owned())
+            .collect();
         let metadata = self.path.join("metadata");
         if metadata.is_dir() {
             input.metadata = self.files(&self.listing(&metadata)?, pool);
@@ -79,7 +103,10 @@ impl BundleFolder {
     }
 
     fn files(&self, listing: &Listing, pool: &FilePool) -> Vec<File> {
-        let own = listing.files.iter().filter(|path| !self.other_csvs.contains(path));
+        let own = listing
+            .files
+            .iter()
+            .filter(|path| !self.other_csvs.contains(path));
         own.map(|path| disk::file(path, &self.root, pool)).collect()
     }
 }
@@ -87,8 +114,8 @@ impl BundleFolder {
 /// Reads what a repository says of the package in `path`.
 pub fn package(path: &Path, pool: &FilePool) -> PackageFolder {
     let operators = disk::above(path);
-    let config =
-        (real_name(&operators) == "operators").then(|| disk::optional_yaml(&disk::above(&operators), "config", pool));
+    let config = (real_name(&operators) == "operators")
+        .then(|| disk::optional_yaml(&disk::above(&operators), "config", pool));
     let ci = disk::optional_yaml(path, "ci", pool);
     PackageFolder {
         source: path.display().to_string(),

@@ -15,8 +15,17 @@ use crate::yaml::{File, FilePool};
 pub fn from_path(path: &Path, pool: &FilePool) -> Result<Input> {
     let mut files = disk::files_under(path, |_| true)?;
     files.retain(|file| file == path || Input::is_manifest_name(disk::name_of(file)));
-    let read = input(path.display().to_string(), files.iter().map(|file| disk::file(file, path, pool)).collect())?;
-    Ok(Input { is_editable: true, ..read })
+    let read = input(
+        path.display().to_string(),
+        files
+            .iter()
+            .map(|file| disk::file(file, path, pool))
+            .collect(),
+    )?;
+    Ok(Input {
+        is_editable: true,
+        ..read
+    })
 }
 
 pub fn from_stdin() -> Result<Input> {
@@ -25,13 +34,20 @@ pub fn from_stdin() -> Result<Input> {
 }
 
 fn input(source: String, files: Vec<File>) -> Result<Input> {
-    let input =
-        Input { manifests: files.into_iter().map(with_defaults).collect(), ..Input::new(source, Form::Manifests) };
-    let has_object = Object::all_in(&input.manifests).iter().any(|object| !object.name.is_empty());
+    let input = Input {
+        manifests: files.into_iter().map(with_defaults).collect(),
+        ..Input::new(source, Form::Manifests)
+    };
+    let has_object = Object::all_in(&input.manifests)
+        .iter()
+        .any(|object| !object.name.is_empty());
     if !has_object {
         input.manifests.iter().try_for_each(File::ensure_readable)?;
     }
-    ensure!(has_object, "found no bundle, chart or Kubernetes object to check");
+    ensure!(
+        has_object,
+        "found no bundle, chart or Kubernetes object to check"
+    );
     Ok(input)
 }
 
@@ -39,16 +55,28 @@ fn input(source: String, files: Vec<File>) -> Result<Input> {
 pub fn with_defaults(file: File) -> File {
     static PARAMETER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\$\{\{(\w+)\}\}|\$\{(\w+)\}").expect("the pattern is valid"));
-    let templates = file.documents().filter(|root| root.get("kind").text() == "Template");
+    let templates = file
+        .documents()
+        .filter(|root| root.get("kind").text() == "Template");
     let parameters = templates.flat_map(|template| template.get("parameters").items());
     let defaults: HashMap<_, _> = parameters
-        .filter_map(|entry| Some((entry.get("name").text(), entry.get("value").existing()?.text())))
+        .filter_map(|entry| {
+            Some((
+                entry.get("name").text(),
+                entry.get("value").existing()?.text(),
+            ))
+        })
         .collect();
     if defaults.is_empty() {
         return file.clone();
     }
     let value_of = |found: &Captures| {
-        defaults.get(found[0].trim_matches(['$', '{', '}'])).map_or(found[0].to_owned(), |value| value.to_string())
+        defaults
+            .get(found[0].trim_matches(['$', '{', '}']))
+            .map_or(found[0].to_owned(), |value| value.to_string())
     };
-    file.with_scalars(|text| text.contains("${").then(|| PARAMETER.replace_all(text, value_of).into_owned()))
+    file.with_scalars(|text| {
+        text.contains("${")
+            .then(|| PARAMETER.replace_all(text, value_of).into_owned())
+    })
 }

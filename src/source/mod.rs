@@ -42,7 +42,13 @@ pub enum Origin {
 
 impl Origin {
     pub fn is_remote(&self) -> bool {
-        matches!(self, Self::Image { location: image::Location::Registry(_), .. })
+        matches!(
+            self,
+            Self::Image {
+                location: image::Location::Registry(_),
+                ..
+            }
+        )
     }
 
     pub fn source(&self) -> String {
@@ -71,16 +77,31 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(options: ReadOptions) -> Self {
-        Self { registries: image::Registries::new(options.network), values: options.values }
+        Self {
+            registries: image::Registries::new(options.network),
+            values: options.values,
+        }
     }
 
     pub fn load(&self, origin: &Origin, pool: &FilePool) -> anyhow::Result<Input> {
         match origin {
             Origin::Folder(folder) => folder.load(pool),
-            Origin::Image { source, location, head } => head.bundle(&*location.open(&self.registries)?, source, pool),
-            Origin::Listed { source, location, reads_labels } => {
+            Origin::Image {
+                source,
+                location,
+                head,
+            } => head.bundle(&*location.open(&self.registries)?, source, pool),
+            Origin::Listed {
+                source,
+                location,
+                reads_labels,
+            } => {
                 let store = location.open(&self.registries)?;
-                let head = if *reads_labels { image::Head::read(&*store) } else { image::Head::unlabelled(&*store) };
+                let head = if *reads_labels {
+                    image::Head::read(&*store)
+                } else {
+                    image::Head::unlabelled(&*store)
+                };
                 head?.bundle(&*store, source, pool)
             }
             Origin::Chart(path) => chart::render(path, &self.values, pool),

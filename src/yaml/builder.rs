@@ -71,18 +71,31 @@ pub struct Builder<'a> {
 
 impl Builder<'_> {
     pub fn parse(text: &str) -> Tree {
-        let mut builder = Builder { text, has_tabs: text.contains('\t'), ..Builder::default() };
+        let mut builder = Builder {
+            text,
+            has_tabs: text.contains('\t'),
+            ..Builder::default()
+        };
         let json = json_values(text);
         builder.is_json = json.is_some();
-        let mut parts = json.unwrap_or_else(|| Vec::from_iter(Some(0..text.len()))).into_iter();
+        let mut parts = json
+            .unwrap_or_else(|| Vec::from_iter(Some(0..text.len())))
+            .into_iter();
         let read = parts.try_for_each(|part| builder.read(&text[part.clone()], &[(0, part.start)]));
-        Tree { problem: read.err(), ..builder.tree }
+        Tree {
+            problem: read.err(),
+            ..builder.tree
+        }
     }
 
     /// Parses `text`, which starts at `column`, without the values of `cuts`. `None` unless that is sure to equal `parse`.
     pub fn with_cuts(text: &str, column: usize, mut cuts: Vec<Cut>) -> Option<Tree> {
-        let removed: usize = cuts.iter().map(|cut| cut.range.len().saturating_sub(cut.key_length + 2)).sum();
-        let (mut shortened, mut done) = (String::with_capacity(column + text.len() + 1 - removed), 0);
+        let removed: usize = cuts
+            .iter()
+            .map(|cut| cut.range.len().saturating_sub(cut.key_length + 2))
+            .sum();
+        let (mut shortened, mut done) =
+            (String::with_capacity(column + text.len() + 1 - removed), 0);
         shortened.extend(std::iter::repeat_n(' ', column));
         let mut stretches = Vec::with_capacity(cuts.len() + 1);
         stretches.push((column, 0));
@@ -97,8 +110,17 @@ impl Builder<'_> {
         }
         shortened += &text[done..];
         cuts.reverse();
-        let mut builder = Builder { text, has_tabs: shortened.contains('\t'), cuts, ..Builder::default() };
-        let nodes = 2 * memchr::memchr_iter(b'\n', shortened.as_bytes()).count().min(256) + 2 * builder.cuts.len() + 2;
+        let mut builder = Builder {
+            text,
+            has_tabs: shortened.contains('\t'),
+            cuts,
+            ..Builder::default()
+        };
+        let nodes = 2 * memchr::memchr_iter(b'\n', shortened.as_bytes())
+            .count()
+            .min(256)
+            + 2 * builder.cuts.len()
+            + 2;
         builder.tree.slots.reserve(nodes);
         builder.tree.children.reserve(nodes);
         builder.tree.grafts.reserve_exact(builder.cuts.len());
@@ -112,7 +134,9 @@ impl Builder<'_> {
     fn read(&mut self, input: &str, stretches: &[(usize, usize)]) -> Result<(), Problem> {
         let options = granit_parser::options! { block_scalar_eof_without_line_feed: true, emit_comments: false };
         let place = |offset: usize| {
-            let (from, to) = stretches[stretches.partition_point(|&(from, _)| from <= offset).saturating_sub(1)];
+            let (from, to) = stretches[stretches
+                .partition_point(|&(from, _)| from <= offset)
+                .saturating_sub(1)];
             to + offset.saturating_sub(from)
         };
         let at = |marker: &granit_parser::Marker| place(marker.byte_offset().unwrap_or(0));
@@ -124,16 +148,34 @@ impl Builder<'_> {
             })?;
             let span = at(&span.start)..at(&span.end);
             match event {
-                Event::Scalar { style: ScalarStyle::Plain { implicit: true, .. }, .. } if self.is_at_cut() => {
-                    self.graft_run()?
-                }
-                Event::Scalar { value, style, anchor_id, tag, .. } => {
+                Event::Scalar {
+                    style: ScalarStyle::Plain { implicit: true, .. },
+                    ..
+                } if self.is_at_cut() => self.graft_run()?,
+                Event::Scalar {
+                    value,
+                    style,
+                    anchor_id,
+                    tag,
+                    ..
+                } => {
                     let is_string = tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
                     let index = self.scalar(&value, style, is_string, span)?;
-                    self.attach(Built { index, nodes: 1, depth: 0 }, anchor_id);
+                    self.attach(
+                        Built {
+                            index,
+                            nodes: 1,
+                            depth: 0,
+                        },
+                        anchor_id,
+                    );
                 }
-                Event::SequenceStart { style, anchor_id, .. } => self.begin(Kind::List, style, anchor_id, span)?,
-                Event::MappingStart { style, anchor_id, .. } => self.begin(Kind::Map, style, anchor_id, span)?,
+                Event::SequenceStart {
+                    style, anchor_id, ..
+                } => self.begin(Kind::List, style, anchor_id, span)?,
+                Event::MappingStart {
+                    style, anchor_id, ..
+                } => self.begin(Kind::Map, style, anchor_id, span)?,
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end(span)?,
                 Event::Alias { anchor_id, .. } => self.alias(anchor_id, span)?,
                 _ => {}
@@ -144,12 +186,17 @@ impl Builder<'_> {
 
     /// Whether the last node was the key of the next cut, in a block map.
     fn is_at_cut(&self) -> bool {
-        let (Some(cut), Some(open), Some(&key)) = (self.cuts.last(), self.open.last(), self.pending.last()) else {
+        let (Some(cut), Some(open), Some(&key)) =
+            (self.cuts.last(), self.open.last(), self.pending.last())
+        else {
             return false;
         };
-        let is_key =
-            open.kind == Kind::Map && !open.is_flow && !(self.pending.len() - open.first_child).is_multiple_of(2);
-        is_key && widen(&self.tree.slots[key as usize].span) == (cut.range.start..cut.range.start + cut.key_length)
+        let is_key = open.kind == Kind::Map
+            && !open.is_flow
+            && !(self.pending.len() - open.first_child).is_multiple_of(2);
+        is_key
+            && widen(&self.tree.slots[key as usize].span)
+                == (cut.range.start..cut.range.start + cut.key_length)
     }
 
     /// The value of the cut that the parser is at, and then the entries that follow it.
@@ -157,31 +204,67 @@ impl Builder<'_> {
         self.graft()?;
         while let Some(cut) = self.cuts.last().filter(|cut| cut.follows) {
             let key = cut.range.start..cut.range.start + cut.key_length;
-            let index = self.push(dialect::plain_kind(&self.text[key.clone()]), key.clone(), Content::Text, key);
-            self.attach(Built { index, nodes: 1, depth: 0 }, 0);
+            let index = self.push(
+                dialect::plain_kind(&self.text[key.clone()]),
+                key.clone(),
+                Content::Text,
+                key,
+            );
+            self.attach(
+                Built {
+                    index,
+                    nodes: 1,
+                    depth: 0,
+                },
+                0,
+            );
             self.graft()?;
         }
         Ok(())
     }
 
     fn graft(&mut self) -> Result<(), Problem> {
-        let Some((value, Cut { range, tree, .. })) =
-            self.cuts.pop().and_then(|cut| Some((cut.tree.only_value()?, cut)))
+        let Some((value, Cut { range, tree, .. })) = self
+            .cuts
+            .pop()
+            .and_then(|cut| Some((cut.tree.only_value()?, cut)))
         else {
             return Err(Problem::new(self.last_end, "a block is not one entry"));
         };
         let shifted = |inner: &Range<usize>| range.start + inner.start..range.start + inner.end;
-        let (slot, depth, at) = (&tree.slots[value as usize], tree.depth - 1, self.tree.grafts.len());
+        let (slot, depth, at) = (
+            &tree.slots[value as usize],
+            tree.depth - 1,
+            self.tree.grafts.len(),
+        );
         self.check_depth(depth, range.start)?;
         self.last_end = shifted(&widen(&slot.span)).end;
-        self.tree.repeats.extend(tree.repeats.iter().map(|repeat| Repeat {
-            lost: shifted(&repeat.lost),
-            kept: shifted(&repeat.kept),
-            ..*repeat
-        }));
-        let index = self.push(slot.kind, shifted(&widen(&slot.span)), Content::Grafted, at..at + 1);
-        self.tree.grafts.push(Graft { offset: range.start as u32, value, tree });
-        self.attach(Built { index, nodes: 1, depth }, 0);
+        self.tree
+            .repeats
+            .extend(tree.repeats.iter().map(|repeat| Repeat {
+                lost: shifted(&repeat.lost),
+                kept: shifted(&repeat.kept),
+                ..*repeat
+            }));
+        let index = self.push(
+            slot.kind,
+            shifted(&widen(&slot.span)),
+            Content::Grafted,
+            at..at + 1,
+        );
+        self.tree.grafts.push(Graft {
+            offset: range.start as u32,
+            value,
+            tree,
+        });
+        self.attach(
+            Built {
+                index,
+                nodes: 1,
+                depth,
+            },
+            0,
+        );
         Ok(())
     }
 
@@ -205,10 +288,15 @@ impl Builder<'_> {
         is_string: bool,
         mut span: Range<usize>,
     ) -> Result<u32, Problem> {
-        if matches!(style, ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. }) {
+        if matches!(
+            style,
+            ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. }
+        ) {
             // The parser's span runs on to whatever follows.
-            let length =
-                self.text.get(span.clone()).map_or(0, |source| source.trim_end_matches([' ', '\r', '\n']).len());
+            let length = self
+                .text
+                .get(span.clone())
+                .map_or(0, |source| source.trim_end_matches([' ', '\r', '\n']).len());
             span = if value.trim_matches('\n').is_empty() {
                 self.last_end..self.last_end
             } else {
@@ -220,13 +308,23 @@ impl Builder<'_> {
         match style {
             ScalarStyle::Plain { implicit: true, .. } => {
                 let place = self.last_end..self.last_end;
-                return Ok(self.push(if is_string { kind } else { Kind::Null }, place, Content::Text, 0..0));
+                return Ok(self.push(
+                    if is_string { kind } else { Kind::Null },
+                    place,
+                    Content::Text,
+                    0..0,
+                ));
             }
             ScalarStyle::Plain { .. } if self.in_flow() && value.contains('?') => {
-                return Err(Problem::new(span.start, "`?` is not allowed in unquoted text inside `[ ]` or `{ }`"));
+                return Err(Problem::new(
+                    span.start,
+                    "`?` is not allowed in unquoted text inside `[ ]` or `{ }`",
+                ));
             }
             ScalarStyle::Plain { .. } if !is_string => kind = dialect::plain_kind(value),
-            ScalarStyle::DoubleQuoted { .. } if !self.is_json => dialect::check_escapes(source, span.start)?,
+            ScalarStyle::DoubleQuoted { .. } if !self.is_json => {
+                dialect::check_escapes(source, span.start)?
+            }
             _ => {}
         }
         self.advance(span.clone())?;
@@ -239,23 +337,52 @@ impl Builder<'_> {
         })
     }
 
-    fn push(&mut self, kind: Kind, span: Range<usize>, content: Content, range: Range<usize>) -> u32 {
-        self.tree.slots.push(Slot { kind, span: narrow(span), content, range: narrow(range), is_flow: false });
+    fn push(
+        &mut self,
+        kind: Kind,
+        span: Range<usize>,
+        content: Content,
+        range: Range<usize>,
+    ) -> u32 {
+        self.tree.slots.push(Slot {
+            kind,
+            span: narrow(span),
+            content,
+            range: narrow(range),
+            is_flow: false,
+        });
         self.tree.slots.len() as u32 - 1
     }
 
-    fn begin(&mut self, kind: Kind, style: StructureStyle, anchor: usize, span: Range<usize>) -> Result<(), Problem> {
+    fn begin(
+        &mut self,
+        kind: Kind,
+        style: StructureStyle,
+        anchor: usize,
+        span: Range<usize>,
+    ) -> Result<(), Problem> {
         if let Some(parent) = self.open.last()
             && parent.kind == Kind::Map
             && (self.pending.len() - parent.first_child).is_multiple_of(2)
         {
-            return Err(Problem::new(span.start, "a key must be text; is this an unrendered `{{ template }}`?"));
+            return Err(Problem::new(
+                span.start,
+                "a key must be text; is this an unrendered `{{ template }}`?",
+            ));
         }
         self.check_depth(1, span.start)?;
         self.advance(span.start..span.start)?;
         let is_flow = self.in_flow() || matches!(style, StructureStyle::Flow);
         let first_child = self.pending.len();
-        self.open.push(Open { kind, is_flow, start: span.start, anchor, first_child, nodes: 1, depth: 1 });
+        self.open.push(Open {
+            kind,
+            is_flow,
+            start: span.start,
+            anchor,
+            first_child,
+            nodes: 1,
+            depth: 1,
+        });
         Ok(())
     }
 
@@ -270,7 +397,9 @@ impl Builder<'_> {
         if self.in_flow() {
             self.advance(span)?;
         }
-        let Some(open) = self.open.pop() else { return Ok(()) };
+        let Some(open) = self.open.pop() else {
+            return Ok(());
+        };
         let first = self.tree.children.len();
         if open.kind == Kind::Map {
             self.find_repeats(open.first_child);
@@ -282,29 +411,48 @@ impl Builder<'_> {
         }
         self.pending.truncate(open.first_child);
         let span = open.start..self.last_end.max(open.start);
-        let index = self.push(open.kind, span, Content::Children, first..self.tree.children.len());
+        let index = self.push(
+            open.kind,
+            span,
+            Content::Children,
+            first..self.tree.children.len(),
+        );
         self.tree.slots[index as usize].is_flow = open.is_flow;
-        self.attach(Built { index, nodes: open.nodes, depth: open.depth }, open.anchor);
+        self.attach(
+            Built {
+                index,
+                nodes: open.nodes,
+                depth: open.depth,
+            },
+            open.anchor,
+        );
         Ok(())
     }
 
     fn find_repeats(&mut self, first_child: usize) {
         let (tree, text) = (&self.tree, self.text);
         let span = |index: u32| widen(&tree.slots[index as usize].span);
-        let entries = self.pending[first_child..]
-            .chunks_exact(2)
-            .map(|pair| (tree.scalar(&tree.slots[pair[0] as usize], text), pair[0], pair[1]));
+        let entries = self.pending[first_child..].chunks_exact(2).map(|pair| {
+            (
+                tree.scalar(&tree.slots[pair[0] as usize], text),
+                pair[0],
+                pair[1],
+            )
+        });
         // Generators write keys in order, which rules out a repeat.
         if entries.clone().is_sorted_by(|left, right| left.0 < right.0) {
             return;
         }
         let mut entries: Vec<_> = entries.filter(|(name, ..)| *name != "<<").collect();
         entries.sort_by_key(|(name, ..)| *name);
-        let repeats = entries.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| Repeat {
-            lost: span(pair[0].1),
-            kept: span(pair[1].1),
-            is_same_value: text.get(span(pair[0].2)) == text.get(span(pair[1].2)),
-        });
+        let repeats = entries
+            .windows(2)
+            .filter(|pair| pair[0].0 == pair[1].0)
+            .map(|pair| Repeat {
+                lost: span(pair[0].1),
+                kept: span(pair[1].1),
+                is_same_value: text.get(span(pair[0].2)) == text.get(span(pair[1].2)),
+            });
         let repeats: Vec<_> = repeats.collect();
         self.tree.repeats.extend(repeats);
     }
@@ -317,7 +465,10 @@ impl Builder<'_> {
             return Ok(());
         }
         let merged = match self.tree.slots[value as usize].kind {
-            Kind::List => self.tree.children_of(&self.tree.slots[value as usize], Kind::List).to_vec(),
+            Kind::List => self
+                .tree
+                .children_of(&self.tree.slots[value as usize], Kind::List)
+                .to_vec(),
             _ => vec![value],
         };
         for map in merged.into_iter().rev() {
@@ -332,12 +483,18 @@ impl Builder<'_> {
 
     fn alias(&mut self, anchor: usize, span: Range<usize>) -> Result<(), Problem> {
         let Some(&target) = self.anchors.get(&anchor) else {
-            return Err(Problem::new(span.start, "an alias refers to the node that holds it"));
+            return Err(Problem::new(
+                span.start,
+                "an alias refers to the node that holds it",
+            ));
         };
         self.aliased_nodes += target.nodes;
         self.tree.has_aliases = true;
         if self.aliased_nodes > limits::ALIAS_NODES {
-            let cause = format!("aliases expand past the limit of {} nodes", limits::ALIAS_NODES);
+            let cause = format!(
+                "aliases expand past the limit of {} nodes",
+                limits::ALIAS_NODES
+            );
             return Err(Problem::new(span.start, cause));
         }
         self.check_depth(target.depth, span.start)?;
@@ -365,5 +522,8 @@ impl Builder<'_> {
 }
 
 fn too_deep(offset: usize) -> Problem {
-    Problem::new(offset, format!("nesting is over the limit of {} levels", limits::NESTING))
+    Problem::new(
+        offset,
+        format!("nesting is over the limit of {} levels", limits::NESTING),
+    )
 }

@@ -13,8 +13,12 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn boolean(text: &str) -> Option<bool> {
     match text {
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some(true),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Some(false),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
+            Some(true)
+        }
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
+            Some(false)
+        }
         _ => None,
     }
 }
@@ -40,7 +44,10 @@ pub fn check_escapes(quoted: &str, offset: usize) -> Result<(), Problem> {
     for at in memchr::memchr_iter(b'\\', quoted.as_bytes()) {
         if at >= escaped {
             if quoted[at + 1..].starts_with('/') {
-                return Err(Problem::new(offset + at, "`\\/` is an escape only in JSON; write `/`"));
+                return Err(Problem::new(
+                    offset + at,
+                    "`\\/` is an escape only in JSON; write `/`",
+                ));
             }
             escaped = at + 2;
         }
@@ -54,10 +61,16 @@ pub fn check_tabs(gap: &str, offset: usize) -> Result<(), Problem> {
     for (index, line) in gap.split_inclusive('\n').enumerate() {
         let syntax = line.split('#').next().unwrap_or(line);
         if let Some(at) = syntax.find("-\t").filter(|_| !syntax.starts_with("---")) {
-            return Err(Problem::new(line_start + at + 1, "a tab follows `-`; use a space"));
+            return Err(Problem::new(
+                line_start + at + 1,
+                "a tab follows `-`; use a space",
+            ));
         }
         if index > 0 && line.starts_with('\t') {
-            return Err(Problem::new(line_start, "a line starts with a tab; use spaces"));
+            return Err(Problem::new(
+                line_start,
+                "a line starts with a tab; use spaces",
+            ));
         }
         line_start += line.len();
     }

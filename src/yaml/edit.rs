@@ -21,9 +21,21 @@ pub fn checksum(text: &str) -> u64 {
 }
 
 fn edit(file: &File, range: Range<usize>, text: &str) -> Edit {
-    let is_crlf = file.text().split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
-    let text = if is_crlf { text.replace('\n', "\r\n") } else { text.to_owned() };
-    Edit { path: file.path.clone(), checksum: checksum(file.text()), range, text }
+    let is_crlf = file
+        .text()
+        .split_once('\n')
+        .is_some_and(|(line, _)| line.ends_with('\r'));
+    let text = if is_crlf {
+        text.replace('\n', "\r\n")
+    } else {
+        text.to_owned()
+    };
+    Edit {
+        path: file.path.clone(),
+        checksum: checksum(file.text()),
+        range,
+        text,
+    }
 }
 
 /// `value` in block style. Lines after the first start with `indent`.
@@ -31,13 +43,18 @@ pub fn block(value: &Value, indent: &str) -> String {
     let separator = format!("\n{indent}");
     match value {
         Value::String(text) => scalar(text),
-        Value::Array(items) if items.iter().any(Value::is_object) => {
-            items.iter().map(|item| format!("- {}", block(item, &format!("{indent}  ")))).join(&separator)
-        }
-        Value::Array(items) => format!("[{}]", items.iter().map(|item| block(item, indent)).join(", ")),
-        Value::Object(map) if !map.is_empty() => {
-            map.iter().map(|(key, value)| entry(key, value, indent)).join(&separator)
-        }
+        Value::Array(items) if items.iter().any(Value::is_object) => items
+            .iter()
+            .map(|item| format!("- {}", block(item, &format!("{indent}  "))))
+            .join(&separator),
+        Value::Array(items) => format!(
+            "[{}]",
+            items.iter().map(|item| block(item, indent)).join(", ")
+        ),
+        Value::Object(map) if !map.is_empty() => map
+            .iter()
+            .map(|(key, value)| entry(key, value, indent))
+            .join(&separator),
         other => other.to_string(),
     }
 }
@@ -45,7 +62,11 @@ pub fn block(value: &Value, indent: &str) -> String {
 fn entry(key: &str, value: &Value, indent: &str) -> String {
     match value {
         Value::Object(map) if !map.is_empty() => {
-            format!("{}:\n{indent}  {}", scalar(key), block(value, &format!("{indent}  ")))
+            format!(
+                "{}:\n{indent}  {}",
+                scalar(key),
+                block(value, &format!("{indent}  "))
+            )
         }
         Value::Array(items) if items.iter().any(Value::is_object) => {
             format!("{}:\n{indent}{}", scalar(key), block(value, indent))
@@ -60,13 +81,23 @@ fn indent_at(file: &File, offset: usize) -> String {
 
 /// A collection that an anchor shares stands in other places too. Lines are found by LF, which misses a bare CR.
 fn if_editable(node: Node<'_>, kind: Kind) -> Option<Node<'_>> {
-    let has_bare_cr = || node.file.text().split('\r').skip(1).any(|rest| !rest.starts_with('\n'));
+    let has_bare_cr = || {
+        node.file
+            .text()
+            .split('\r')
+            .skip(1)
+            .any(|rest| !rest.starts_with('\n'))
+    };
     (node.kind() == kind && !node.file.has_aliases() && !has_bare_cr()).then_some(node)
 }
 
 fn insert_first_in_flow(node: Node, text: &str, is_empty: bool) -> Edit {
     let at = node.extent().start + 1;
-    edit(node.file, at..at, &format!("{text}{}", if is_empty { "" } else { ", " }))
+    edit(
+        node.file,
+        at..at,
+        &format!("{text}{}", if is_empty { "" } else { ", " }),
+    )
 }
 
 /// Keeps the quotes that the string has.
@@ -79,33 +110,54 @@ pub fn replace_string(node: Node, new: &str) -> Option<Edit> {
 pub fn prepend(list: Node, items: &[Value]) -> Option<Edit> {
     let list = if_editable(list, Kind::List)?;
     if list.is_flow() {
-        return Some(insert_first_in_flow(list, &items.iter().join(", "), list.items().len() == 0));
+        return Some(insert_first_in_flow(
+            list,
+            &items.iter().join(", "),
+            list.items().len() == 0,
+        ));
     }
-    let dash = list.file.text()[..list.items().next()?.extent().start].trim_end().strip_suffix('-')?.len();
+    let dash = list.file.text()[..list.items().next()?.extent().start]
+        .trim_end()
+        .strip_suffix('-')?
+        .len();
     let indent = indent_at(list.file, dash);
-    Some(edit(list.file, dash..dash, &format!("{}\n{indent}", block(&Value::from(items), &indent))))
+    Some(edit(
+        list.file,
+        dash..dash,
+        &format!("{}\n{indent}", block(&Value::from(items), &indent)),
+    ))
 }
 
 /// From an entry's key to the end of its value. The parser's extents leave out tags, anchors, `?` and the header of an
 /// empty block scalar, so an entry that may have one at either end has no range.
 fn entry_range(value: Node) -> Option<Range<usize>> {
     let (key, text) = (value.key_span(), value.file.text());
-    let end = value.extent().end.max(key.end + text[key.end..].find(':')? + 1);
+    let end = value
+        .extent()
+        .end
+        .max(key.end + text[key.end..].find(':')? + 1);
     let range = key.start..text[..end].trim_end().len();
     let lead = &text[key.line().1..key.start];
-    let is_first = lead.trim_matches([' ', '-']).is_empty() || lead.trim_end().ends_with(['{', ',']);
-    let mut later = text[range.end..].lines().map(|line| (line, line.trim_start_matches([' ', '\t']))).enumerate();
+    let is_first =
+        lead.trim_matches([' ', '-']).is_empty() || lead.trim_end().ends_with(['{', ',']);
+    let mut later = text[range.end..]
+        .lines()
+        .map(|line| (line, line.trim_start_matches([' ', '\t'])))
+        .enumerate();
     let next = later.find(|(_, (_, content))| !content.is_empty() && !content.starts_with('#'));
     let is_last = next.is_none_or(|(row, (line, content))| {
         // A list may stand at the indentation of its key.
         let is_item = content.split([' ', '\t']).next() == Some("-");
-        content.starts_with([',', '}']) || row > 0 && line.len() - content.len() + usize::from(is_item) <= lead.len()
+        content.starts_with([',', '}'])
+            || row > 0 && line.len() - content.len() + usize::from(is_item) <= lead.len()
     });
     (key.start < key.end && is_first && is_last).then_some(range)
 }
 
 fn find<'a>(map: Node<'a>, key: &str) -> Option<Node<'a>> {
-    map.entries().rfind(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value)
+    map.entries()
+        .rfind(|(name, _)| name.eq_ignore_ascii_case(key))
+        .map(|(_, value)| value)
 }
 
 /// Puts `key: value` in the place of the entry `old`, or without one, before the map's last key.
@@ -114,36 +166,60 @@ pub fn set(map: Node, old: &str, key: &str, value: &Value) -> Option<Edit> {
     let in_flow = format!("{}: {value}", Value::from(key));
     if let Some(range) = find(map, old).map(entry_range) {
         let range = range?;
-        let text = if map.is_flow() { in_flow } else { entry(key, value, &indent_at(map.file, range.start)) };
+        let text = if map.is_flow() {
+            in_flow
+        } else {
+            entry(key, value, &indent_at(map.file, range.start))
+        };
         return Some(edit(map.file, range, &text));
     }
     if map.is_flow() {
-        return Some(insert_first_in_flow(map, &in_flow, map.entries().next().is_none()));
+        return Some(insert_first_in_flow(
+            map,
+            &in_flow,
+            map.entries().next().is_none(),
+        ));
     }
     let at = entry_range(map.entries().next_back()?.1)?.start;
     let indent = indent_at(map.file, at);
-    Some(edit(map.file, at..at, &format!("{}\n{indent}", entry(key, value, &indent))))
+    Some(edit(
+        map.file,
+        at..at,
+        &format!("{}\n{indent}", entry(key, value, &indent)),
+    ))
 }
 
 fn remove(value: Node) -> Option<Edit> {
     let (range, text) = (entry_range(value)?, value.file.text());
     let start = text[..range.start].trim_end_matches(' ');
-    let end = text[range.end..].find('\n').map_or(text.len(), |at| range.end + at + 1);
+    let end = text[range.end..]
+        .find('\n')
+        .map_or(text.len(), |at| range.end + at + 1);
     (start.is_empty() || start.ends_with('\n')).then(|| edit(value.file, start.len()..end, ""))
 }
 
 /// Makes a map equal to `wanted`, touching only the entries that differ.
 pub fn rewrite(map: Node, wanted: &Value) -> Option<Vec<Edit>> {
     let (map, fields) = (if_editable(map, Kind::Map)?, wanted.as_object()?);
-    let mut surplus = map.entries().filter(|(key, _)| !fields.contains_key(*key)).collect_vec();
+    let mut surplus = map
+        .entries()
+        .filter(|(key, _)| !fields.contains_key(*key))
+        .collect_vec();
     if map.is_flow() && !surplus.is_empty() {
         let (span, text) = (map.extent(), format!("{wanted:#}"));
         let line = &map.file.text()[span.line().1..];
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
-        return Some(vec![edit(map.file, span.start..span.end, &text.replace('\n', &format!("\n{indent}")))]);
+        return Some(vec![edit(
+            map.file,
+            span.start..span.end,
+            &text.replace('\n', &format!("\n{indent}")),
+        )]);
     }
     // Keys are found in any case, so two spellings of one would put two edits on one entry.
-    let keys = surplus.iter().map(|(key, _)| *key).chain(fields.keys().map(String::as_str));
+    let keys = surplus
+        .iter()
+        .map(|(key, _)| *key)
+        .chain(fields.keys().map(String::as_str));
     if !keys.map(str::to_ascii_lowercase).all_unique() {
         return None;
     }
@@ -157,17 +233,29 @@ pub fn rewrite(map: Node, wanted: &Value) -> Option<Vec<Edit>> {
             }
             (Some(old), Value::Object(_)) => edits.extend(rewrite(old, value)?),
             // A new entry takes the place of one that goes, so that the two edits cannot meet.
-            _ if old.is_none() => edits.push(set(map, surplus.pop().map_or(key, |(name, _)| name), key, value)?),
+            _ if old.is_none() => edits.push(set(
+                map,
+                surplus.pop().map_or(key, |(name, _)| name),
+                key,
+                value,
+            )?),
             _ => edits.push(set(map, key, key, value)?),
         }
     }
-    surplus.into_iter().map(|(_, value)| remove(value)).chain(edits.into_iter().map(Some)).collect()
+    surplus
+        .into_iter()
+        .map(|(_, value)| remove(value))
+        .chain(edits.into_iter().map(Some))
+        .collect()
 }
 
 /// The text with the edits made. They may not overlap.
 pub fn apply(text: &str, edits: &[&Edit]) -> String {
     let (mut result, mut done) = (String::new(), 0);
-    for edit in edits.iter().sorted_by_key(|edit| (edit.range.start, edit.range.end)) {
+    for edit in edits
+        .iter()
+        .sorted_by_key(|edit| (edit.range.start, edit.range.end))
+    {
         result.extend([&text[done..edit.range.start.max(done)], &edit.text]);
         done = edit.range.end.max(done);
     }
@@ -181,10 +269,16 @@ mod tests {
     use super::*;
 
     fn maps() -> impl Strategy<Value = Value> {
-        let leaf = prop_oneof!["[a-c]{2}".prop_map(Value::from), Just(serde_json::json!(["x", "*"]))];
+        let leaf = prop_oneof![
+            "[a-c]{2}".prop_map(Value::from),
+            Just(serde_json::json!(["x", "*"]))
+        ];
         let value = leaf.prop_recursive(2, 8, 3, |inner| {
             let map = prop::collection::btree_map("[a-d]", inner, 1..4).prop_map(Value::from_iter);
-            prop_oneof![map.clone(), prop::collection::vec(map, 1..3).prop_map(Value::from)]
+            prop_oneof![
+                map.clone(),
+                prop::collection::vec(map, 1..3).prop_map(Value::from)
+            ]
         });
         prop::collection::btree_map("[a-d]", value, 1..4).prop_map(Value::from_iter)
     }

@@ -31,8 +31,12 @@ impl Content {
 
     fn decode(bytes: &[u8]) -> Self {
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        let unreadable = is_malformed
-            .then(|| Problem::new(text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0), "the file is not UTF-8 text"));
+        let unreadable = is_malformed.then(|| {
+            Problem::new(
+                text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0),
+                "the file is not UTF-8 text",
+            )
+        });
         Self::new(text.into_owned(), unreadable)
     }
 }
@@ -57,7 +61,11 @@ enum Lines {
 
 impl File {
     fn of(path: String, content: impl Into<Arc<Content>>) -> Self {
-        Self { path, lines: Lines::After(0), content: content.into() }
+        Self {
+            path,
+            lines: Lines::After(0),
+            content: content.into(),
+        }
     }
 
     pub fn new(path: String, bytes: &[u8]) -> Self {
@@ -65,36 +73,63 @@ impl File {
     }
 
     pub fn unreadable(path: String, cause: String) -> Self {
-        Self::of(path, Content::new(String::new(), Some(Problem::new(0, cause))))
+        Self::of(
+            path,
+            Content::new(String::new(), Some(Problem::new(0, cause))),
+        )
     }
 
     pub fn rendered_from(self, template: File) -> Self {
-        Self { lines: Lines::RenderedFrom(Arc::new(template)), ..self }
+        Self {
+            lines: Lines::RenderedFrom(Arc::new(template)),
+            ..self
+        }
     }
 
     pub fn after_lines(self, count: usize) -> Self {
-        Self { lines: Lines::After(count), ..self }
+        Self {
+            lines: Lines::After(count),
+            ..self
+        }
     }
 
     pub fn embedded_at(self, line: usize) -> Self {
-        Self { lines: Lines::Within(line), ..self }
+        Self {
+            lines: Lines::Within(line),
+            ..self
+        }
     }
 
     /// The same text, with other values for the strings that `replace` answers for.
     pub fn with_scalars(&self, replace: impl Fn(&str) -> Option<String>) -> Self {
         let content = Content::new(self.text().to_owned(), None);
-        content.tree.get_or_init(|| Builder::parse(self.text()).with_scalars(self.text(), replace));
-        Self { content: content.into(), ..self.clone() }
+        content
+            .tree
+            .get_or_init(|| Builder::parse(self.text()).with_scalars(self.text(), replace));
+        Self {
+            content: content.into(),
+            ..self.clone()
+        }
     }
 
     /// For a file whose loss would make an answer wrong.
     pub fn ensure_readable(&self) -> anyhow::Result<()> {
-        let Some(problem) = self.problem() else { return Ok(()) };
-        anyhow::bail!("{}:{}: {}", self.path, self.span(problem.offset, problem.offset).line().0, problem.cause)
+        let Some(problem) = self.problem() else {
+            return Ok(());
+        };
+        anyhow::bail!(
+            "{}:{}: {}",
+            self.path,
+            self.span(problem.offset, problem.offset).line().0,
+            problem.cause
+        )
     }
 
     pub fn name(&self) -> &str {
-        self.path.rsplit(['/', std::path::MAIN_SEPARATOR]).next().unwrap_or(&self.path)
+        self.path
+            .rsplit(['/', std::path::MAIN_SEPARATOR])
+            .next()
+            .unwrap_or(&self.path)
     }
 
     pub fn text(&self) -> &str {
@@ -102,20 +137,29 @@ impl File {
     }
 
     pub(super) fn tree(&self) -> &Tree {
-        self.content.tree.get_or_init(|| match &self.content.unreadable {
-            Some(problem) => Tree { problem: Some(problem.clone()), ..Tree::default() },
-            None => self
-                .content
-                .blocks
-                .as_ref()
-                .and_then(|blocks| blocks.parse(&self.content.text))
-                .unwrap_or_else(|| Builder::parse(self.text())),
-        })
+        self.content
+            .tree
+            .get_or_init(|| match &self.content.unreadable {
+                Some(problem) => Tree {
+                    problem: Some(problem.clone()),
+                    ..Tree::default()
+                },
+                None => self
+                    .content
+                    .blocks
+                    .as_ref()
+                    .and_then(|blocks| blocks.parse(&self.content.text))
+                    .unwrap_or_else(|| Builder::parse(self.text())),
+            })
     }
 
     /// The documents that are not empty, up to the first problem.
     pub fn documents(&self) -> impl Iterator<Item = Node<'_>> + Clone {
-        self.tree().documents.iter().map(|&index| Node::root(self, index)).filter(|node| node.exists())
+        self.tree()
+            .documents
+            .iter()
+            .map(|&index| Node::root(self, index))
+            .filter(|node| node.exists())
     }
 
     /// One of three costly measures of the text, taken once for all the files that share it.
@@ -125,7 +169,12 @@ impl File {
 
     /// The last of the measures that have been taken.
     pub fn known_measure(&self) -> Option<usize> {
-        self.content.measures.iter().rev().find_map(OnceLock::get).copied()
+        self.content
+            .measures
+            .iter()
+            .rev()
+            .find_map(OnceLock::get)
+            .copied()
     }
 
     pub fn has_aliases(&self) -> bool {
@@ -143,7 +192,11 @@ impl File {
     pub fn span(&self, start: usize, end: usize) -> Span<'_> {
         let text = self.text();
         let start = text.floor_char_boundary(start);
-        Span { file: self, start, end: text.floor_char_boundary(end).max(start) }
+        Span {
+            file: self,
+            start,
+            end: text.floor_char_boundary(end).max(start),
+        }
     }
 
     pub fn start(&self) -> Span<'_> {
@@ -163,11 +216,18 @@ impl FilePool {
         let hash = super::reuse::sample(bytes);
         let lock = || self.contents.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock().get(&hash).cloned();
-        if let Some(content) = known.filter(|content| content.text.as_bytes() == bytes && content.unreadable.is_none())
+        if let Some(content) =
+            known.filter(|content| content.text.as_bytes() == bytes && content.unreadable.is_none())
         {
             return File::of(path, content);
         }
-        let file = File::of(path, Content { blocks: Some(self.blocks.clone()), ..Content::decode(bytes) });
+        let file = File::of(
+            path,
+            Content {
+                blocks: Some(self.blocks.clone()),
+                ..Content::decode(bytes)
+            },
+        );
         lock().insert(hash, file.content.clone());
         file
     }
@@ -199,14 +259,30 @@ impl<'a> Span<'a> {
     /// The line of the template that a rendered span most likely came from: the same text, else the same key.
     fn template_line(&self, template: &str) -> usize {
         let (line, start) = self.line();
-        let rendered = self.file.text()[start..].lines().next().unwrap_or("").trim();
+        let rendered = self.file.text()[start..]
+            .lines()
+            .next()
+            .unwrap_or("")
+            .trim();
         let key = &rendered[..rendered.find(':').map_or(rendered.len(), |at| at + 1)];
         let nth_with = |prefix: &str| {
-            let earlier =
-                self.file.text().lines().take(line - 1).filter(|other| other.trim().starts_with(prefix)).count();
-            template.lines().enumerate().filter(|(_, other)| other.trim().starts_with(prefix)).take(earlier + 1).last()
+            let earlier = self
+                .file
+                .text()
+                .lines()
+                .take(line - 1)
+                .filter(|other| other.trim().starts_with(prefix))
+                .count();
+            template
+                .lines()
+                .enumerate()
+                .filter(|(_, other)| other.trim().starts_with(prefix))
+                .take(earlier + 1)
+                .last()
         };
-        nth_with(rendered).or_else(|| nth_with(key)).map_or(1, |(index, _)| index + 1)
+        nth_with(rendered)
+            .or_else(|| nth_with(key))
+            .map_or(1, |(index, _)| index + 1)
     }
 
     /// The number of the line that the span starts on, from 1, and that line's offset.
@@ -214,7 +290,9 @@ impl<'a> Span<'a> {
         let content = &self.file.content;
         let starts = content.line_starts.get_or_init(|| {
             let breaks = memchr::memchr_iter(b'\n', content.text.as_bytes());
-            std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
+            std::iter::once(0)
+                .chain(breaks.map(|at| at as u32 + 1))
+                .collect()
         });
         let line = starts.partition_point(|&start| start as usize <= self.start);
         (line, starts[line - 1] as usize)

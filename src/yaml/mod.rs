@@ -22,17 +22,26 @@ pub struct Problem {
 
 impl Problem {
     fn new(offset: usize, cause: impl Into<String>) -> Self {
-        Self { offset, cause: cause.into() }
+        Self {
+            offset,
+            cause: cause.into(),
+        }
     }
 }
 
 /// `text` as a YAML scalar that reads back as the same string.
 pub fn scalar(text: &str) -> String {
     let is_bare = text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-./_:@".contains(c))
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-./_:@".contains(c))
         && !text.ends_with(':')
         && dialect::plain_kind(text) == Kind::String;
-    if is_bare { text.to_owned() } else { serde_json::Value::from(text).to_string() }
+    if is_bare {
+        text.to_owned()
+    } else {
+        serde_json::Value::from(text).to_string()
+    }
 }
 
 #[cfg(test)]

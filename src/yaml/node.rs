@@ -20,28 +20,55 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub(super) fn root(file: &'a File, index: u32) -> Self {
-        Self { tree: file.tree(), ..Self::absent(file) }.child(None, index)
+        Self {
+            tree: file.tree(),
+            ..Self::absent(file)
+        }
+        .child(None, index)
     }
 
     /// An absent value that has nothing better to point at than the top of `file`.
     pub fn absent(file: &'a File) -> Self {
         static NOTHING: LazyLock<Tree> = LazyLock::new(Tree::default);
-        Self { file, tree: &NOTHING, slot: &Slot::NOWHERE, base: 0, key: (0, 0), is_absent: true }
+        Self {
+            file,
+            tree: &NOTHING,
+            slot: &Slot::NOWHERE,
+            base: 0,
+            key: (0, 0),
+            is_absent: true,
+        }
     }
 
     fn child(self, key: Option<u32>, index: u32) -> Self {
-        let (mut tree, mut base, mut slot) = (self.tree, self.base, &self.tree.slots[index as usize]);
+        let (mut tree, mut base, mut slot) =
+            (self.tree, self.base, &self.tree.slots[index as usize]);
         let key = &tree.slots[key.unwrap_or(index) as usize].span;
         let key = (base + key.start, base + key.end);
         if slot.content == Content::Grafted {
             let graft = &tree.grafts[slot.range.start as usize];
-            (tree, base, slot) = (&graft.tree, base + graft.offset, &graft.tree.slots[graft.value as usize]);
+            (tree, base, slot) = (
+                &graft.tree,
+                base + graft.offset,
+                &graft.tree.slots[graft.value as usize],
+            );
         }
-        Self { file: self.file, tree, slot, base, key, is_absent: false }
+        Self {
+            file: self.file,
+            tree,
+            slot,
+            base,
+            key,
+            is_absent: false,
+        }
     }
 
     pub fn kind(self) -> Kind {
-        if self.is_absent { Kind::Null } else { self.slot.kind }
+        if self.is_absent {
+            Kind::Null
+        } else {
+            self.slot.kind
+        }
     }
 
     /// Present and not null.
@@ -59,7 +86,11 @@ impl<'a> Node<'a> {
 
     /// A scalar as it is written, whatever its type: an unquoted `4.10` keeps its zero.
     pub fn text(self) -> &'a str {
-        if self.is_absent { "" } else { self.tree.scalar(self.slot, self.source()) }
+        if self.is_absent {
+            ""
+        } else {
+            self.tree.scalar(self.slot, self.source())
+        }
     }
 
     pub fn non_empty(self) -> Option<&'a str> {
@@ -71,11 +102,19 @@ impl<'a> Node<'a> {
     }
 
     fn children(self, kind: Kind) -> &'a [u32] {
-        if self.is_absent { &[] } else { self.tree.children_of(self.slot, kind) }
+        if self.is_absent {
+            &[]
+        } else {
+            self.tree.children_of(self.slot, kind)
+        }
     }
 
-    pub fn items(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone + use<'a> {
-        self.children(Kind::List).iter().map(move |&index| self.child(None, index))
+    pub fn items(
+        self,
+    ) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone + use<'a> {
+        self.children(Kind::List)
+            .iter()
+            .map(move |&index| self.child(None, index))
     }
 
     pub fn texts(self) -> Vec<&'a str> {
@@ -87,15 +126,30 @@ impl<'a> Node<'a> {
         let source = self.source();
         let pairs = self.children(Kind::Map).as_chunks().0.iter();
         pairs.map(move |&[key, value]| {
-            (self.tree.scalar(&self.tree.slots[key as usize], source), self.child(Some(key), value))
+            (
+                self.tree.scalar(&self.tree.slots[key as usize], source),
+                self.child(Some(key), value),
+            )
         })
     }
 
     fn last_entry(self, name: &str, matches: impl Fn(&str) -> bool) -> Self {
-        let is_wanted = |key: &Slot| key.range.len() == name.len() && matches(self.tree.scalar(key, self.source()));
-        let found =
-            self.children(Kind::Map).as_chunks().0.iter().rfind(|[key, _]| is_wanted(&self.tree.slots[*key as usize]));
-        found.map_or(Self { is_absent: true, ..self }, |&[key, value]| self.child(Some(key), value))
+        let is_wanted = |key: &Slot| {
+            key.range.len() == name.len() && matches(self.tree.scalar(key, self.source()))
+        };
+        let found = self
+            .children(Kind::Map)
+            .as_chunks()
+            .0
+            .iter()
+            .rfind(|[key, _]| is_wanted(&self.tree.slots[*key as usize]));
+        found.map_or(
+            Self {
+                is_absent: true,
+                ..self
+            },
+            |&[key, value]| self.child(Some(key), value),
+        )
     }
 
     /// A field of an object. OLM decodes with Go's JSON library, which ignores the case of field names.
@@ -117,10 +171,15 @@ impl<'a> Node<'a> {
         match self.kind() {
             Kind::Null => serde_json::Value::Null,
             Kind::Bool => self.is_true().into(),
-            Kind::Number => serde_json::from_str(self.text()).unwrap_or_else(|_| self.text().into()),
+            Kind::Number => {
+                serde_json::from_str(self.text()).unwrap_or_else(|_| self.text().into())
+            }
             Kind::String => self.text().into(),
             Kind::List => self.items().map(Self::to_json).collect(),
-            Kind::Map => self.entries().map(|(key, value)| (key, value.to_json())).collect(),
+            Kind::Map => self
+                .entries()
+                .map(|(key, value)| (key, value.to_json()))
+                .collect(),
         }
     }
 
@@ -131,7 +190,10 @@ impl<'a> Node<'a> {
 
     /// The whole text of the value.
     pub fn extent(self) -> Span<'a> {
-        self.file.span((self.base + self.slot.span.start) as usize, (self.base + self.slot.span.end) as usize)
+        self.file.span(
+            (self.base + self.slot.span.start) as usize,
+            (self.base + self.slot.span.end) as usize,
+        )
     }
 
     /// A quick proof that two values are equal. Values that fail it may be equal all the same.
@@ -139,7 +201,8 @@ impl<'a> Node<'a> {
         let is_literal = |node: Node| node.exists() && !node.tree.has_aliases;
         is_literal(self)
             && is_literal(other)
-            && (std::ptr::eq(self.slot, other.slot) || self.extent().text() == other.extent().text())
+            && (std::ptr::eq(self.slot, other.slot)
+                || self.extent().text() == other.extent().text())
     }
 
     pub fn key_span(self) -> Span<'a> {

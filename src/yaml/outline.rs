@@ -41,7 +41,11 @@ fn spaces(bytes: &[u8]) -> usize {
         }
         count += 8;
     }
-    count + bytes[count..].iter().take_while(|&&byte| byte == b' ').count()
+    count
+        + bytes[count..]
+            .iter()
+            .take_while(|&&byte| byte == b' ')
+            .count()
 }
 
 /// Inner blocks come before the block that holds them. `None` past the limit on nesting, or if a bare CR
@@ -54,7 +58,12 @@ pub fn blocks(text: &[u8]) -> Option<Vec<Block>> {
         }
         if entry.key_length > 0 {
             let inner = blocks.len() - entry.first_inner;
-            blocks.push(Block { range: entry.start..end, column: entry.column, key_length: entry.key_length, inner });
+            blocks.push(Block {
+                range: entry.start..end,
+                column: entry.column,
+                key_length: entry.key_length,
+                inner,
+            });
         }
         blocks.len()
     };
@@ -73,7 +82,8 @@ pub fn blocks(text: &[u8]) -> Option<Vec<Block>> {
         let is_dash = |at: usize| text.get(at) == Some(&b'-') && is_blank(text.get(at + 1));
         // A list may stand at the indentation of its key.
         let ends = |entry: &mut Open| {
-            indent < entry.column || indent == entry.column && (entry.is_leaf || !is_dash(line + indent))
+            indent < entry.column
+                || indent == entry.column && (entry.is_leaf || !is_dash(line + indent))
         };
         while let Some(entry) = open.pop_if(ends) {
             closed = close(entry, line);
@@ -87,7 +97,10 @@ pub fn blocks(text: &[u8]) -> Option<Vec<Block>> {
             at += 1 + spaces(&text[at + 1..]);
         }
         let rest = text[at.min(end)..end].trim_ascii_end();
-        let key_length = rest.iter().position(|&byte| byte == b':' || byte <= b' ').unwrap_or(0);
+        let key_length = rest
+            .iter()
+            .position(|&byte| byte == b':' || byte <= b' ')
+            .unwrap_or(0);
         if rest.first().is_some_and(u8::is_ascii_alphanumeric)
             && rest.get(key_length) == Some(&b':')
             && is_blank(rest.get(key_length + 1))
@@ -100,12 +113,20 @@ pub fn blocks(text: &[u8]) -> Option<Vec<Block>> {
                 first_inner: closed,
             });
         } else if let Some(column) = dash.filter(|_| !rest.is_empty()) {
-            open.push(Open { start: at, column, key_length: 0, is_leaf: true, first_inner: closed });
+            open.push(Open {
+                start: at,
+                column,
+                key_length: 0,
+                is_leaf: true,
+                first_inner: closed,
+            });
         }
         if open.len() > limits::NESTING {
             return None;
         }
     }
-    open.into_iter().rev().for_each(|entry| _ = close(entry, text.len()));
+    open.into_iter()
+        .rev()
+        .for_each(|entry| _ = close(entry, text.len()));
     Some(blocks)
 }

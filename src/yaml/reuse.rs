@@ -17,7 +17,10 @@ use super::tree::Tree;
 pub fn sample(bytes: &[u8]) -> u64 {
     const END: usize = 1024;
     let (head, rest) = bytes.split_at(bytes.len().min(END));
-    xxh3_64_with_seed(&rest[rest.len().saturating_sub(END)..], xxh3_64_with_seed(head, bytes.len() as u64))
+    xxh3_64_with_seed(
+        &rest[rest.len().saturating_sub(END)..],
+        xxh3_64_with_seed(head, bytes.len() as u64),
+    )
 }
 
 #[derive(Clone)]
@@ -37,16 +40,29 @@ impl Blocks {
         self.parse_part(text, 0..text.len(), 0, &blocks)
     }
 
-    fn parse_part(&self, text: &Arc<String>, part: Range<usize>, column: usize, mut inner: &[Block]) -> Option<Tree> {
+    fn parse_part(
+        &self,
+        text: &Arc<String>,
+        part: Range<usize>,
+        column: usize,
+        mut inner: &[Block],
+    ) -> Option<Tree> {
         let mut cuts = Vec::new();
         while let Some((block, before)) = inner.split_last() {
             let (rest, own) = before.split_at(before.len() - block.inner);
             let range = block.range.start - part.start..block.range.end - part.start;
-            let is_next =
-                |last: &Block| last.column == block.column && last.range.end + block.column == block.range.start;
-            let follows =
-                rest.last().is_some_and(|last| is_next(last) && !text[last.range.end..block.range.start].contains('-'));
-            cuts.push(Cut { range, follows, key_length: block.key_length, tree: self.tree_of(text, block, own)? });
+            let is_next = |last: &Block| {
+                last.column == block.column && last.range.end + block.column == block.range.start
+            };
+            let follows = rest.last().is_some_and(|last| {
+                is_next(last) && !text[last.range.end..block.range.start].contains('-')
+            });
+            cuts.push(Cut {
+                range,
+                follows,
+                key_length: block.key_length,
+                tree: self.tree_of(text, block, own)?,
+            });
             inner = rest;
         }
         cuts.reverse();
@@ -55,14 +71,25 @@ impl Blocks {
 
     fn tree_of(&self, text: &Arc<String>, block: &Block, inner: &[Block]) -> Option<Arc<Tree>> {
         let bytes = &text.as_bytes()[block.range.clone()];
-        let (key, lock) = ((block.column, sample(bytes)), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let (key, lock) = ((block.column, sample(bytes)), || {
+            self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        });
         let known = lock().get(&key).cloned();
-        if let Some(known) = known.filter(|known| known.text.as_bytes()[known.range.clone()] == *bytes) {
+        if let Some(known) =
+            known.filter(|known| known.text.as_bytes()[known.range.clone()] == *bytes)
+        {
             return Some(known.tree);
         }
         let tree = Arc::new(self.parse_part(text, block.range.clone(), block.column, inner)?);
         tree.only_value()?;
-        lock().insert(key, Parsed { text: text.clone(), range: block.range.clone(), tree: tree.clone() });
+        lock().insert(
+            key,
+            Parsed {
+                text: text.clone(),
+                range: block.range.clone(),
+                tree: tree.clone(),
+            },
+        );
         Some(tree)
     }
 }

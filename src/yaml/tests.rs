@@ -13,8 +13,13 @@ fn value(text: &str, path: &str) -> (Kind, String) {
 
 fn refusal(text: &str) -> (usize, String) {
     let file = file(text);
-    let problem = file.problem().unwrap_or_else(|| panic!("{text:?} was read"));
-    (file.span(problem.offset, problem.offset).line().0, problem.cause.clone())
+    let problem = file
+        .problem()
+        .unwrap_or_else(|| panic!("{text:?} was read"));
+    (
+        file.span(problem.offset, problem.offset).line().0,
+        problem.cause.clone(),
+    )
 }
 
 #[test]
@@ -33,7 +38,11 @@ fn reads_what_olm_reads() {
         ("a:\tx\t# -\tc\nb: |\n  -\tz\n  \t\n", "x"),
         ("a: !!str 1", "1"),
     ] {
-        assert_eq!(value(text, "a"), (Kind::String, expected.to_owned()), "{text:?}");
+        assert_eq!(
+            value(text, "a"),
+            (Kind::String, expected.to_owned()),
+            "{text:?}"
+        );
     }
 }
 
@@ -45,7 +54,10 @@ fn types_scalars_as_yaml_1_1_and_keeps_their_spelling() {
         (Kind::String, &["1.2.3", "v1", "2024-01-01", "-x"]),
     ] {
         for spelling in spellings {
-            assert_eq!(value(&format!("a: {spelling}"), "a"), (kind, (*spelling).to_owned()));
+            assert_eq!(
+                value(&format!("a: {spelling}"), "a"),
+                (kind, (*spelling).to_owned())
+            );
         }
     }
 }
@@ -64,7 +76,10 @@ fn refuses_with_a_line_and_a_cause() {
         ("<<: x", 1, "only maps"),
     ] {
         let found = refusal(text);
-        assert!(found.0 == line && found.1.contains(cause), "{text:?}: {found:?}");
+        assert!(
+            found.0 == line && found.1.contains(cause),
+            "{text:?}: {found:?}"
+        );
     }
 }
 
@@ -78,7 +93,10 @@ fn keeps_the_documents_before_a_broken_one() {
 #[test]
 fn reads_a_stream_of_json_values() {
     let file = file("{\"a\": 1}\n{\"a\": 2}{\"a\": 3}\n");
-    let values: Vec<_> = file.documents().map(|d| (d.get("a").text(), d.get("a").span().line().0)).collect();
+    let values: Vec<_> = file
+        .documents()
+        .map(|d| (d.get("a").text(), d.get("a").span().line().0))
+        .collect();
     assert_eq!(values, [("1", 1), ("2", 2), ("3", 2)]);
 }
 
@@ -86,25 +104,52 @@ fn reads_a_stream_of_json_values() {
 fn refuses_past_its_limits() {
     let mut laughs = String::from("a0: &a0 [x]\n");
     for level in 1..12 {
-        laughs += &format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9));
+        laughs += &format!(
+            "a{level}: &a{level} [{}]\n",
+            format!("*a{},", level - 1).repeat(9)
+        );
     }
     assert!(refusal(&laughs).1.contains("aliases expand"));
     for depth in [220, 5000] {
         let nested = format!("a: {}{}", "[".repeat(depth), "]".repeat(depth));
-        assert_eq!(refusal(&nested).1, "nesting is over the limit of 200 levels");
+        assert_eq!(
+            refusal(&nested).1,
+            "nesting is over the limit of 200 levels"
+        );
     }
 }
 
 #[test]
 fn an_absent_field_points_at_its_parent() {
     let file = file("a: 1\nspec:\n  b: 2\n");
-    assert_eq!(file.documents().next().unwrap().at("spec.c.d").span().text(), "spec");
+    assert_eq!(
+        file.documents()
+            .next()
+            .unwrap()
+            .at("spec.c.d")
+            .span()
+            .text(),
+        "spec"
+    );
 }
 
 #[test]
 fn a_written_scalar_reads_back() {
-    for text in ["", "*", "yes", "1.10", "a: b", "a:", "pods/log", "x\n# y", "quay.io/a@sha256:1"] {
-        assert_eq!(value(&format!("a: {}", scalar(text)), "a"), (Kind::String, text.to_owned()));
+    for text in [
+        "",
+        "*",
+        "yes",
+        "1.10",
+        "a: b",
+        "a:",
+        "pods/log",
+        "x\n# y",
+        "quay.io/a@sha256:1",
+    ] {
+        assert_eq!(
+            value(&format!("a: {}", scalar(text)), "a"),
+            (Kind::String, text.to_owned())
+        );
     }
 }
 
@@ -112,12 +157,22 @@ fn a_written_scalar_reads_back() {
 fn outward(file: &File) -> String {
     fn dump(node: Node, into: &mut String) {
         let spans = [node.extent(), node.key_span()].map(|span| span.start..span.end);
-        *into += &format!("({:?} {:?} {spans:?} {}", node.kind(), node.text(), node.is_flow());
-        node.items().chain(node.entries().map(|(_, value)| value)).for_each(|child| dump(child, into));
+        *into += &format!(
+            "({:?} {:?} {spans:?} {}",
+            node.kind(),
+            node.text(),
+            node.is_flow()
+        );
+        node.items()
+            .chain(node.entries().map(|(_, value)| value))
+            .for_each(|child| dump(child, into));
         *into += ")";
     }
-    let repeats: Vec<_> =
-        file.repeats().iter().map(|repeat| (&repeat.lost, &repeat.kept, repeat.is_same_value)).collect();
+    let repeats: Vec<_> = file
+        .repeats()
+        .iter()
+        .map(|repeat| (&repeat.lost, &repeat.kept, repeat.is_same_value))
+        .collect();
     let mut text = format!("{:?} {repeats:?}", file.problem());
     file.documents().for_each(|root| dump(root, &mut text));
     text
@@ -125,9 +180,15 @@ fn outward(file: &File) -> String {
 
 #[test]
 fn a_block_that_two_files_have_is_parsed_once() {
-    let (pool, shared) = (FilePool::default(), "shared:\n- name: |\n    a: \"b\n  more: [1, 2]\n");
-    let files = ["first: 1\n", "second: 22\n"].map(|own| pool.file(String::new(), format!("{own}{shared}").as_bytes()));
-    let trees = files.each_ref().map(|file| &file.tree().grafts.last().unwrap().tree);
+    let (pool, shared) = (
+        FilePool::default(),
+        "shared:\n- name: |\n    a: \"b\n  more: [1, 2]\n",
+    );
+    let files = ["first: 1\n", "second: 22\n"]
+        .map(|own| pool.file(String::new(), format!("{own}{shared}").as_bytes()));
+    let trees = files
+        .each_ref()
+        .map(|file| &file.tree().grafts.last().unwrap().tree);
     assert!(std::sync::Arc::ptr_eq(trees[0], trees[1]));
 }
 

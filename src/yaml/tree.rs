@@ -47,8 +47,13 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub const NOWHERE: Self =
-        Self { kind: Kind::Null, span: 0..0, content: Content::Text, range: 0..0, is_flow: false };
+    pub const NOWHERE: Self = Self {
+        kind: Kind::Null,
+        span: 0..0,
+        content: Content::Text,
+        range: 0..0,
+        is_flow: false,
+    };
 }
 
 /// A map's value that lies in a tree of its own, which other files may share.
@@ -95,7 +100,9 @@ impl Tree {
     pub fn with_scalars(mut self, text: &str, replace: impl Fn(&str) -> Option<String>) -> Self {
         for at in 0..self.slots.len() {
             let slot = &self.slots[at];
-            let Some(value) = Some(self.scalar(slot, text)).filter(|_| slot.kind == Kind::String).and_then(&replace)
+            let Some(value) = Some(self.scalar(slot, text))
+                .filter(|_| slot.kind == Kind::String)
+                .and_then(&replace)
             else {
                 continue;
             };
@@ -115,8 +122,12 @@ impl Tree {
 
     /// The value, if the tree is one map with one entry.
     pub fn only_value(&self) -> Option<u32> {
-        let [root] = self.documents[..] else { return None };
-        let [_, value] = self.children_of(&self.slots[root as usize], Kind::Map) else { return None };
+        let [root] = self.documents[..] else {
+            return None;
+        };
+        let [_, value] = self.children_of(&self.slots[root as usize], Kind::Map) else {
+            return None;
+        };
         Some(*value)
     }
 
@@ -129,6 +140,10 @@ impl Tree {
     }
 
     pub fn children_of(&self, slot: &Slot, kind: Kind) -> &[u32] {
-        if slot.kind == kind { &self.children[widen(&slot.range)] } else { &[] }
+        if slot.kind == kind {
+            &self.children[widen(&slot.range)]
+        } else {
+            &[]
+        }
     }
 }

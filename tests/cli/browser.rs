@@ -23,7 +23,10 @@ fn in_report(sandbox: &Sandbox, arguments: &str, steps: &str) -> Value {
     let script = format!(
         "(async () => {{ {HELPERS}{steps} }})().catch(String).then(seen => document.write(btoa(encodeURIComponent(JSON.stringify(seen)))))"
     );
-    sandbox.write("report.html", format!("{page}<script nonce=test>onload = () => {script}</script>"));
+    sandbox.write(
+        "report.html",
+        format!("{page}<script nonce=test>onload = () => {script}</script>"),
+    );
     let mut command = Command::new("chromium");
     command.args([
         "--headless",
@@ -32,10 +35,19 @@ fn in_report(sandbox: &Sandbox, arguments: &str, steps: &str) -> Value {
         "--disable-background-networking",
         "--disable-component-update",
     ]);
-    command.args(["--host-resolver-rules=MAP * ~NOTFOUND", "--virtual-time-budget=5000", "--dump-dom"]);
+    command.args([
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        "--virtual-time-budget=5000",
+        "--dump-dom",
+    ]);
     // Chromium refuses to start as root with its sandbox on.
     command.args((sandbox.path("").metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
-    command.arg(format!("--user-data-dir={}", sandbox.path(".browser").display())).arg(sandbox.path("report.html"));
+    command
+        .arg(format!(
+            "--user-data-dir={}",
+            sandbox.path(".browser").display()
+        ))
+        .arg(sandbox.path("report.html"));
     let output = Output::of(command.env("HOME", sandbox.path(".home")), "");
     let encoded = output
         .stdout
@@ -79,7 +91,10 @@ fn a_reader_gets_from_what_is_new_to_a_version_s_source_and_permissions() {
         "row": ["demo", "configmaps", "get, list, watch, update", "own namespace", "own namespace, targets", "cluster"],
         "found": ["clean"],
     });
-    assert_eq!(in_report(&sandbox, ". --baseline known.json", steps), expected);
+    assert_eq!(
+        in_report(&sandbox, ". --baseline known.json", steps),
+        expected
+    );
 }
 
 #[test]
@@ -87,5 +102,8 @@ fn markup_in_a_bundle_is_shown_and_not_built() {
     let steps = r#"
         for (let depth = 0; depth < 2; depth++) for (const details of all("details:not([open])")) await open(details);
         return [all("script").length, all("img").length, document.querySelector("main").textContent.includes("<script>alert(1)")];"#;
-    assert_eq!(in_report(&hostile_package(), ".", steps), json!([3, 0, true]));
+    assert_eq!(
+        in_report(&hostile_package(), ".", steps),
+        json!([3, 0, true])
+    );
 }

@@ -14,7 +14,11 @@ fn assert_answers(sandbox: &Sandbox, questions: &[(&str, bool)]) {
         let output = sandbox.run(&format!("can-i {question} --in b"));
         assert_eq!(
             (output.code, output.stdout.as_str()),
-            if *is_allowed { (0, "yes\n") } else { (1, "no\n") },
+            if *is_allowed {
+                (0, "yes\n")
+            } else {
+                (1, "no\n")
+            },
             "{question}"
         );
     }
@@ -30,9 +34,15 @@ fn permissions_are_copied_and_lifted() {
             ("list configmaps -A --mode AllNamespaces", true),
             ("list namespaces --mode AllNamespaces", true),
             ("list namespaces --mode OwnNamespace", false),
-            ("list configmaps -n a --mode SingleNamespace --target-namespace a", true),
+            (
+                "list configmaps -n a --mode SingleNamespace --target-namespace a",
+                true,
+            ),
             ("list configmaps -n b --target-namespace a", false),
-            ("list configmaps -n home --install-namespace home --target-namespace a", true),
+            (
+                "list configmaps -n home --install-namespace home --target-namespace a",
+                true,
+            ),
             ("list widgets -A", true),
             ("get widgets.demo.example.com --subresource status", false),
             ("list configmaps --as other", false),
@@ -64,7 +74,10 @@ fn olm_and_the_cluster_add_their_own() {
         &[
             ("create tokenreviews", true),
             ("get secrets/demo-operator-service-cert", true),
-            ("get configmaps/extension-apiserver-authentication -n kube-system --mode OwnNamespace", true),
+            (
+                "get configmaps/extension-apiserver-authentication -n kube-system --mode OwnNamespace",
+                true,
+            ),
         ],
     );
 }
@@ -73,7 +86,11 @@ fn olm_and_the_cluster_add_their_own() {
 fn the_namespaces_rule_is_not_promised_when_the_lift_may_be_skipped() {
     let sandbox = sandbox();
     let covering = "[\"*\"], resources: [configmaps, leases], verbs: [\"*\"]";
-    sandbox.edit(&format!("b/{CSV}"), "[policy], resources: [poddisruptionbudgets], verbs: [create]", covering);
+    sandbox.edit(
+        &format!("b/{CSV}"),
+        "[policy], resources: [poddisruptionbudgets], verbs: [create]",
+        covering,
+    );
     assert_answers(&sandbox, &[("list namespaces --mode AllNamespaces", false)]);
 }
 
@@ -99,7 +116,10 @@ fn shipped_roles_aggregate_and_keep_their_subjects() {
             "kind: RoleBinding\nmetadata: {name: e, namespace: far}\nroleRef: {kind: ClusterRole, name: edit}\nsubjects: [{kind: Group, name: 'system:serviceaccounts'}]",
         ),
     ] {
-        sandbox.write(&format!("b/manifests/{name}.yaml"), format!("{rbac}\n{body}\n"));
+        sandbox.write(
+            &format!("b/manifests/{name}.yaml"),
+            format!("{rbac}\n{body}\n"),
+        );
     }
     assert_answers(
         &sandbox,
@@ -122,14 +142,20 @@ fn a_failing_plan_grants_nothing() {
 
 #[test]
 fn the_list_shows_scope_and_origin() {
-    insta::assert_snapshot!(sandbox().run("can-i --list --in b --mode AllNamespaces").stdout);
+    insta::assert_snapshot!(
+        sandbox()
+            .run("can-i --list --in b --mode AllNamespaces")
+            .stdout
+    );
 }
 
 #[test]
 fn an_unclear_question_is_refused() {
     let sandbox = sandbox();
     sandbox.bundle("c", "1.1.0");
-    sandbox.run("can-i get pods --in .").assert_failed_with("2 bundles");
+    sandbox
+        .run("can-i get pods --in .")
+        .assert_failed_with("2 bundles");
     sandbox
         .run("can-i get pods --in b --mode AllNamespaces --target-namespace a")
         .assert_failed_with("mean SingleNamespace");

@@ -4,7 +4,12 @@ use crate::support::{CSV, Output, Sandbox, project, stale_package};
 
 #[test]
 fn the_demo_shows_both_incidents() {
-    let run = |arguments| Output::of(Sandbox::new().command(arguments).current_dir(project("")), "");
+    let run = |arguments| {
+        Output::of(
+            Sandbox::new().command(arguments).current_dir(project("")),
+            "",
+        )
+    };
     let text = run("check catalogs/demo");
     assert_eq!(text.code, 1);
     insta::assert_snapshot!("demo_text", text.stdout);
@@ -31,7 +36,11 @@ fn exit_codes_follow_the_threshold() {
         ("demo --select no-such-rule", 2),
         ("demo missing --fail-on never", 2),
     ] {
-        assert_eq!(sandbox.run(&format!("check {arguments}")).code, code, "{arguments}");
+        assert_eq!(
+            sandbox.run(&format!("check {arguments}")).code,
+            code,
+            "{arguments}"
+        );
     }
 }
 
@@ -39,7 +48,10 @@ fn exit_codes_follow_the_threshold() {
 fn a_bad_target_does_not_stop_the_others() {
     let output = stale_package().check("operators/typo/1.0.0 demo");
     output.assert_failed_with("no such path");
-    assert_eq!(output.json()["failures"][0]["source"], "operators/typo/1.0.0");
+    assert_eq!(
+        output.json()["failures"][0]["source"],
+        "operators/typo/1.0.0"
+    );
     assert_eq!(output.rules(), ["stale-image", "stale-image"]);
 }
 
@@ -53,8 +65,14 @@ fn one_fault_is_shown_once_across_versions() {
 #[test]
 fn the_report_is_the_same_at_any_thread_count_and_in_a_file() {
     let sandbox = stale_package();
-    assert_eq!(sandbox.check("demo --jobs 7 --output report.json").stdout, "");
-    assert_eq!(sandbox.check("demo --jobs 1").stdout, sandbox.read("report.json"));
+    assert_eq!(
+        sandbox.check("demo --jobs 7 --output report.json").stdout,
+        ""
+    );
+    assert_eq!(
+        sandbox.check("demo --jobs 1").stdout,
+        sandbox.read("report.json")
+    );
 }
 
 #[test]
@@ -65,17 +83,34 @@ fn a_skip_range_gives_the_findings_of_naming_each_version_in_it() {
             let (path, (before, added)) = (format!("demo/1.{minor}.0/{CSV}"), edge(minor));
             sandbox.bundle(&format!("demo/1.{minor}.0"), &format!("1.{minor}.0"));
             sandbox.edit(&path, "{app: demo}", &format!("{{app: {app}}}"));
-            sandbox.edit(&path, "OwnNamespace, supported: true", &format!("OwnNamespace, supported: {}", minor == 3));
+            sandbox.edit(
+                &path,
+                "OwnNamespace, supported: true",
+                &format!("OwnNamespace, supported: {}", minor == 3),
+            );
             sandbox.edit(&path, before, &format!("{added}\n{before}"));
         }
-        sandbox.check("demo --select selector-changed,install-mode-dropped").each("message")
+        sandbox
+            .check("demo --select selector-changed,install-mode-dropped")
+            .each("message")
     };
     let named = findings(|minor| {
-        ("  displayName", format!("  skips: {:?}", (0..minor).map(|at| format!("demo.v1.{at}.0")).collect::<Vec<_>>()))
+        (
+            "  displayName",
+            format!(
+                "  skips: {:?}",
+                (0..minor)
+                    .map(|at| format!("demo.v1.{at}.0"))
+                    .collect::<Vec<_>>()
+            ),
+        )
     });
     assert_eq!(
         (named.len(), &named),
-        (10, &findings(|minor| ("    support", format!("    olm.skipRange: <1.{minor}.0"))))
+        (
+            10,
+            &findings(|minor| ("    support", format!("    olm.skipRange: <1.{minor}.0")))
+        )
     );
 }
 
@@ -98,28 +133,49 @@ fn bundle_text_cannot_drive_the_terminal() {
         "              serviceAccountName: \"\\e[2J\\n::error::x\"",
     );
     let text = Output::of(sandbox.command("check demo").env("CLICOLOR_FORCE", "1"), "").stdout;
-    assert!(text.contains("\\u{1b}[2J\\n::error::x") && !text.contains("\x1b[2J"), "{text}");
-    assert!(!text.lines().any(|line| line.trim_start().starts_with("::e")));
+    assert!(
+        text.contains("\\u{1b}[2J\\n::error::x") && !text.contains("\x1b[2J"),
+        "{text}"
+    );
+    assert!(
+        !text
+            .lines()
+            .any(|line| line.trim_start().starts_with("::e"))
+    );
 }
 
 #[test]
 fn what_was_asked_for_and_could_not_be_done_is_said() {
     let sandbox = Sandbox::new();
     sandbox.bundle("new/1.1.0", "1.1.0");
-    sandbox.write("old/1.0.0/manifests/demo.clusterserviceversion.yaml", "kind: [");
-    sandbox.check("new --previous old").assert_failed_with("demo.clusterserviceversion.yaml");
+    sandbox.write(
+        "old/1.0.0/manifests/demo.clusterserviceversion.yaml",
+        "kind: [",
+    );
+    sandbox
+        .check("new --previous old")
+        .assert_failed_with("demo.clusterserviceversion.yaml");
     let skipped = &sandbox.check("new --select image-missing").json()["skipped"];
     assert_eq!(skipped[0]["reason"], "it needs --inspect-images");
     sandbox.write("index/notes.yaml", "schema: olm.notes");
-    sandbox.check("index").assert_failed_with("found nothing to check");
+    sandbox
+        .check("index")
+        .assert_failed_with("found nothing to check");
 }
 
 #[test]
 fn a_need_granted_in_one_namespace_is_not_passed_while_the_watch_scope_is_hidden() {
     let sandbox = Sandbox::new();
     sandbox.bundle("demo/1.0.0", "1.0.0");
-    sandbox.write("role.yaml", "kind: ClusterRole\nrules: [{apiGroups: [''], resources: [configmaps], verbs: [get]}]");
-    let check = || sandbox.check("demo --needs role.yaml --select permission-missing").json();
+    sandbox.write(
+        "role.yaml",
+        "kind: ClusterRole\nrules: [{apiGroups: [''], resources: [configmaps], verbs: [get]}]",
+    );
+    let check = || {
+        sandbox
+            .check("demo --needs role.yaml --select permission-missing")
+            .json()
+    };
     assert_eq!(check()["skipped"], serde_json::json!([]));
     sandbox.edit(
         &format!("demo/1.0.0/{CSV}"),
@@ -128,5 +184,10 @@ fn a_need_granted_in_one_namespace_is_not_passed_while_the_watch_scope_is_hidden
     );
     let report = check();
     assert_eq!(report["findings"], serde_json::json!([]));
-    assert!(report["skipped"][0]["reason"].as_str().unwrap().contains("do not show the watch scope"));
+    assert!(
+        report["skipped"][0]["reason"]
+            .as_str()
+            .unwrap()
+            .contains("do not show the watch scope")
+    );
 }

@@ -31,8 +31,18 @@ fn each_denial_is_shown_once_with_the_rbac_that_ends_it() {
 #[test]
 fn a_log_with_no_denial_is_clean_and_a_missing_one_is_not() {
     let sandbox = Sandbox::new();
-    assert_eq!(explain(&sandbox, "-", "pods is forbidden: unable to validate against any constraint").code, 0);
-    sandbox.run("explain gone.log").assert_failed_with("gone.log");
+    assert_eq!(
+        explain(
+            &sandbox,
+            "-",
+            "pods is forbidden: unable to validate against any constraint"
+        )
+        .code,
+        0
+    );
+    sandbox
+        .run("explain gone.log")
+        .assert_failed_with("gone.log");
 }
 
 #[test]
@@ -40,10 +50,17 @@ fn a_target_leaves_what_is_still_missing_and_names_the_cause() {
     let sandbox = Sandbox::new();
     sandbox.bundle("demo", "1.0.0");
     sandbox.edit(&format!("demo/{CSV}"), WATCH_ENV, "");
-    let log = [("widgets", "demo.example.com"), ("configmaps", ""), ("podsecuritypolicies", "policy")]
-        .map(|(resource, group)| denial("list", resource, group, "at the cluster scope"));
+    let log = [
+        ("widgets", "demo.example.com"),
+        ("configmaps", ""),
+        ("podsecuritypolicies", "policy"),
+    ]
+    .map(|(resource, group)| denial("list", resource, group, "at the cluster scope"));
     let found = explain(&sandbox, "--against demo --format json", &log.concat()).json();
     let cause = |at: usize| found["denials"][at]["cause"].as_str().unwrap();
     assert_eq!(found["granted"], 1);
-    assert!(cause(0).contains("WATCH_NAMESPACE") && cause(1).contains("old binary"), "{found}");
+    assert!(
+        cause(0).contains("WATCH_NAMESPACE") && cause(1).contains("old binary"),
+        "{found}"
+    );
 }

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::support::{Output, Sandbox};
 
 fn objects(image: &str) -> Vec<Value> {
-    let pod = json!({"serviceAccountName": "demo", "containers": [{"name": "manager", "image": image}]});
+    let pod =
+        json!({"serviceAccountName": "demo", "containers": [{"name": "manager", "image": image}]});
     let rbac = "rbac.authorization.k8s.io/v1";
     vec![
         json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "demo", "namespace": "ops"},
@@ -19,7 +20,9 @@ fn objects(image: &str) -> Vec<Value> {
 }
 
 fn stream(image: &str) -> String {
-    objects(image).iter().fold(String::new(), |text, object| format!("{text}---\n{object:#}\n"))
+    objects(image).iter().fold(String::new(), |text, object| {
+        format!("{text}---\n{object:#}\n")
+    })
 }
 
 #[test]
@@ -27,28 +30,61 @@ fn every_wrapper_gives_the_same_findings_and_grants() {
     let sandbox = Sandbox::new();
     let floating = objects("demo/operator:latest");
     sandbox.write("stream.yaml", stream("demo/operator:latest"));
-    floating.iter().enumerate().for_each(|(at, object)| sandbox.write(&format!("folder/{at}.yml"), object.to_string()));
-    sandbox.write("list.json", json!({"apiVersion": "v1", "kind": "List", "items": floating}).to_string());
+    floating
+        .iter()
+        .enumerate()
+        .for_each(|(at, object)| sandbox.write(&format!("folder/{at}.yml"), object.to_string()));
+    sandbox.write(
+        "list.json",
+        json!({"apiVersion": "v1", "kind": "List", "items": floating}).to_string(),
+    );
     let sync = json!({"apiVersion": "hive.openshift.io/v1", "kind": "SyncSet", "spec": {"resources": floating}});
     sandbox.write("sync.yaml", sync.to_string());
     let template = json!({"apiVersion": "template.openshift.io/v1", "kind": "Template",
         "objects": objects("demo/operator:${TAG}"), "parameters": [{"name": "TAG", "value": "latest"}]});
     sandbox.write("template.yaml", template.to_string());
-    for target in ["stream.yaml", "folder", "list.json", "sync.yaml", "template.yaml"] {
+    for target in [
+        "stream.yaml",
+        "folder",
+        "list.json",
+        "sync.yaml",
+        "template.yaml",
+    ] {
         assert_eq!(sandbox.check(target).rules(), ["floating-tag"], "{target}");
-        assert_eq!(sandbox.run(&format!("can-i get pods -n ops --in {target}")).code, 0, "{target}");
-        assert_eq!(sandbox.run(&format!("can-i get pods -n other --in {target}")).code, 1, "{target}");
+        assert_eq!(
+            sandbox
+                .run(&format!("can-i get pods -n ops --in {target}"))
+                .code,
+            0,
+            "{target}"
+        );
+        assert_eq!(
+            sandbox
+                .run(&format!("can-i get pods -n other --in {target}"))
+                .code,
+            1,
+            "{target}"
+        );
     }
-    let piped = Output::of(&mut sandbox.command("check - --format json"), &stream("demo/operator:latest"));
+    let piped = Output::of(
+        &mut sandbox.command("check - --format json"),
+        &stream("demo/operator:latest"),
+    );
     assert_eq!(piped.each("source"), ["-"]);
     sandbox.run("check -").assert_failed_with("found no");
 }
 
 fn chart() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("chart/Chart.yaml", "apiVersion: v2\nname: demo\nversion: 0.1.0\nappVersion: 1.2.0\n");
+    sandbox.write(
+        "chart/Chart.yaml",
+        "apiVersion: v2\nname: demo\nversion: 0.1.0\nappVersion: 1.2.0\n",
+    );
     sandbox.write("chart/values.yaml", "tag: 1.2.0\n");
-    sandbox.write("chart/templates/all.yaml", stream("demo/operator:{{ .Values.tag }}"));
+    sandbox.write(
+        "chart/templates/all.yaml",
+        stream("demo/operator:{{ .Values.tag }}"),
+    );
     sandbox
 }
 
@@ -57,20 +93,34 @@ fn a_chart_is_rendered_with_the_given_values() {
     let sandbox = chart();
     sandbox.write("old.yaml", "tag: 1.1.0\n");
     assert_eq!(sandbox.check("chart").rules(), [""; 0]);
-    assert_eq!(sandbox.check("chart --set tag=latest").rules(), ["floating-tag"]);
-    let stale = sandbox.check("chart --values old.yaml").findings().remove(0);
+    assert_eq!(
+        sandbox.check("chart --set tag=latest").rules(),
+        ["floating-tag"]
+    );
+    let stale = sandbox
+        .check("chart --values old.yaml")
+        .findings()
+        .remove(0);
     assert_eq!(
         (&stale["rule"], &stale["location"]["path"]),
         (&json!("stale-image"), &json!("chart/templates/all.yaml"))
     );
     let line = stale["location"]["line"].as_u64().unwrap() as usize;
-    assert!(sandbox.read("chart/templates/all.yaml").lines().nth(line - 1).unwrap().contains(".Values.tag"));
+    assert!(
+        sandbox
+            .read("chart/templates/all.yaml")
+            .lines()
+            .nth(line - 1)
+            .unwrap()
+            .contains(".Values.tag")
+    );
 }
 
 #[test]
 fn a_chart_that_cannot_be_rendered_is_a_failure() {
     let sandbox = chart();
-    Output::of(sandbox.command("check chart").env("PATH", ""), "").assert_failed_with("install Helm");
+    Output::of(sandbox.command("check chart").env("PATH", ""), "")
+        .assert_failed_with("install Helm");
     sandbox.write("chart/templates/broken.yaml", "{{ fail \"no luck\" }}");
     sandbox.run("check chart").assert_failed_with("no luck");
 }

@@ -28,8 +28,12 @@ fn noise(size: usize) -> String {
 }
 
 fn expand(text: &str) -> String {
-    let digests = ["a", "b", "c"]
-        .map(|digit| (format!("DIGEST_{}", digit.to_uppercase()), format!("sha256:{}", digit.repeat(64))));
+    let digests = ["a", "b", "c"].map(|digit| {
+        (
+            format!("DIGEST_{}", digit.to_uppercase()),
+            format!("sha256:{}", digit.repeat(64)),
+        )
+    });
     let text = text
         .replace("WATCH_ENV", WATCH_ENV)
         .replace("IMAGE:", "registry.example/demo/operator:")
@@ -38,7 +42,9 @@ fn expand(text: &str) -> String {
         Some((before, size)) => format!("{before}{}", noise(size.parse().unwrap())),
         None => text,
     };
-    digests.iter().fold(text, |text, (name, digest)| text.replace(name, digest))
+    digests
+        .iter()
+        .fold(text, |text, (name, digest)| text.replace(name, digest))
 }
 
 impl Case {
@@ -46,15 +52,24 @@ impl Case {
         let mut sections = text.trim_end().split("\n--- ");
         let mut head = sections.next().unwrap().lines();
         let (expected, title) = head.next().unwrap().split_once(": ").unwrap();
-        let settings = head.map(|line| line.split_once(' ').unwrap_or((line, ""))).collect_vec();
+        let settings = head
+            .map(|line| line.split_once(' ').unwrap_or((line, "")))
+            .collect_vec();
         let values = |name: &'static str| {
-            settings.iter().filter(move |(key, _)| *key == name).map(|(_, value)| value.to_string())
+            settings
+                .iter()
+                .filter(move |(key, _)| *key == name)
+                .map(|(_, value)| value.to_string())
         };
         let mut case = Self {
             _registry: None,
             sandbox: Sandbox::new(),
             title: title.to_owned(),
-            expected: expected.split(' ').filter(|word| *word != "quiet").map(String::from).collect(),
+            expected: expected
+                .split(' ')
+                .filter(|word| *word != "quiet")
+                .map(String::from)
+                .collect(),
             arguments: values("check").next().unwrap_or("demo".into()),
             says: values("says").collect(),
             is_alone: values("alone").next().is_some(),
@@ -62,14 +77,21 @@ impl Case {
         for section in sections {
             let (name, body) = section.split_once('\n').unwrap_or((section, ""));
             match name {
-                "commit" => ["init -q", "add .", "commit -qm published"].iter().for_each(|step| case.sandbox.git(step)),
+                "commit" => ["init -q", "add .", "commit -qm published"]
+                    .iter()
+                    .for_each(|step| case.sandbox.git(step)),
                 _ => case.build(name, &expand(body)),
             }
         }
         if let Some(label) = values("label").next() {
             let (registry, (key, value)) = (Registry::start(), label.split_once('=').unwrap());
             let layer = bundle_layer(&case.sandbox.read(&format!("demo/1.0.0/{CSV}")));
-            registry.push_as("demo:1.0.0", OCI, &config(serde_json::json!({key: value})), &[layer]);
+            registry.push_as(
+                "demo:1.0.0",
+                OCI,
+                &config(serde_json::json!({key: value})),
+                &[layer],
+            );
             case.arguments = format!("{}/demo:1.0.0 --plain-http", registry.host);
             case._registry = Some(registry);
         }
@@ -98,7 +120,8 @@ impl Case {
         } else if let Some(edits) = body.strip_prefix("~ ") {
             for edit in edits.split("\n~ ") {
                 let (from, to) = edit.split_once(" =>").unwrap();
-                self.sandbox.edit(&path, from, to.strip_prefix(' ').unwrap_or(to));
+                self.sandbox
+                    .edit(&path, from, to.strip_prefix(' ').unwrap_or(to));
             }
         } else if !body.is_empty() {
             self.sandbox.write(&path, format!("{body}\n"));
@@ -107,12 +130,17 @@ impl Case {
 
     fn problem(&self, rule: &str) -> Option<String> {
         let output = self.sandbox.check(&self.arguments);
-        let (ours, others): (Vec<_>, Vec<_>) =
-            output.findings().into_iter().partition(|finding| finding["rule"] == rule);
+        let (ours, others): (Vec<_>, Vec<_>) = output
+            .findings()
+            .into_iter()
+            .partition(|finding| finding["rule"] == rule);
         let said = serde_json::to_string(&ours).unwrap();
         // A broken fixture would keep every rule quiet.
         let is_broken = output.code == 2
-            || self.expected.is_empty() && others.iter().any(|other| other["rule"] == "manifest-invalid");
+            || self.expected.is_empty()
+                && others
+                    .iter()
+                    .any(|other| other["rule"] == "manifest-invalid");
         let is_right = ours
             .iter()
             .map(|finding| finding["severity"].as_str().unwrap())
@@ -122,7 +150,12 @@ impl Case {
         let seen = output
             .findings()
             .iter()
-            .map(|f| format!("\n    {} {} {} {}", f["severity"], f["rule"], f["message"], f["help"]))
+            .map(|f| {
+                format!(
+                    "\n    {} {} {} {}",
+                    f["severity"], f["rule"], f["message"], f["help"]
+                )
+            })
             .join("");
         (is_broken || !is_right).then(|| format!("{rule}: {}: {}{seen}", self.title, output.stderr))
     }
@@ -130,13 +163,20 @@ impl Case {
 
 fn rule_ids() -> Vec<String> {
     let listing = Sandbox::new().run("rules").stdout;
-    listing.lines().filter_map(|line| Some(line.strip_prefix("  ")?.split(' ').next()?.to_owned())).collect()
+    listing
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("  ")?.split(' ').next()?.to_owned()))
+        .collect()
 }
 
 fn cases(rule: &str) -> Vec<Case> {
     let text = fs::read_to_string(project(&format!("tests/cases/{rule}.txt")))
         .unwrap_or_else(|_| panic!("{rule} has no cases"));
-    format!("\n{text}").split("\n=== ").skip(1).map(Case::parse).collect()
+    format!("\n{text}")
+        .split("\n=== ")
+        .skip(1)
+        .map(Case::parse)
+        .collect()
 }
 
 #[test]
@@ -144,10 +184,16 @@ fn every_rule_fires_and_stays_quiet_as_its_cases_say() {
     let problems = rule_ids().into_par_iter().flat_map_iter(|rule| {
         let cases = cases(&rule);
         assert!(
-            !cases.iter().map(|case| case.expected.is_empty()).all_equal(),
+            !cases
+                .iter()
+                .map(|case| case.expected.is_empty())
+                .all_equal(),
             "{rule} needs a failing and a passing case"
         );
-        cases.iter().filter_map(|case| case.problem(&rule)).collect_vec()
+        cases
+            .iter()
+            .filter_map(|case| case.problem(&rule))
+            .collect_vec()
     });
     let problems: Vec<_> = problems.collect();
     assert!(problems.is_empty(), "{}", problems.join("\n"));
@@ -157,9 +203,20 @@ fn every_rule_fires_and_stays_quiet_as_its_cases_say() {
 fn the_first_case_of_each_rule_reads_well() {
     let text = rule_ids().into_par_iter().map(|rule| {
         let case = cases(&rule).remove(0);
-        let text = case.sandbox.run(&format!("check {} --select {rule}", case.arguments)).stdout;
-        let text = regex::Regex::new(r"127\.0\.0\.1:\d+").unwrap().replace_all(&text, "REGISTRY");
-        text.split("\n\nCould not be judged").next().unwrap().split("\n\nChecked ").next().unwrap().to_owned()
+        let text = case
+            .sandbox
+            .run(&format!("check {} --select {rule}", case.arguments))
+            .stdout;
+        let text = regex::Regex::new(r"127\.0\.0\.1:\d+")
+            .unwrap()
+            .replace_all(&text, "REGISTRY");
+        text.split("\n\nCould not be judged")
+            .next()
+            .unwrap()
+            .split("\n\nChecked ")
+            .next()
+            .unwrap()
+            .to_owned()
     });
     insta::assert_snapshot!(text.collect::<Vec<_>>().join("\n\n"));
 }
@@ -173,14 +230,27 @@ fn ids_are_unique_and_never_go_away() {
 #[test]
 fn the_generated_docs_are_current() {
     let generated = Sandbox::new().run("rules --markdown").stdout;
-    assert!(generated == fs::read_to_string(project("docs/rules.md")).unwrap(), "run scripts/generate");
+    assert!(
+        generated == fs::read_to_string(project("docs/rules.md")).unwrap(),
+        "run scripts/generate"
+    );
     let schema = Sandbox::new().run("schema").stdout;
-    assert!(schema == fs::read_to_string(project("docs/olmscan.schema.json")).unwrap(), "run scripts/generate");
+    assert!(
+        schema == fs::read_to_string(project("docs/olmscan.schema.json")).unwrap(),
+        "run scripts/generate"
+    );
 }
 
 #[test]
 fn one_rule_is_explained_and_a_misspelt_one_is_corrected() {
     let sandbox = Sandbox::new();
-    assert!(sandbox.run("rules stale-image").stdout.contains("second witness"));
-    sandbox.run("rules stale-imge").assert_failed_with("did you mean `stale-image`");
+    assert!(
+        sandbox
+            .run("rules stale-image")
+            .stdout
+            .contains("second witness")
+    );
+    sandbox
+        .run("rules stale-imge")
+        .assert_failed_with("did you mean `stale-image`");
 }

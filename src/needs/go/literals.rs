@@ -8,18 +8,26 @@ use super::values::RBAC_PACKAGE;
 use crate::needs::{Creations, Literal, OwnedRule};
 
 pub fn collect<'a>(program: &Program<'a>, unit: &Unit<'a>, found: &mut Creations) {
-    let is_rule = |node: Node| rbac_name(unit.qualified_name(unwrapped(node))) == Some("PolicyRule");
+    let is_rule =
+        |node: Node| rbac_name(unit.qualified_name(unwrapped(node))) == Some("PolicyRule");
     for literal in descendants(unit.root()).filter(|node| node.kind() == "composite_literal") {
-        let Some((declared, body)) = field(literal, "type").zip(field(literal, "body")) else { continue };
+        let Some((declared, body)) = field(literal, "type").zip(field(literal, "body")) else {
+            continue;
+        };
         let bodies = match field(declared, "element") {
             // Elements that spell out their type are found as literals of their own.
-            Some(element) if is_rule(element) => {
-                children(body).into_iter().map(unwrapped).filter(|node| node.kind() == "literal_value").collect()
-            }
+            Some(element) if is_rule(element) => children(body)
+                .into_iter()
+                .map(unwrapped)
+                .filter(|node| node.kind() == "literal_value")
+                .collect(),
             None if is_rule(declared) => vec![body],
             _ => continue,
         };
-        for body in bodies.into_iter().filter(|body| !children(*body).is_empty()) {
+        for body in bodies
+            .into_iter()
+            .filter(|body| !children(*body).is_empty())
+        {
             match rule(program, unit, body) {
                 Some(rule) => found.literals.push(Literal {
                     rule,
@@ -33,11 +41,16 @@ pub fn collect<'a>(program: &Program<'a>, unit: &Unit<'a>, found: &mut Creations
 }
 
 fn rbac_name<'a>(qualified: Option<(&str, &'a str)>) -> Option<&'a str> {
-    qualified.filter(|(package, _)| package.starts_with(RBAC_PACKAGE)).map(|(_, name)| name)
+    qualified
+        .filter(|(package, _)| package.starts_with(RBAC_PACKAGE))
+        .map(|(_, name)| name)
 }
 
 fn rule<'a>(program: &Program<'a>, unit: &Unit<'a>, body: Node) -> Option<OwnedRule> {
-    let list = |key| unit.keyed(body, key).map_or(Some(Vec::new()), |value| program.strings(unit, value));
+    let list = |key| {
+        unit.keyed(body, key)
+            .map_or(Some(Vec::new()), |value| program.strings(unit, value))
+    };
     let rule = OwnedRule {
         verbs: list("Verbs")?,
         groups: list("APIGroups")?,

@@ -20,14 +20,29 @@ pub fn collect(unit: &Unit, found: &mut Needs) {
             } else {
                 body.trim_start_matches(['/', '*', ' ', '\t'])
             };
-            let Some(arguments) = body.trim_start().strip_prefix(PREFIX) else { continue };
-            let place = || unit.source.file.span(start, start + line.trim_end().len()).into();
-            let mut lose =
-                |problem: String, cure| found.lost_markers.push(LostMarker { place: place(), problem, cure });
+            let Some(arguments) = body.trim_start().strip_prefix(PREFIX) else {
+                continue;
+            };
+            let place = || {
+                unit.source
+                    .file
+                    .span(start, start + line.trim_end().len())
+                    .into()
+            };
+            let mut lose = |problem: String, cure| {
+                found.lost_markers.push(LostMarker {
+                    place: place(),
+                    problem,
+                    cure,
+                })
+            };
             let mut marker = match marker::parse(arguments) {
                 Ok(marker) => marker,
                 Err(problem) => {
-                    lose(format!("controller-gen refuses this marker: {problem}"), "correct the marker");
+                    lose(
+                        format!("controller-gen refuses this marker: {problem}"),
+                        "correct the marker",
+                    );
                     continue;
                 }
             };
@@ -36,7 +51,10 @@ pub fn collect(unit: &Unit, found: &mut Needs) {
                 continue;
             }
             if let Some(position) = unseen_position(comment) {
-                lose(format!("controller-gen ignores this marker, because it is {position}"), MOVE_IT);
+                lose(
+                    format!("controller-gen ignores this marker, because it is {position}"),
+                    MOVE_IT,
+                );
             } else if marker.rule.groups.is_empty() && !marker.rule.resources.is_empty() {
                 lose(
                     "this marker has no `groups`, so its rule is invalid".into(),
@@ -47,13 +65,21 @@ pub fn collect(unit: &Unit, found: &mut Needs) {
                 marker.rule.groups.push(String::new());
             }
             let reach = marker.namespace.map_or(Reach::Watched, Reach::Namespace);
-            found.needs.push(Need { rule: marker.rule, evidence: Evidence::Marker, reach, place: place() });
+            found.needs.push(Need {
+                rule: marker.rule,
+                evidence: Evidence::Marker,
+                reach,
+                place: place(),
+            });
         }
     }
 }
 
 fn unseen_position(comment: Node) -> Option<&'static str> {
-    if let Some(outer) = ancestors(comment).filter(|node| node.kind() != "source_file").last() {
+    if let Some(outer) = ancestors(comment)
+        .filter(|node| node.kind() != "source_file")
+        .last()
+    {
         return Some(if outer.kind() == "type_declaration" {
             "inside a type"
         } else {
@@ -62,7 +88,9 @@ fn unseen_position(comment: Node) -> Option<&'static str> {
     }
     let mut last = comment;
     loop {
-        last = last.next_named_sibling().filter(|next| next.start_position().row <= last.end_position().row + 1)?;
+        last = last
+            .next_named_sibling()
+            .filter(|next| next.start_position().row <= last.end_position().row + 1)?;
         match last.kind() {
             "comment" => {}
             "package_clause" | "import_declaration" => return None,

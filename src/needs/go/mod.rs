@@ -27,7 +27,10 @@ impl<'a> Program<'a> {
         for (at, file) in files.iter().enumerate() {
             packages.entry(file.package.as_str()).or_default().push(at);
         }
-        Self { files: files.iter().map(|file| (file, OnceLock::new())).collect(), packages }
+        Self {
+            files: files.iter().map(|file| (file, OnceLock::new())).collect(),
+            packages,
+        }
     }
 
     fn unit(&self, at: usize) -> Option<&Unit<'a>> {
@@ -48,12 +51,16 @@ impl<'a> Program<'a> {
     /// The files of a package that hold `word`.
     fn in_package(&self, package: &str, word: &str) -> impl Iterator<Item = &Unit<'a>> {
         let files = self.packages.get(package).into_iter().flatten();
-        files.filter(move |&&at| self.files[at].0.file.text().contains(word)).filter_map(|&at| self.unit(at))
+        files
+            .filter(move |&&at| self.files[at].0.file.text().contains(word))
+            .filter_map(|&at| self.unit(at))
     }
 
     pub fn needs(&self) -> Needs {
         let mut found = Needs::default();
-        self.mentioning("kubebuilder:rbac").into_iter().for_each(|unit| markers::collect(unit, &mut found));
+        self.mentioning("kubebuilder:rbac")
+            .into_iter()
+            .for_each(|unit| markers::collect(unit, &mut found));
         self.mentioning("sigs.k8s.io/controller-runtime")
             .into_iter()
             .for_each(|unit| watches::collect(self, unit, &mut found));
@@ -62,7 +69,9 @@ impl<'a> Program<'a> {
 
     pub fn creations(&self) -> Creations {
         let mut found = Creations::default();
-        self.mentioning("PolicyRule").into_iter().for_each(|unit| literals::collect(self, unit, &mut found));
+        self.mentioning("PolicyRule")
+            .into_iter()
+            .for_each(|unit| literals::collect(self, unit, &mut found));
         found
     }
 }

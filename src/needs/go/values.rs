@@ -32,8 +32,13 @@ impl<'a> Program<'a> {
     }
 
     fn known_constant(&self, unit: &Unit<'a>, node: Node, steps: u8) -> Option<String> {
-        if let Some((owner, value)) = field(node, "operand").and_then(|operand| self.definition(unit, operand)) {
-            let member = owner.keyed(field(unwrapped(value), "body")?, unit.text(field(node, "field")?))?;
+        if let Some((owner, value)) =
+            field(node, "operand").and_then(|operand| self.definition(unit, operand))
+        {
+            let member = owner.keyed(
+                field(unwrapped(value), "body")?,
+                unit.text(field(node, "field")?),
+            )?;
             return self.string_within(owner, member, steps);
         }
         match unit.qualified_name(node)? {
@@ -55,15 +60,28 @@ impl<'a> Program<'a> {
             return Some(Vec::new());
         }
         let body = field(list, "body").filter(|_| list.kind() == "composite_literal")?;
-        children(body).into_iter().map(|element| self.string(unit, element)).collect()
+        children(body)
+            .into_iter()
+            .map(|element| self.string(unit, element))
+            .collect()
     }
 
     /// The one value that a name is given.
-    fn definition<'s>(&'s self, unit: &'s Unit<'a>, usage: Node<'s>) -> Option<(&'s Unit<'a>, Node<'s>)> {
+    fn definition<'s>(
+        &'s self,
+        unit: &'s Unit<'a>,
+        usage: Node<'s>,
+    ) -> Option<(&'s Unit<'a>, Node<'s>)> {
         let (package, name) = unit.qualified_name(usage)?;
-        let local = if usage.kind() == "identifier" { unit.local_declarations(usage) } else { Vec::new() };
+        let local = if usage.kind() == "identifier" {
+            unit.local_declarations(usage)
+        } else {
+            Vec::new()
+        };
         match local[..] {
-            [] => self.in_package(package, name).find_map(|unit| Some((unit, unit.global_declaration(name)?.value?))),
+            [] => self
+                .in_package(package, name)
+                .find_map(|unit| Some((unit, unit.global_declaration(name)?.value?))),
             [only] => Some((unit, only.value?)),
             _ => None,
         }

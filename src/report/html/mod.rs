@@ -12,8 +12,12 @@ use super::plain::inert;
 use super::{Report, View, faults_of};
 use crate::finding::{Finding, Location, Severity};
 
-const SCRIPT: &str =
-    concat!(include_str!("dom.js"), include_str!("graph.js"), include_str!("package.js"), include_str!("page.js"));
+const SCRIPT: &str = concat!(
+    include_str!("dom.js"),
+    include_str!("graph.js"),
+    include_str!("package.js"),
+    include_str!("page.js")
+);
 
 /// Most text recurs in every version of a package, so the data holds each string once and refers to it by number.
 #[derive(Default)]
@@ -28,7 +32,10 @@ impl Strings {
                 json!(-(*self.0.entry(text).or_insert(next) as i64))
             }
             Value::Array(items) => items.into_iter().map(|item| self.intern(item)).collect(),
-            Value::Object(map) => map.into_iter().map(|(key, value)| (key, self.intern(value))).collect(),
+            Value::Object(map) => map
+                .into_iter()
+                .map(|(key, value)| (key, self.intern(value)))
+                .collect(),
             other => other,
         }
     }
@@ -44,12 +51,24 @@ impl Strings {
 
 fn place(at: &Location, label: &str) -> Value {
     let (text, marked) = (&at.excerpt.text, &at.excerpt.marked);
-    json!([at.path, at.line, text[..marked.start].trim_start(), text[marked.clone()], text[marked.end..], label])
+    json!([
+        at.path,
+        at.line,
+        text[..marked.start].trim_start(),
+        text[marked.clone()],
+        text[marked.end..],
+        label
+    ])
 }
 
 fn finding(finding: &Finding, is_new: bool) -> Value {
-    let related = finding.related.iter().map(|related| place(&related.location, &related.message));
-    let places = std::iter::once(place(&finding.location, &finding.label)).chain(related).collect_vec();
+    let related = finding
+        .related
+        .iter()
+        .map(|related| place(&related.location, &related.message));
+    let places = std::iter::once(place(&finding.location, &finding.label))
+        .chain(related)
+        .collect_vec();
     json!([
         finding.bundle,
         finding.edition(),
@@ -72,15 +91,31 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
         "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{}'",
         BASE64_STANDARD.encode(Sha256::digest(SCRIPT))
     );
-    let head = include_str!("page.html").replace("POLICY", &policy).replace("/* STYLE */", include_str!("page.css"));
+    let head = include_str!("page.html")
+        .replace("POLICY", &policy)
+        .replace("/* STYLE */", include_str!("page.css"));
     write!(out, "{head}<script id=\"data\" type=\"application/json\">[")?;
     let mut strings = Strings::default();
-    let all = report.known.iter().chain(&report.findings).sorted_by_cached_key(|finding| {
-        (&finding.package, crate::model::folder_version(&finding.version), &finding.source)
-    });
-    let mut faults = faults_of(all, Severity::Note).into_iter().into_group_map_by(|fault| &fault.newest().package);
+    let all = report
+        .known
+        .iter()
+        .chain(&report.findings)
+        .sorted_by_cached_key(|finding| {
+            (
+                &finding.package,
+                crate::model::folder_version(&finding.version),
+                &finding.source,
+            )
+        });
+    let mut faults = faults_of(all, Severity::Note)
+        .into_iter()
+        .into_group_map_by(|fault| &fault.newest().package);
     let is_new = |finding: &Finding| {
-        report.fixed.is_some() && report.findings.as_ptr_range().contains(&std::ptr::from_ref(finding))
+        report.fixed.is_some()
+            && report
+                .findings
+                .as_ptr_range()
+                .contains(&std::ptr::from_ref(finding))
     };
     for (name, scope) in &report.packages {
         let faults = faults.remove(name).into_iter().flatten().map(|fault| {
@@ -90,9 +125,18 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
         embed(out, &strings.intern(json!({"name": name, "size": scope.bundles.len(), "outline": scope.outline, "faults": faults.collect_vec()})))?;
         write!(out, ",")?;
     }
-    let skipped = report.skipped_by_reason().into_iter().map(|(count, reason)| format!("{count}: {reason}"));
-    let problems = report.failures.iter().map(ToString::to_string).chain(report.notices.iter().cloned());
-    let rules: serde_json::Map<_, _> = crate::rules::all().map(|rule| (rule.id.into(), rule.summary.into())).collect();
+    let skipped = report
+        .skipped_by_reason()
+        .into_iter()
+        .map(|(count, reason)| format!("{count}: {reason}"));
+    let problems = report
+        .failures
+        .iter()
+        .map(ToString::to_string)
+        .chain(report.notices.iter().cloned());
+    let rules: serde_json::Map<_, _> = crate::rules::all()
+        .map(|rule| (rule.id.into(), rule.summary.into()))
+        .collect();
     let summary = json!({"headline": report.headline(), "passed": view.passes(report), "fixed": report.fixed, "problems": problems.collect_vec(), "skipped": skipped.collect_vec(), "rules": rules});
     embed(out, &strings.intern(summary))?;
     write!(out, ",")?;

@@ -10,9 +10,24 @@ The console shows it on the API's card.",
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let entries = ["owned", "required"].into_iter().flat_map(|list| cx.bundle.spec("customresourcedefinitions").get(list).items());
-    let bare = entries.filter(|entry| entry.get("description").text().is_empty()).map(|entry| entry.get("name")).collect_vec();
+    let entries = ["owned", "required"].into_iter().flat_map(|list| {
+        cx.bundle
+            .spec("customresourcedefinitions")
+            .get(list)
+            .items()
+    });
+    let bare = entries
+        .filter(|entry| entry.get("description").text().is_empty())
+        .map(|entry| entry.get("name"))
+        .collect_vec();
     if let Some(&first) = bare.first() {
-        out.report(Draft::new(first, format!("there is no description of {}", quoted_list(bare.iter().map(|name| name.text()))), "give each a `description`"));
+        out.report(Draft::new(
+            first,
+            format!(
+                "there is no description of {}",
+                quoted_list(bare.iter().map(|name| name.text()))
+            ),
+            "give each a `description`",
+        ));
     }
 }

@@ -12,6 +12,10 @@ The console takes the operator's examples, categories and short description from
 fn check(cx: &Context, out: &mut Verdict) {
     let node = cx.bundle.csv_annotations;
     if node.entries().next().is_none() {
-        out.report(Draft::new(node, "the CSV has no annotations", "add `alm-examples`, `categories` and `description`"));
+        out.report(Draft::new(
+            node,
+            "the CSV has no annotations",
+            "add `alm-examples`, `categories` and `description`",
+        ));
     }
 }

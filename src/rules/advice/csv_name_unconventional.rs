@@ -11,9 +11,25 @@ Tools and people read the version from the name.",
 
 fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
-    let is_conventional = bundle.name.split(".v").collect_tuple().is_some_and(|(_, version)| semver::Version::parse(version).is_ok());
-    if !is_conventional && !bundle.name.starts_with(&format!("{}-v{}-", bundle.package, bundle.release())) {
-        let help = format!("name the next one like `{}.v{}`", bundle.package, bundle.release());
-        out.report(Draft::new(bundle.name_node, format!("`{}` is not of the form NAME.vVERSION", bundle.name), help));
+    let is_conventional = bundle
+        .name
+        .split(".v")
+        .collect_tuple()
+        .is_some_and(|(_, version)| semver::Version::parse(version).is_ok());
+    if !is_conventional
+        && !bundle
+            .name
+            .starts_with(&format!("{}-v{}-", bundle.package, bundle.release()))
+    {
+        let help = format!(
+            "name the next one like `{}.v{}`",
+            bundle.package,
+            bundle.release()
+        );
+        out.report(Draft::new(
+            bundle.name_node,
+            format!("`{}` is not of the form NAME.vVERSION", bundle.name),
+            help,
+        ));
     }
 }

@@ -12,6 +12,10 @@ Without it, OLM installs the operator on any cluster, however old.",
 fn check(cx: &Context, out: &mut Verdict) {
     let node = cx.bundle.spec("minKubeVersion");
     if node.text().trim().is_empty() {
-        out.report(Draft::new(node, "the CSV has no `minKubeVersion`", "set it to the oldest Kubernetes that you test on"));
+        out.report(Draft::new(
+            node,
+            "the CSV has no `minKubeVersion`",
+            "set it to the oldest Kubernetes that you test on",
+        ));
     }
 }

@@ -11,6 +11,10 @@ pub const RULE: Rule = Rule {
 
 fn check(cx: &Context, out: &mut Verdict) {
     if let Some(node) = cx.bundle.csv_annotation("olm.properties").existing() {
-        out.report(Draft::new(node.key_span(), "properties are set in the annotation `olm.properties`", "move them to `metadata/properties.yaml`"));
+        out.report(Draft::new(
+            node.key_span(),
+            "properties are set in the annotation `olm.properties`",
+            "move them to `metadata/properties.yaml`",
+        ));
     }
 }

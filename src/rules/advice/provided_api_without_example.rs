@@ -10,10 +10,24 @@ The console starts the user from an empty form for it.",
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let (Ok(examples), true) = (cx.examples(), cx.bundle.examples().exists()) else { return };
-    let lacking = cx.bundle.provided_apis().into_iter().filter(|(api, _)| !examples.contains(api)).collect_vec();
+    let (Ok(examples), true) = (cx.examples(), cx.bundle.examples().exists()) else {
+        return;
+    };
+    let lacking = cx
+        .bundle
+        .provided_apis()
+        .into_iter()
+        .filter(|(api, _)| !examples.contains(api))
+        .collect_vec();
     if let Some((_, at)) = lacking.first() {
-        let message = format!("there is no example of {}", and_list(lacking.iter().map(|(api, _)| api)));
-        out.report(Draft::new(*at, message, "add one of each to `alm-examples`"));
+        let message = format!(
+            "there is no example of {}",
+            and_list(lacking.iter().map(|(api, _)| api))
+        );
+        out.report(Draft::new(
+            *at,
+            message,
+            "add one of each to `alm-examples`",
+        ));
     }
 }

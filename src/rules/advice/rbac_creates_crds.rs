@@ -14,9 +14,22 @@ the group `apiextensions.k8s.io` counts.",
 const GROUP: &str = "apiextensions.k8s.io";
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let mut rules = cx.bundle.permissions.iter().flat_map(|permission| &permission.rules).filter(|rule| rule.groups.contains(&GROUP));
-    let writes = rules.find(|rule| ["create", "patch"].iter().any(|verb| rule.allows(&Request::new(verb, GROUP, "customresourcedefinitions"))));
+    let mut rules = cx
+        .bundle
+        .permissions
+        .iter()
+        .flat_map(|permission| &permission.rules)
+        .filter(|rule| rule.groups.contains(&GROUP));
+    let writes = rules.find(|rule| {
+        ["create", "patch"]
+            .iter()
+            .any(|verb| rule.allows(&Request::new(verb, GROUP, "customresourcedefinitions")))
+    });
     if let Some(at) = writes.and_then(|rule| rule.locate("apiGroups", GROUP)) {
-        out.report(Draft::new(at, "the operator may write CRDs", "ship them in the bundle, or depend on the operator that owns them"));
+        out.report(Draft::new(
+            at,
+            "the operator may write CRDs",
+            "ship them in the bundle, or depend on the operator that owns them",
+        ));
     }
 }

@@ -10,9 +10,20 @@ A namespace with a quota refuses such a pod, and elsewhere it is the first to be
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let bare = cx.bundle.containers().filter(|container| !container.is_init && !container.node.at("resources.requests").exists()).collect_vec();
+    let bare = cx
+        .bundle
+        .containers()
+        .filter(|container| !container.is_init && !container.node.at("resources.requests").exists())
+        .collect_vec();
     if let Some(first) = bare.first() {
-        let message = format!("there are no resource requests for {}", quoted_list(bare.iter().map(|container| container.name())));
-        out.report(Draft::new(first.node.get("name"), message, "set `resources.requests` for cpu and memory"));
+        let message = format!(
+            "there are no resource requests for {}",
+            quoted_list(bare.iter().map(|container| container.name()))
+        );
+        out.report(Draft::new(
+            first.node.get("name"),
+            message,
+            "set `resources.requests` for cpu and memory",
+        ));
     }
 }

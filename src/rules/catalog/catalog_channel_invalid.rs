@@ -1,6 +1,6 @@
-use std::collections::HashSet;
 use super::{refusal, repeats};
 use crate::rules::prelude::*;
+use std::collections::HashSet;
 
 pub const RULE: Rule = Rule {
     id: "catalog-channel-invalid",
@@ -16,27 +16,68 @@ fn check(package: &Package, out: &mut Verdict) {
     super::each(package, out, |catalog, found| {
         let channels = catalog.with_schema("olm.channel");
         for (second, first) in repeats(channels.clone().map(|channel| channel.get("name"))) {
-            found.push(refusal(second, format!("the channel `{}` is declared twice", second.text()), "merge the two").related(first, "first here"));
+            found.push(
+                refusal(
+                    second,
+                    format!("the channel `{}` is declared twice", second.text()),
+                    "merge the two",
+                )
+                .related(first, "first here"),
+            );
         }
-        let bundles: HashSet<_> = catalog.listings.iter().map(|listing| listing.name()).collect();
-        let is_linked = catalog.has_all_names() && catalog.with_schema("olm.package").next().is_some();
+        let bundles: HashSet<_> = catalog
+            .listings
+            .iter()
+            .map(|listing| listing.name())
+            .collect();
+        let is_linked =
+            catalog.has_all_names() && catalog.with_schema("olm.package").next().is_some();
         for channel in channels {
             let (name, entries) = (channel.get("name").text(), channel.get("entries").items());
             if name.is_empty() {
-                found.push(refusal(channel.get("schema"), "a channel has no name", "set its `name`"));
+                found.push(refusal(
+                    channel.get("schema"),
+                    "a channel has no name",
+                    "set its `name`",
+                ));
             }
             if entries.len() == 0 {
-                found.push(refusal(channel.get("name"), format!("the channel `{name}` has no entries"), "add one, or remove the channel"));
+                found.push(refusal(
+                    channel.get("name"),
+                    format!("the channel `{name}` has no entries"),
+                    "add one, or remove the channel",
+                ));
             }
             let names = entries.clone().map(|entry| entry.get("name"));
             for (second, first) in repeats(names.clone()) {
-                found.push(refusal(second, format!("the channel `{name}` lists `{}` twice", second.text()), "remove one").related(first, "first here"));
+                found.push(
+                    refusal(
+                        second,
+                        format!("the channel `{name}` lists `{}` twice", second.text()),
+                        "remove one",
+                    )
+                    .related(first, "first here"),
+                );
             }
             for lost in names.filter(|entry| is_linked && !bundles.contains(entry.text())) {
-                found.push(refusal(lost, format!("the channel `{name}` lists `{}`, which has no bundle", lost.text()), "add its `olm.bundle`, or remove the entry"));
+                found.push(refusal(
+                    lost,
+                    format!(
+                        "the channel `{name}` lists `{}`, which has no bundle",
+                        lost.text()
+                    ),
+                    "add its `olm.bundle`, or remove the entry",
+                ));
             }
-            for empty in entries.flat_map(|entry| entry.get("skips").items()).filter(|skipped| skipped.text().is_empty()) {
-                found.push(refusal(empty, format!("an entry of the channel `{name}` skips an empty name"), "remove it"));
+            for empty in entries
+                .flat_map(|entry| entry.get("skips").items())
+                .filter(|skipped| skipped.text().is_empty())
+            {
+                found.push(refusal(
+                    empty,
+                    format!("an entry of the channel `{name}` skips an empty name"),
+                    "remove it",
+                ));
             }
         }
     });

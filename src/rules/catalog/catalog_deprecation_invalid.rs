@@ -15,26 +15,68 @@ fn check(package: &Package, out: &mut Verdict) {
     super::each(package, out, |catalog, found| {
         let objects = catalog.with_schema("olm.deprecations");
         for (second, first) in repeats(objects.clone().map(|object| object.get("package"))) {
-            found.push(refusal(second, "the package has a second `olm.deprecations`", "merge the two").related(first, "the first"));
+            found.push(
+                refusal(
+                    second,
+                    "the package has a second `olm.deprecations`",
+                    "merge the two",
+                )
+                .related(first, "the first"),
+            );
         }
         for entries in objects.map(|object| object.get("entries").items()) {
             let references = entries.clone().map(|entry| entry.get("reference"));
-            for second in references.clone().duplicates_by(|reference| ["schema", "name"].map(|field| reference.get(field).text())) {
-                found.push(refusal(second, "the same thing is deprecated twice", "remove one"));
+            for second in references.clone().duplicates_by(|reference| {
+                ["schema", "name"].map(|field| reference.get(field).text())
+            }) {
+                found.push(refusal(
+                    second,
+                    "the same thing is deprecated twice",
+                    "remove one",
+                ));
             }
             for (entry, reference) in entries.zip(references) {
                 let [schema, name] = ["schema", "name"].map(|field| reference.get(field));
-                let is_channel = || catalog.with_schema("olm.channel").any(|channel| channel.get("name").text() == name.text());
-                let is_bundle = || catalog.listings.iter().any(|listing| listing.name() == name.text());
-                let lost = || refusal(name, format!("the deprecated `{}` does not exist", name.text()), "correct the name, or remove the entry");
+                let is_channel = || {
+                    catalog
+                        .with_schema("olm.channel")
+                        .any(|channel| channel.get("name").text() == name.text())
+                };
+                let is_bundle = || {
+                    catalog
+                        .listings
+                        .iter()
+                        .any(|listing| listing.name() == name.text())
+                };
+                let lost = || {
+                    refusal(
+                        name,
+                        format!("the deprecated `{}` does not exist", name.text()),
+                        "correct the name, or remove the entry",
+                    )
+                };
                 found.extend(match schema.text() {
-                    "olm.package" => name.non_empty().map(|_| refusal(name, "a reference to the package has a name", "remove the name")),
+                    "olm.package" => name.non_empty().map(|_| {
+                        refusal(
+                            name,
+                            "a reference to the package has a name",
+                            "remove the name",
+                        )
+                    }),
                     "olm.channel" => (catalog.is_complete() && !is_channel()).then(lost),
                     "olm.bundle" => (catalog.has_all_names() && !is_bundle()).then(lost),
-                    other => Some(refusal(schema, format!("`{other}` cannot be deprecated"), "set the schema to olm.package, olm.channel or olm.bundle")),
+                    other => Some(refusal(
+                        schema,
+                        format!("`{other}` cannot be deprecated"),
+                        "set the schema to olm.package, olm.channel or olm.bundle",
+                    )),
                 });
                 if entry.get("message").text().is_empty() {
-                    found.push(refusal(entry, "a deprecation has no message", "say what to use instead"));
+                    found.push(refusal(
+                        entry,
+                        "a deprecation has no message",
+                        "say what to use instead",
+                    ));
                 }
             }
         }

@@ -1,7 +1,7 @@
 use super::refusal;
 use crate::model::shape::{Field, Shape};
-use crate::yaml::Kind;
 use crate::rules::prelude::*;
+use crate::yaml::Kind;
 
 pub const RULE: Rule = Rule {
     id: "catalog-invalid",
@@ -19,24 +19,65 @@ const fn text(name: &'static str) -> Field {
 }
 
 const PROPERTIES: Field = Field::optional("properties", Shape::List(&Shape::Map(&[text("type")])));
-const META: Shape = Shape::Map(&[Field::required("schema", Shape::Text), text("name"), text("package")]);
-const ENTRY: Shape = Shape::Map(&[text("name"), text("replaces"), text("skipRange"), Field::optional("skips", Shape::List(&Shape::Text))]);
-const PACKAGE: Shape = Shape::Map(&[text("defaultChannel"), text("description"), Field::optional("icon", Shape::Map(&[text("base64data"), text("mediatype")])), PROPERTIES]);
+const META: Shape = Shape::Map(&[
+    Field::required("schema", Shape::Text),
+    text("name"),
+    text("package"),
+]);
+const ENTRY: Shape = Shape::Map(&[
+    text("name"),
+    text("replaces"),
+    text("skipRange"),
+    Field::optional("skips", Shape::List(&Shape::Text)),
+]);
+const PACKAGE: Shape = Shape::Map(&[
+    text("defaultChannel"),
+    text("description"),
+    Field::optional("icon", Shape::Map(&[text("base64data"), text("mediatype")])),
+    PROPERTIES,
+]);
 const CHANNEL: Shape = Shape::Map(&[Field::optional("entries", Shape::List(&ENTRY)), PROPERTIES]);
-const BUNDLE: Shape = Shape::Map(&[text("image"), Field::optional("relatedImages", Shape::List(&Shape::Map(&[text("name"), text("image")]))), PROPERTIES]);
-const DEPRECATION: Shape = Shape::Map(&[Field::optional("reference", Shape::Map(&[text("schema"), text("name")])), text("message")]);
+const BUNDLE: Shape = Shape::Map(&[
+    text("image"),
+    Field::optional(
+        "relatedImages",
+        Shape::List(&Shape::Map(&[text("name"), text("image")])),
+    ),
+    PROPERTIES,
+]);
+const DEPRECATION: Shape = Shape::Map(&[
+    Field::optional("reference", Shape::Map(&[text("schema"), text("name")])),
+    text("message"),
+]);
 const DEPRECATIONS: Shape = Shape::Map(&[Field::optional("entries", Shape::List(&DEPRECATION))]);
 
 fn check(package: &Package, out: &mut Verdict) {
     super::each(package, out, |catalog, found| {
-        for (file, problem) in catalog.input.files.iter().filter_map(|file| Some((file, file.problem()?))) {
+        for (file, problem) in catalog
+            .input
+            .files
+            .iter()
+            .filter_map(|file| Some((file, file.problem()?)))
+        {
             let message = format!("`{}` cannot be read: {}", file.name(), problem.cause);
-            let draft = Draft::new(file.span(problem.offset, problem.offset + 1), message, "correct it, or list it in `.indexignore`");
+            let draft = Draft::new(
+                file.span(problem.offset, problem.offset + 1),
+                message,
+                "correct it, or list it in `.indexignore`",
+            );
             found.push(draft.about(file.name()).effect(super::REFUSED));
         }
         for &object in &catalog.objects {
             if object.kind() != Kind::Map {
-                found.push(refusal(object, format!("`{}` holds {} in place of an object", object.file.name(), object.kind().describe()), "remove the file, or list it in `.indexignore`"));
+                found.push(refusal(
+                    object,
+                    format!(
+                        "`{}` holds {} in place of an object",
+                        object.file.name(),
+                        object.kind().describe()
+                    ),
+                    "remove the file, or list it in `.indexignore`",
+                ));
                 continue;
             }
             let own = match object.get("schema").text() {
@@ -46,10 +87,22 @@ fn check(package: &Package, out: &mut Verdict) {
                 "olm.deprecations" => Some(DEPRECATIONS),
                 _ => None,
             };
-            let faults = [META].into_iter().chain(own).flat_map(|shape| shape.faults(object.file.name(), object));
+            let faults = [META]
+                .into_iter()
+                .chain(own)
+                .flat_map(|shape| shape.faults(object.file.name(), object));
             found.extend(faults.map(|fault| refusal(fault.at, fault.problem, fault.cure)));
-            let twins = object.entries().unique_by(|(key, _)| *key).duplicates_by(|(key, _)| key.to_lowercase());
-            found.extend(twins.map(|(key, value)| refusal(value, format!("the key `{key}` differs from another only in case"), "remove one")));
+            let twins = object
+                .entries()
+                .unique_by(|(key, _)| *key)
+                .duplicates_by(|(key, _)| key.to_lowercase());
+            found.extend(twins.map(|(key, value)| {
+                refusal(
+                    value,
+                    format!("the key `{key}` differs from another only in case"),
+                    "remove one",
+                )
+            }));
         }
     });
 }

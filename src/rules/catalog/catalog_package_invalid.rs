@@ -16,31 +16,83 @@ fn check(package: &Package, out: &mut Verdict) {
     super::each(package, out, |catalog, found| {
         let (name, declarations) = (catalog.name, catalog.with_schema("olm.package"));
         let Some(declared) = declarations.clone().next().filter(|_| !name.is_empty()) else {
-            let mut orphans = ["olm.package", "olm.channel", "olm.bundle", "olm.deprecations"].into_iter().flat_map(|schema| catalog.with_schema(schema));
+            let mut orphans = [
+                "olm.package",
+                "olm.channel",
+                "olm.bundle",
+                "olm.deprecations",
+            ]
+            .into_iter()
+            .flat_map(|schema| catalog.with_schema(schema));
             if name.is_empty() {
-                found.extend(orphans.map(|object| refusal(object.get("schema"), format!("an {} names no package", object.get("schema").text()), "name its package")));
+                found.extend(orphans.map(|object| {
+                    refusal(
+                        object.get("schema"),
+                        format!("an {} names no package", object.get("schema").text()),
+                        "name its package",
+                    )
+                }));
             } else if let Some(orphan) = orphans.next().filter(|_| catalog.is_complete()) {
-                found.push(refusal(orphan.get("package"), format!("the catalog has no package `{name}`"), "add its `olm.package`, or correct the name"));
+                found.push(refusal(
+                    orphan.get("package"),
+                    format!("the catalog has no package `{name}`"),
+                    "add its `olm.package`, or correct the name",
+                ));
             }
             return;
         };
         for (second, first) in repeats(declarations.map(|object| object.get("name"))) {
-            found.push(refusal(second, format!("the package `{name}` is declared twice"), "remove one").related(first, "first here"));
+            found.push(
+                refusal(
+                    second,
+                    format!("the package `{name}` is declared twice"),
+                    "remove one",
+                )
+                .related(first, "first here"),
+            );
         }
         if !names::is_dns_label(name) {
-            found.push(refusal(declared.get("name"), format!("`{name}` is not a DNS label"), "use lower-case letters, digits and `-`"));
+            found.push(refusal(
+                declared.get("name"),
+                format!("`{name}` is not a DNS label"),
+                "use lower-case letters, digits and `-`",
+            ));
         }
         let icon = declared.at("icon.base64data");
         if decode_base64(icon.text()).is_none() {
-            found.push(refusal(icon, format!("the icon of `{name}` is not base64"), "encode it again, or remove it"));
+            found.push(refusal(
+                icon,
+                format!("the icon of `{name}` is not base64"),
+                "encode it again, or remove it",
+            ));
         }
-        let (default, channels) = (declared.get("defaultChannel"), catalog.with_schema("olm.channel").map(|channel| channel.get("name").text()).collect_vec());
+        let (default, channels) = (
+            declared.get("defaultChannel"),
+            catalog
+                .with_schema("olm.channel")
+                .map(|channel| channel.get("name").text())
+                .collect_vec(),
+        );
         let help = format!("name one of {}", quoted_list(&channels));
         found.extend(match default.text() {
             _ if !catalog.is_complete() => None,
-            _ if channels.is_empty() => Some(refusal(declared.get("name"), format!("the package `{name}` has no channels"), "add an `olm.channel`")),
-            "" => Some(refusal(declared.get("name"), format!("the package `{name}` has no `defaultChannel`"), help)),
-            named => (!channels.contains(&named)).then(|| refusal(default, format!("the default channel `{named}` does not exist"), help)),
+            _ if channels.is_empty() => Some(refusal(
+                declared.get("name"),
+                format!("the package `{name}` has no channels"),
+                "add an `olm.channel`",
+            )),
+            "" => Some(refusal(
+                declared.get("name"),
+                format!("the package `{name}` has no `defaultChannel`"),
+                help,
+            )),
+            named => (!channels.contains(&named)).then(|| {
+                refusal(
+                    default,
+                    format!("the default channel `{named}` does not exist"),
+                    help,
+                )
+            }),
         });
     });
 }

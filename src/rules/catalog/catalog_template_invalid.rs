@@ -19,7 +19,10 @@ const SEMVER_FIELDS: &[Field] = &[
     Field::optional("Schema", Shape::Text),
     Field::optional("GenerateMajorChannels", Shape::Bool),
     Field::optional("GenerateMinorChannels", Shape::Bool),
-    Field::optional("DefaultChannelTypePreference", Shape::OneOf(&["major", "minor"])),
+    Field::optional(
+        "DefaultChannelTypePreference",
+        Shape::OneOf(&["major", "minor"]),
+    ),
     Field::optional("Candidate", CHANNEL),
     Field::optional("Fast", CHANNEL),
     Field::optional("Stable", CHANNEL),
@@ -33,36 +36,111 @@ fn check(package: &Package, out: &mut Verdict) {
             "olm.semver" => {}
             "olm.template.basic" | "olm.template.substitutes" if !catalog.objects.is_empty() => {
                 let repeated = repeats(catalog.listings.iter().map(|listing| listing.image));
-                return found.extend(repeated.into_iter().map(|(second, first)| listed_twice(second, first, "the template")));
+                return found.extend(
+                    repeated
+                        .into_iter()
+                        .map(|(second, first)| listed_twice(second, first, "the template")),
+                );
             }
-            "olm.template.basic" | "olm.template.substitutes" => return found.push(refusal(schema, "the template has no entries", "list its objects under `entries`")),
-            other => return found.push(refusal(schema, format!("`{other}` is not a kind of template"), "use olm.template.basic or olm.semver")),
+            "olm.template.basic" | "olm.template.substitutes" => {
+                return found.push(refusal(
+                    schema,
+                    "the template has no entries",
+                    "list its objects under `entries`",
+                ));
+            }
+            other => {
+                return found.push(refusal(
+                    schema,
+                    format!("`{other}` is not a kind of template"),
+                    "use olm.template.basic or olm.semver",
+                ));
+            }
         }
-        found.extend(Shape::Map(SEMVER_FIELDS).faults("the template", root).into_iter().map(|fault| refusal(fault.at, fault.problem, fault.cure)));
+        found.extend(
+            Shape::Map(SEMVER_FIELDS)
+                .faults("the template", root)
+                .into_iter()
+                .map(|fault| refusal(fault.at, fault.problem, fault.cure)),
+        );
         let known = SEMVER_FIELDS.iter().map(|field| field.name);
-        for (key, value) in root.entries().filter(|(key, _)| !known.clone().any(|name| name.eq_ignore_ascii_case(key))) {
-            found.push(refusal(value, format!("a semver template has no key `{key}`"), closest(key, known.clone()).map_or("remove it".into(), |meant| format!("did you mean `{meant}`?"))));
+        for (key, value) in root
+            .entries()
+            .filter(|(key, _)| !known.clone().any(|name| name.eq_ignore_ascii_case(key)))
+        {
+            found.push(refusal(
+                value,
+                format!("a semver template has no key `{key}`"),
+                closest(key, known.clone()).map_or("remove it".into(), |meant| {
+                    format!("did you mean `{meant}`?")
+                }),
+            ));
         }
-        let (minor, preference) = (root.get("GenerateMinorChannels"), root.get("DefaultChannelTypePreference"));
-        let (has_minor, has_major) = (!minor.exists() || minor.is_true(), root.get("GenerateMajorChannels").is_true());
+        let (minor, preference) = (
+            root.get("GenerateMinorChannels"),
+            root.get("DefaultChannelTypePreference"),
+        );
+        let (has_minor, has_major) = (
+            !minor.exists() || minor.is_true(),
+            root.get("GenerateMajorChannels").is_true(),
+        );
         if !has_minor && !has_major {
-            found.push(refusal(minor, "the template generates no channels", "turn on major or minor channels"));
-        } else if preference.text() == "minor" && !has_minor || preference.text() == "major" && !has_major {
-            let message = format!("the template prefers {} channels, and generates none", preference.text());
-            found.push(refusal(preference, message, "generate them, or remove the preference"));
+            found.push(refusal(
+                minor,
+                "the template generates no channels",
+                "turn on major or minor channels",
+            ));
+        } else if preference.text() == "minor" && !has_minor
+            || preference.text() == "major" && !has_major
+        {
+            let message = format!(
+                "the template prefers {} channels, and generates none",
+                preference.text()
+            );
+            found.push(refusal(
+                preference,
+                message,
+                "generate them, or remove the preference",
+            ));
         }
         if catalog.listings.is_empty() {
-            found.push(refusal(schema, "the template has no bundles", "list their images under Candidate, Fast or Stable"));
+            found.push(refusal(
+                schema,
+                "the template has no bundles",
+                "list their images under Candidate, Fast or Stable",
+            ));
         }
-        for (second, first) in SEMVER_CHANNELS.iter().flat_map(|name| repeats(root.get(name).get("bundles").items().map(|entry| entry.get("image")))) {
+        for (second, first) in SEMVER_CHANNELS.iter().flat_map(|name| {
+            repeats(
+                root.get(name)
+                    .get("bundles")
+                    .items()
+                    .map(|entry| entry.get("image")),
+            )
+        }) {
             found.push(listed_twice(second, first, "a channel"));
         }
-        if let Some((other, bundle)) = catalog.listings.iter().filter_map(|listing| Some((listing, listing.bundle?))).unique_by(|(_, bundle)| bundle.package).nth(1) {
-            found.push(refusal(other.image, format!("this bundle is of another package, `{}`", bundle.package), "keep one package to a template"));
+        if let Some((other, bundle)) = catalog
+            .listings
+            .iter()
+            .filter_map(|listing| Some((listing, listing.bundle?)))
+            .unique_by(|(_, bundle)| bundle.package)
+            .nth(1)
+        {
+            found.push(refusal(
+                other.image,
+                format!("this bundle is of another package, `{}`", bundle.package),
+                "keep one package to a template",
+            ));
         }
     });
 }
 
 fn listed_twice(second: Node, first: Node, place: &str) -> Draft {
-    refusal(second, format!("`{}` is listed twice in {place}", second.text()), "remove one").related(first, "first here")
+    refusal(
+        second,
+        format!("`{}` is listed twice in {place}", second.text()),
+        "remove one",
+    )
+    .related(first, "first here")
 }

@@ -1,16 +1,28 @@
-family!(
-    "Catalogs":
-    catalog_invalid,
-    catalog_package_invalid,
-    catalog_channel_invalid,
-    catalog_bundle_invalid,
-    catalog_deprecation_invalid,
-    catalog_template_invalid,
-    catalog_entry_mismatch,
-);
+pub(super) mod catalog_bundle_invalid;
+pub(super) mod catalog_channel_invalid;
+pub(super) mod catalog_deprecation_invalid;
+pub(super) mod catalog_entry_mismatch;
+pub(super) mod catalog_invalid;
+pub(super) mod catalog_package_invalid;
+pub(super) mod catalog_template_invalid;
 
+use super::Family;
 use super::prelude::*;
 use crate::model::catalog::Catalog;
+
+pub const FAMILY: Family = Family {
+    title: "Catalogs",
+    profiles: &[],
+    rules: &[
+        &catalog_invalid::RULE,
+        &catalog_package_invalid::RULE,
+        &catalog_channel_invalid::RULE,
+        &catalog_bundle_invalid::RULE,
+        &catalog_deprecation_invalid::RULE,
+        &catalog_template_invalid::RULE,
+        &catalog_entry_mismatch::RULE,
+    ],
+};
 
 pub const REFUSED: &str = "opm refuses the whole catalog";
 
@@ -19,13 +31,19 @@ pub fn each(package: &Package, out: &mut Verdict, faults: impl Fn(&Catalog, &mut
     for catalog in &package.catalogs {
         let mut drafts = Vec::new();
         faults(catalog, &mut drafts);
-        out.extend(drafts.into_iter().map(|draft| draft.in_catalog(catalog.input)));
+        out.extend(
+            drafts
+                .into_iter()
+                .map(|draft| draft.in_catalog(catalog.input)),
+        );
     }
 }
 
 fn refusal(at: Node, message: impl Into<String>, help: impl Into<String>) -> Draft {
     let message = message.into();
-    Draft::new(at, &message, help).about(message).effect(REFUSED)
+    Draft::new(at, &message, help)
+        .about(message)
+        .effect(REFUSED)
 }
 
 /// The second and later nodes with the same text, each with the first.

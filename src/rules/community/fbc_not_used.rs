@@ -10,7 +10,18 @@ With `fbc.enabled` in `ci.yaml`, maintainers edit the upgrade graph directly, an
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    if let Some((folder, ci)) = package.folder.filter(|folder| !folder.uses_fbc()).and_then(|folder| Some((folder, folder.ci.as_ref()?))) {
-        out.report(Draft::new(ci.start(), "the package does not use file-based catalogs", "consider moving to them").in_source(&folder.source));
+    if let Some((folder, ci)) = package
+        .folder
+        .filter(|folder| !folder.uses_fbc())
+        .and_then(|folder| Some((folder, folder.ci.as_ref()?)))
+    {
+        out.report(
+            Draft::new(
+                ci.start(),
+                "the package does not use file-based catalogs",
+                "consider moving to them",
+            )
+            .in_source(&folder.source),
+        );
     }
 }

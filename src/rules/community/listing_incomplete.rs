@@ -29,16 +29,45 @@ fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
     let is_listed = |field| bundle.spec(field).items().len() > 0;
     for (field, is_fine, wanted) in [
-        ("displayName", is_long(bundle.spec("displayName"), 3), "at least 3 characters"),
-        ("description", is_long(bundle.spec("description"), 20), "at least 20 characters"),
-        ("provider.name", is_long(bundle.spec("provider.name"), 3), "at least 3 characters"),
-        ("icon", is_listed("icon") && bundle.spec("icon").items().all(is_icon), "an image in base64"),
-        ("maintainers", is_listed("maintainers"), "at least one maintainer"),
+        (
+            "displayName",
+            is_long(bundle.spec("displayName"), 3),
+            "at least 3 characters",
+        ),
+        (
+            "description",
+            is_long(bundle.spec("description"), 20),
+            "at least 20 characters",
+        ),
+        (
+            "provider.name",
+            is_long(bundle.spec("provider.name"), 3),
+            "at least 3 characters",
+        ),
+        (
+            "icon",
+            is_listed("icon") && bundle.spec("icon").items().all(is_icon),
+            "an image in base64",
+        ),
+        (
+            "maintainers",
+            is_listed("maintainers"),
+            "at least one maintainer",
+        ),
         ("links", is_listed("links"), "at least one link"),
     ] {
         if !is_fine {
-            let draft = Draft::new(bundle.spec(field), format!("`spec.{field}` is absent or not usable"), format!("give {wanted}"));
-            out.report(draft.about(field).effect("the community pipeline refuses the bundle").yields_to(&listing_invalid::RULE));
+            let draft = Draft::new(
+                bundle.spec(field),
+                format!("`spec.{field}` is absent or not usable"),
+                format!("give {wanted}"),
+            );
+            out.report(
+                draft
+                    .about(field)
+                    .effect("the community pipeline refuses the bundle")
+                    .yields_to(&listing_invalid::RULE),
+            );
         }
     }
     let annotation = |name| bundle.csv_annotation(name);
@@ -46,15 +75,31 @@ fn check(cx: &Context, out: &mut Verdict) {
         ("keywords", is_listed("keywords")),
         ("capabilities", annotation("capabilities").exists()),
         ("categories", annotation("categories").exists()),
-        ("containerImage", bundle.annotated_image().is_some_and(|image| image.repository.contains('/') && image.repository != image.text())),
+        (
+            "containerImage",
+            bundle.annotated_image().is_some_and(|image| {
+                image.repository.contains('/') && image.repository != image.text()
+            }),
+        ),
         ("createdAt", is_timestamp(annotation("createdAt").text())),
-        ("repository", annotation("repository").text().starts_with("http")),
+        (
+            "repository",
+            annotation("repository").text().starts_with("http"),
+        ),
         ("support", is_long(annotation("support"), 3)),
         ("description", is_long(annotation("description"), 10)),
     ];
-    let lacking = advised.iter().filter(|(_, is_fine)| !is_fine).map(|(name, _)| name).collect_vec();
+    let lacking = advised
+        .iter()
+        .filter(|(_, is_fine)| !is_fine)
+        .map(|(name, _)| name)
+        .collect_vec();
     if !lacking.is_empty() {
-        let draft = Draft::new(bundle.csv_annotations, format!("the listing has no usable {}", quoted_list(lacking)), "fill them in");
+        let draft = Draft::new(
+            bundle.csv_annotations,
+            format!("the listing has no usable {}", quoted_list(lacking)),
+            "fill them in",
+        );
         out.report(draft.severity(Note));
     }
 }

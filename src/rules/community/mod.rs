@@ -1,7 +1,18 @@
-family!(
-    "The community repository" in Community:
-    listing_incomplete,
-    version_claims_conflict,
-    csv_prefix_changed,
-    fbc_not_used,
-);
+pub(super) mod csv_prefix_changed;
+pub(super) mod fbc_not_used;
+pub(super) mod listing_incomplete;
+pub(super) mod version_claims_conflict;
+
+use super::Family;
+use crate::model::Profile;
+
+pub const FAMILY: Family = Family {
+    title: "The community repository",
+    profiles: &[Profile::Community],
+    rules: &[
+        &listing_incomplete::RULE,
+        &version_claims_conflict::RULE,
+        &csv_prefix_changed::RULE,
+        &fbc_not_used::RULE,
+    ],
+};

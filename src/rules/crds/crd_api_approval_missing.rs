@@ -13,14 +13,41 @@ review, or a reason that starts with `unapproved`. The v1beta1 API did not ask f
 const APPROVAL: &str = "api-approved.kubernetes.io";
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let is_protected = |group: &str| [".k8s.io", ".kubernetes.io"].iter().any(|ending| format!(".{group}").ends_with(ending));
-    for (crd, manifest) in cx.bundle.shipped_crds().filter(|(crd, _)| is_protected(crd.group)) {
-        let approval = manifest.node.at("metadata.annotations").entry(APPROVAL).text();
+    let is_protected = |group: &str| {
+        [".k8s.io", ".kubernetes.io"]
+            .iter()
+            .any(|ending| format!(".{group}").ends_with(ending))
+    };
+    for (crd, manifest) in cx
+        .bundle
+        .shipped_crds()
+        .filter(|(crd, _)| is_protected(crd.group))
+    {
+        let approval = manifest
+            .node
+            .at("metadata.annotations")
+            .entry(APPROVAL)
+            .text();
         if !approval.starts_with("unapproved") && !approval.contains("://") {
-            let draft = Draft::new(manifest.node.at("spec.group"), format!("the CRD `{}` is in the protected group {}", manifest.name, crd.group), "use a group of your own, or add this annotation")
-                .yaml(format!("{APPROVAL}: unapproved"))
-                .effect("as apiextensions.k8s.io/v1, the API server refuses the CRD");
-            out.report(draft.about(manifest.name).severity(if manifest.version() == "v1" { Error } else { Warning }));
+            let draft = Draft::new(
+                manifest.node.at("spec.group"),
+                format!(
+                    "the CRD `{}` is in the protected group {}",
+                    manifest.name, crd.group
+                ),
+                "use a group of your own, or add this annotation",
+            )
+            .yaml(format!("{APPROVAL}: unapproved"))
+            .effect("as apiextensions.k8s.io/v1, the API server refuses the CRD");
+            out.report(
+                draft
+                    .about(manifest.name)
+                    .severity(if manifest.version() == "v1" {
+                        Error
+                    } else {
+                        Warning
+                    }),
+            );
         }
     }
 }

@@ -14,12 +14,29 @@ shipped once. The inside of its schema is not validated.",
 fn check(cx: &Context, out: &mut Verdict) {
     for (crd, manifest) in cx.bundle.shipped_crds() {
         for (at, problem) in crd_faults::of(crd, manifest) {
-            let draft = Draft::new(at, format!("the CRD `{}` is invalid: {problem}", manifest.name), "correct it, or generate it again");
-            out.report(draft.about(format!("{} {problem}", manifest.name)).effect("the API server refuses the CRD, and the install fails"));
+            let draft = Draft::new(
+                at,
+                format!("the CRD `{}` is invalid: {problem}", manifest.name),
+                "correct it, or generate it again",
+            );
+            out.report(
+                draft
+                    .about(format!("{} {problem}", manifest.name))
+                    .effect("the API server refuses the CRD, and the install fails"),
+            );
         }
     }
-    for (_, second) in cx.bundle.shipped_crds().filter(|_| !cx.bundle.is_plain()).duplicates_by(|(_, manifest)| manifest.name) {
-        let draft = Draft::new(second.node.at("metadata.name"), format!("the CRD `{}` is shipped twice", second.name), "remove one");
+    for (_, second) in cx
+        .bundle
+        .shipped_crds()
+        .filter(|_| !cx.bundle.is_plain())
+        .duplicates_by(|(_, manifest)| manifest.name)
+    {
+        let draft = Draft::new(
+            second.node.at("metadata.name"),
+            format!("the CRD `{}` is shipped twice", second.name),
+            "remove one",
+        );
         out.report(draft.about(second.name).effect("the bundle is refused"));
     }
 }

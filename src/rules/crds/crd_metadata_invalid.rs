@@ -13,11 +13,27 @@ drops it, but `operator-sdk` refuses the bundle.",
 fn check(cx: &Context, out: &mut Verdict) {
     for (_, manifest) in cx.bundle.shipped_crds() {
         if manifest.namespace().non_empty().is_some() {
-            let draft = Draft::new(manifest.namespace(), format!("the CRD `{}` has a namespace", manifest.name), "remove it");
-            out.report(draft.about(manifest.name).severity(Warning).effect("operator-sdk refuses the bundle"));
+            let draft = Draft::new(
+                manifest.namespace(),
+                format!("the CRD `{}` has a namespace", manifest.name),
+                "remove it",
+            );
+            out.report(
+                draft
+                    .about(manifest.name)
+                    .severity(Warning)
+                    .effect("operator-sdk refuses the bundle"),
+            );
         }
         for (at, problem) in manifest.metadata_faults() {
-            out.report(Draft::new(at, format!("the CRD `{}` {problem}", manifest.name), "correct its metadata").about(manifest.name));
+            out.report(
+                Draft::new(
+                    at,
+                    format!("the CRD `{}` {problem}", manifest.name),
+                    "correct its metadata",
+                )
+                .about(manifest.name),
+            );
         }
     }
 }

@@ -14,9 +14,19 @@ fn check(cx: &Context, out: &mut Verdict) {
     for (_, manifest) in cx.bundle.shipped_crds() {
         let node = manifest.node.at("spec.preserveUnknownFields");
         if node.is_true() {
-            let draft = Draft::new(node, format!("the CRD `{}` preserves unknown fields", manifest.name), "set `x-kubernetes-preserve-unknown-fields: true` in its schema instead");
-            let draft = draft.about(manifest.name).effect("as apiextensions.k8s.io/v1, the API server refuses the CRD");
-            out.report(draft.severity(if manifest.version() == "v1" { Error } else { Warning }));
+            let draft = Draft::new(
+                node,
+                format!("the CRD `{}` preserves unknown fields", manifest.name),
+                "set `x-kubernetes-preserve-unknown-fields: true` in its schema instead",
+            );
+            let draft = draft
+                .about(manifest.name)
+                .effect("as apiextensions.k8s.io/v1, the API server refuses the CRD");
+            out.report(draft.severity(if manifest.version() == "v1" {
+                Error
+            } else {
+                Warning
+            }));
         }
     }
 }

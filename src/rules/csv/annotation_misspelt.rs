@@ -13,17 +13,40 @@ Annotation keys are matched exactly, so a misspelt one does nothing. One of OLM'
 };
 
 const KNOWN: &[&str] = &[
-    "alm-examples", "capabilities", "categories", "containerImage", "createdAt", "description", "olm.operatorGroup", "olm.operatorNamespace",
-    "olm.properties", "olm.providedAPIs", "olm.skipRange", "olm.substitutesFor", "olm.targetNamespaces", "operatorframework.io/cluster-monitoring",
-    "operatorframework.io/initialization-resource", "operatorframework.io/suggested-namespace",
-    "operatorframework.io/suggested-namespace-template", "operators.openshift.io/infrastructure-features",
-    "operators.openshift.io/valid-subscription", "operators.operatorframework.io/internal-objects", "repository", "support",
+    "alm-examples",
+    "capabilities",
+    "categories",
+    "containerImage",
+    "createdAt",
+    "description",
+    "olm.operatorGroup",
+    "olm.operatorNamespace",
+    "olm.properties",
+    "olm.providedAPIs",
+    "olm.skipRange",
+    "olm.substitutesFor",
+    "olm.targetNamespaces",
+    "operatorframework.io/cluster-monitoring",
+    "operatorframework.io/initialization-resource",
+    "operatorframework.io/suggested-namespace",
+    "operatorframework.io/suggested-namespace-template",
+    "operators.openshift.io/infrastructure-features",
+    "operators.openshift.io/valid-subscription",
+    "operators.operatorframework.io/internal-objects",
+    "repository",
+    "support",
 ];
 
-const KNOWN_OF_BUNDLE: &[&str] = &[OPENSHIFT_VERSIONS, "operators.operatorframework.io.bundle.channel.default.v1"];
+const KNOWN_OF_BUNDLE: &[&str] = &[
+    OPENSHIFT_VERSIONS,
+    "operators.operatorframework.io.bundle.channel.default.v1",
+];
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for (map, known) in [(cx.bundle.csv_annotations, KNOWN), (cx.bundle.annotations, KNOWN_OF_BUNDLE)] {
+    for (map, known) in [
+        (cx.bundle.csv_annotations, KNOWN),
+        (cx.bundle.annotations, KNOWN_OF_BUNDLE),
+    ] {
         for (key, value) in map.entries().filter(|(key, _)| !known.contains(key)) {
             let meant = match key {
                 "skipRange" => Some("olm.skipRange"),
@@ -33,8 +56,16 @@ fn check(cx: &Context, out: &mut Verdict) {
             let Some(meant) = meant else { continue };
             let is_refused = meant.starts_with("olm.") && meant.eq_ignore_ascii_case(key);
             if is_refused || !map.entry(meant).exists() {
-                let draft = Draft::new(value.key_span(), format!("nothing reads the annotation `{key}`"), format!("did you mean `{meant}`?"));
-                out.report(draft.about(key).severity(if is_refused { Error } else { Warning }));
+                let draft = Draft::new(
+                    value.key_span(),
+                    format!("nothing reads the annotation `{key}`"),
+                    format!("did you mean `{meant}`?"),
+                );
+                out.report(
+                    draft
+                        .about(key)
+                        .severity(if is_refused { Error } else { Warning }),
+                );
             }
         }
     }

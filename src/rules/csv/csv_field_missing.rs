@@ -1,5 +1,5 @@
-use semver::Version;
 use crate::rules::prelude::*;
+use semver::Version;
 
 pub const RULE: Rule = Rule {
     id: "csv-field-missing",
@@ -11,16 +11,29 @@ Required are `apiVersion`, `metadata.name`, `spec.displayName`, `spec.install.st
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for path in ["apiVersion", "metadata.name", "spec.displayName", "spec.install.strategy", "spec.version"] {
+    for path in [
+        "apiVersion",
+        "metadata.name",
+        "spec.displayName",
+        "spec.install.strategy",
+        "spec.version",
+    ] {
         let node = cx.bundle.csv.at(path);
         let message = match node.text() {
             "" => format!("the CSV has no `{path}`"),
             // OLM reads the version tolerantly: a leading `v` and missing zeros are fine.
-            text if path == "spec.version" && cx.bundle.version.is_none() && Version::parse(&format!("{}.0", text.trim_start_matches('v'))).is_err() => {
+            text if path == "spec.version"
+                && cx.bundle.version.is_none()
+                && Version::parse(&format!("{}.0", text.trim_start_matches('v'))).is_err() =>
+            {
                 format!("`{text}` is not a semver version")
             }
             _ => continue,
         };
-        out.report(Draft::new(node, message, format!("set `{path}`")).about(path).effect("the bundle is refused"));
+        out.report(
+            Draft::new(node, message, format!("set `{path}`"))
+                .about(path)
+                .effect("the bundle is refused"),
+        );
     }
 }

@@ -15,14 +15,35 @@ fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
     for path in ["metadata.name", "spec.replaces"] {
         let node = bundle.csv.at(path);
-        if let Some(name) = node.non_empty().filter(|name| !names::is_dns_subdomain(name) || !names::is_label_value(name)) {
+        if let Some(name) = node
+            .non_empty()
+            .filter(|name| !names::is_dns_subdomain(name) || !names::is_label_value(name))
+        {
             let help = "use at most 63 lower-case letters, digits, `-` and `.`";
-            out.report(Draft::new(node, format!("`{name}` is not a valid name for a CSV"), help).about(path));
+            out.report(
+                Draft::new(
+                    node,
+                    format!("`{name}` is not a valid name for a CSV"),
+                    help,
+                )
+                .about(path),
+            );
         }
     }
-    let expected = bundle.spec("release").non_empty().map(|release| format!("{}-v{}-{release}", bundle.package, bundle.release()));
+    let expected = bundle
+        .spec("release")
+        .non_empty()
+        .map(|release| format!("{}-v{}-{release}", bundle.package, bundle.release()));
     if let Some(expected) = expected.filter(|expected| expected != bundle.name) {
-        let draft = Draft::new(bundle.name_node, "the name does not follow from the version and the release", "rename it");
-        out.report(draft.related(bundle.spec("release"), "a release is set").yaml(format!("name: {}", scalar(&expected))));
+        let draft = Draft::new(
+            bundle.name_node,
+            "the name does not follow from the version and the release",
+            "rename it",
+        );
+        out.report(
+            draft
+                .related(bundle.spec("release"), "a release is set")
+                .yaml(format!("name: {}", scalar(&expected))),
+        );
     }
 }

@@ -15,15 +15,34 @@ fields' types.",
 fn check(cx: &Context, out: &mut Verdict) {
     let strategy = cx.bundle.spec("install.strategy");
     if let Some(name) = strategy.non_empty().filter(|&name| name != "deployment") {
-        let draft = Draft::new(strategy, format!("`{name}` is not an install strategy"), "write `deployment`");
-        out.report(draft.about("strategy").effect("the CSV fails: unrecognized install strategy"));
+        let draft = Draft::new(
+            strategy,
+            format!("`{name}` is not an install strategy"),
+            "write `deployment`",
+        );
+        out.report(
+            draft
+                .about("strategy")
+                .effect("the CSV fails: unrecognized install strategy"),
+        );
     }
     for workload in &cx.bundle.workloads {
         let name = workload.name.text();
-        for fault in deployment_faults::of(workload).into_iter().filter(|fault| !cx.is_mistyped(fault.at)) {
-            let draft = Draft::new(fault.at, format!("the deployment `{name}` is invalid: {}", fault.problem), fault.cure);
-            let draft = draft.about(format!("{name} {}", fault.problem)).modes(cx.bundle.modes.clone());
-            out.report(draft.effect(format!("the install fails: Deployment.apps \"{name}\" is invalid")));
+        for fault in deployment_faults::of(workload)
+            .into_iter()
+            .filter(|fault| !cx.is_mistyped(fault.at))
+        {
+            let draft = Draft::new(
+                fault.at,
+                format!("the deployment `{name}` is invalid: {}", fault.problem),
+                fault.cure,
+            );
+            let draft = draft
+                .about(format!("{name} {}", fault.problem))
+                .modes(cx.bundle.modes.clone());
+            out.report(draft.effect(format!(
+                "the install fails: Deployment.apps \"{name}\" is invalid"
+            )));
         }
     }
 }

@@ -11,9 +11,26 @@ Its group, version and kind must be those of an owned CRD or API service. The bu
 
 fn check(cx: &Context, out: &mut Verdict) {
     let provided = cx.bundle.provided_apis();
-    for example in cx.examples().iter().flatten().filter(|example| !provided.iter().any(|(api, _)| api == *example)).unique() {
-        let draft = Draft::new(cx.bundle.examples().key_span(), format!("the CSV does not own the example's type, {example}"), "correct its apiVersion and kind, or remove it");
-        let namesake = provided.iter().find(|(api, _)| api.kind == example.kind).map(|(_, node)| *node);
-        out.report(draft.maybe_related(namesake, "owned in another group or version").about(example.to_string()));
+    for example in cx
+        .examples()
+        .iter()
+        .flatten()
+        .filter(|example| !provided.iter().any(|(api, _)| api == *example))
+        .unique()
+    {
+        let draft = Draft::new(
+            cx.bundle.examples().key_span(),
+            format!("the CSV does not own the example's type, {example}"),
+            "correct its apiVersion and kind, or remove it",
+        );
+        let namesake = provided
+            .iter()
+            .find(|(api, _)| api.kind == example.kind)
+            .map(|(_, node)| *node);
+        out.report(
+            draft
+                .maybe_related(namesake, "owned in another group or version")
+                .about(example.to_string()),
+        );
     }
 }

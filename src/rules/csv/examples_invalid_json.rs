@@ -11,6 +11,10 @@ The console fills its forms from this annotation, and the bundle validators refu
 
 fn check(cx: &Context, out: &mut Verdict) {
     if let Err(problem) = cx.examples() {
-        out.report(Draft::new(cx.bundle.examples().key_span(), format!("the examples cannot be read: {problem}"), "write them as a JSON list of objects, each with a `kind`"));
+        out.report(Draft::new(
+            cx.bundle.examples().key_span(),
+            format!("the examples cannot be read: {problem}"),
+            "write them as a JSON list of objects, each with a `kind`",
+        ));
     }
 }

@@ -14,22 +14,66 @@ that supports anything but AllNamespaces alone.",
 
 fn check(cx: &Context, out: &mut Verdict) {
     let (bundle, list) = (cx.bundle, cx.bundle.spec("installModes"));
-    for second in list.items().map(|entry| entry.get("type")).duplicates_by(|name| name.text()) {
-        let draft = Draft::new(second, format!("the install mode {} is listed twice", second.text()), "remove one");
-        out.report(draft.about(second.text()).effect("the CSV fails: InvalidInstallModes"));
+    for second in list
+        .items()
+        .map(|entry| entry.get("type"))
+        .duplicates_by(|name| name.text())
+    {
+        let draft = Draft::new(
+            second,
+            format!("the install mode {} is listed twice", second.text()),
+            "remove one",
+        );
+        out.report(
+            draft
+                .about(second.text())
+                .effect("the CSV fails: InvalidInstallModes"),
+        );
     }
-    let unknown = list.items().filter(|entry| entry.get("supported").is_true()).map(|entry| entry.get("type")).filter(|name| Mode::named(name.text()).is_none());
+    let unknown = list
+        .items()
+        .filter(|entry| entry.get("supported").is_true())
+        .map(|entry| entry.get("type"))
+        .filter(|name| Mode::named(name.text()).is_none());
     for name in unknown.clone() {
-        let help = closest(name.text(), Mode::EVERY.map(Mode::name)).map_or("remove it".into(), |meant| format!("did you mean `{meant}`?"));
-        let draft = Draft::new(name, format!("`{}` is not an install mode", name.text()), help).about(name.text());
-        out.report(draft.severity(if bundle.modes.is_empty() { Error } else { Warning }));
+        let help = closest(name.text(), Mode::EVERY.map(Mode::name))
+            .map_or("remove it".into(), |meant| {
+                format!("did you mean `{meant}`?")
+            });
+        let draft = Draft::new(
+            name,
+            format!("`{}` is not an install mode", name.text()),
+            help,
+        )
+        .about(name.text());
+        out.report(draft.severity(if bundle.modes.is_empty() {
+            Error
+        } else {
+            Warning
+        }));
     }
     if bundle.modes.is_empty() && unknown.count() == 0 && !cx.is_mistyped(list) {
-        out.report(Draft::new(list, "no install mode is supported", "support at least one").effect("the CSV fails: UnsupportedOperatorGroup"));
+        out.report(
+            Draft::new(list, "no install mode is supported", "support at least one")
+                .effect("the CSV fails: UnsupportedOperatorGroup"),
+        );
     }
-    let converted = bundle.spec("webhookdefinitions").items().find_map(|webhook| webhook.get("conversionCRDs").items().next());
+    let converted = bundle
+        .spec("webhookdefinitions")
+        .items()
+        .find_map(|webhook| webhook.get("conversionCRDs").items().next());
     if let Some(crd) = converted.filter(|_| !bundle.namespaced_modes().is_empty()) {
-        let draft = Draft::new(list, "a conversion webhook needs AllNamespaces to be the only mode", "support only AllNamespaces");
-        out.report(draft.related(crd, "converted by a webhook").modes(bundle.modes.clone()).about("conversion").effect("OLM fails the install"));
+        let draft = Draft::new(
+            list,
+            "a conversion webhook needs AllNamespaces to be the only mode",
+            "support only AllNamespaces",
+        );
+        out.report(
+            draft
+                .related(crd, "converted by a webhook")
+                .modes(bundle.modes.clone())
+                .about("conversion")
+                .effect("OLM fails the install"),
+        );
     }
 }

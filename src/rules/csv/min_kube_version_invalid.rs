@@ -14,7 +14,11 @@ fn check(cx: &Context, out: &mut Verdict) {
     let node = cx.bundle.spec("minKubeVersion");
     if !node.text().trim().is_empty() && semver::Version::parse(node.text()).is_err() {
         let example = cx.bundle.min_kubernetes().unwrap_or(Release(1, 25));
-        let draft = Draft::new(node, format!("`{}` is not a whole semver version", node.text()), "write all three numbers");
+        let draft = Draft::new(
+            node,
+            format!("`{}` is not a whole semver version", node.text()),
+            "write all three numbers",
+        );
         out.report(draft.yaml(format!("minKubeVersion: {example}.0")));
     }
 }

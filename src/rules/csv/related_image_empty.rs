@@ -10,8 +10,20 @@ Mirroring tools stop at it, and current bundle validators refuse it.",
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for entry in cx.bundle.spec("relatedImages").items().filter(|entry| entry.get("image").text().is_empty()) {
+    for entry in cx
+        .bundle
+        .spec("relatedImages")
+        .items()
+        .filter(|entry| entry.get("image").text().is_empty())
+    {
         let name = entry.get("name").text();
-        out.report(Draft::new(entry.get("image"), format!("the related image `{name}` is empty"), "set its `image`, or remove the entry").about(name));
+        out.report(
+            Draft::new(
+                entry.get("image"),
+                format!("the related image `{name}` is empty"),
+                "set its `image`, or remove the entry",
+            )
+            .about(name),
+        );
     }
 }

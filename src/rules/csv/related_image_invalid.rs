@@ -13,8 +13,18 @@ Mirroring tools stop at it, and `opm validate` refuses the catalog entry that is
 fn check(cx: &Context, out: &mut Verdict) {
     for entry in cx.bundle.spec("relatedImages").items() {
         if let Some(fault) = entry.get("image").non_empty().and_then(Image::fault) {
-            let (name, help) = (entry.get("name").text(), "write it as REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@sha256:DIGEST");
-            out.report(Draft::new(entry.get("image"), format!("the related image `{name}` is not a valid reference: {fault}"), help).about(name));
+            let (name, help) = (
+                entry.get("name").text(),
+                "write it as REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@sha256:DIGEST",
+            );
+            out.report(
+                Draft::new(
+                    entry.get("image"),
+                    format!("the related image `{name}` is not a valid reference: {fault}"),
+                    help,
+                )
+                .about(name),
+            );
         }
     }
 }

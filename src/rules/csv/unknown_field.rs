@@ -18,13 +18,28 @@ fn check(cx: &Context, out: &mut Verdict) {
         let unknown = || format!("OLM ignores the unknown field `{field}`");
         let draft = match mismatch.flaw {
             Flaw::WrongType(_) => continue,
-            Flaw::WrongCase(name) => Draft::new(at, format!("`{field}` is in the wrong case"), format!("did you mean `{name}`?")).severity(Note),
-            Flaw::Unknown(_) if field.to_ascii_lowercase().ends_with("skiprange") && !cx.bundle.csv_annotation("olm.skipRange").exists() => {
-                Draft::new(at, unknown(), "did you mean the annotation `olm.skipRange`?")
+            Flaw::WrongCase(name) => Draft::new(
+                at,
+                format!("`{field}` is in the wrong case"),
+                format!("did you mean `{name}`?"),
+            )
+            .severity(Note),
+            Flaw::Unknown(_)
+                if field.to_ascii_lowercase().ends_with("skiprange")
+                    && !cx.bundle.csv_annotation("olm.skipRange").exists() =>
+            {
+                Draft::new(
+                    at,
+                    unknown(),
+                    "did you mean the annotation `olm.skipRange`?",
+                )
             }
-            Flaw::Unknown(known) => match closest(field, known.iter().map(|(name, _)| *name)).filter(|name| !mismatch.parent.get(name).exists()) {
+            Flaw::Unknown(known) => match closest(field, known.iter().map(|(name, _)| *name))
+                .filter(|name| !mismatch.parent.get(name).exists())
+            {
                 Some(meant) => Draft::new(at, unknown(), format!("did you mean `{meant}`?")),
-                None => Draft::new(at, unknown(), "remove it, or move it to where it belongs").severity(Note),
+                None => Draft::new(at, unknown(), "remove it, or move it to where it belongs")
+                    .severity(Note),
             },
         };
         out.report(draft.about(field));

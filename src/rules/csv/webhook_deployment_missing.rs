@@ -10,11 +10,30 @@ OLM makes the Service and the certificate for the deployment in `deploymentName`
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let names = cx.bundle.workloads.iter().map(|workload| workload.name.text()).collect_vec();
-    let served = cx.bundle.spec("webhookdefinitions").items().chain(cx.bundle.spec("apiservicedefinitions.owned").items());
-    let unknown = served.map(|entry| entry.get("deploymentName")).filter(|name| !names.is_empty() && !names.contains(&name.text()));
+    let names = cx
+        .bundle
+        .workloads
+        .iter()
+        .map(|workload| workload.name.text())
+        .collect_vec();
+    let served = cx
+        .bundle
+        .spec("webhookdefinitions")
+        .items()
+        .chain(cx.bundle.spec("apiservicedefinitions.owned").items());
+    let unknown = served
+        .map(|entry| entry.get("deploymentName"))
+        .filter(|name| !names.is_empty() && !names.contains(&name.text()));
     for name in unknown.unique_by(|name| name.text()) {
-        let draft = Draft::new(name, format!("the CSV has no deployment `{}`", name.text()), format!("name one of {}", quoted_list(&names)));
-        out.report(draft.about(name.text()).effect("the install fails: no deployment serves the webhook"));
+        let draft = Draft::new(
+            name,
+            format!("the CSV has no deployment `{}`", name.text()),
+            format!("name one of {}", quoted_list(&names)),
+        );
+        out.report(
+            draft
+                .about(name.text())
+                .effect("the install fails: no deployment serves the webhook"),
+        );
     }
 }

@@ -1,5 +1,5 @@
-use std::collections::HashSet;
 use crate::rules::prelude::*;
+use std::collections::HashSet;
 
 pub const RULE: Rule = Rule {
     id: "default-channel-missing",
@@ -16,14 +16,29 @@ fn check(package: &Package, out: &mut Verdict) {
         return;
     }
     // Old bundles are often relabelled with a default that only later ones are in.
-    let known: HashSet<_> = package.lineage.bundles.iter().flat_map(|bundle| bundle.channels()).collect();
+    let known: HashSet<_> = package
+        .lineage
+        .bundles
+        .iter()
+        .flat_map(|bundle| bundle.channels())
+        .collect();
     for bundle in &package.lineage.bundles {
-        
         let default = bundle.bundle_annotation("channel.default.v1");
-        if let Some(name) = default.non_empty().filter(|name| !known.is_empty() && !known.contains(name)) {
+        if let Some(name) = default
+            .non_empty()
+            .filter(|name| !known.is_empty() && !known.contains(name))
+        {
             let message = format!("no version is in the default channel `{name}`");
-            let draft = Draft::new(default, message, format!("name one of {}", quoted_list(known.iter().sorted())));
-            out.report(draft.effect("unable to determine default channel among channel heads").in_bundle(bundle));
+            let draft = Draft::new(
+                default,
+                message,
+                format!("name one of {}", quoted_list(known.iter().sorted())),
+            );
+            out.report(
+                draft
+                    .effect("unable to determine default channel among channel heads")
+                    .in_bundle(bundle),
+            );
         }
     }
 }

@@ -11,14 +11,44 @@ old content, so one version comes to mean two things.",
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    for bundle in package.lineage.bundles.iter().filter(|bundle| !bundle.input.edited.is_empty()) {
+    for bundle in package
+        .lineage
+        .bundles
+        .iter()
+        .filter(|bundle| !bundle.input.edited.is_empty())
+    {
         let input = bundle.input;
-        let file = input.manifests.iter().chain(&input.metadata).find(|file| input.edited.iter().any(|edited| file.path.ends_with(edited)));
-        let message = format!("the published version {} is edited: {}", bundle.release(), quoted_list(&input.edited));
-        out.report(Draft::new(file.unwrap_or(&input.whole).start(), message, "undo the edit, and release it as a new version").in_bundle(bundle));
+        let file = input.manifests.iter().chain(&input.metadata).find(|file| {
+            input
+                .edited
+                .iter()
+                .any(|edited| file.path.ends_with(edited))
+        });
+        let message = format!(
+            "the published version {} is edited: {}",
+            bundle.release(),
+            quoted_list(&input.edited)
+        );
+        out.report(
+            Draft::new(
+                file.unwrap_or(&input.whole).start(),
+                message,
+                "undo the edit, and release it as a new version",
+            )
+            .in_bundle(bundle),
+        );
     }
     for removed in package.folder.iter().flat_map(|folder| &folder.removed) {
-        let draft = Draft::new(removed.start(), format!("the published version {} is removed", removed.name()), "keep it, and skip it in a later version");
-        out.report(draft.about(removed.name()).in_source(&removed.path).effect("installs of that version may lose their upgrade path"));
+        let draft = Draft::new(
+            removed.start(),
+            format!("the published version {} is removed", removed.name()),
+            "keep it, and skip it in a later version",
+        );
+        out.report(
+            draft
+                .about(removed.name())
+                .in_source(&removed.path)
+                .effect("installs of that version may lose their upgrade path"),
+        );
     }
 }

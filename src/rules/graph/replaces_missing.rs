@@ -22,8 +22,19 @@ fn check(package: &Package, out: &mut Verdict) {
     }
     let known = graph.by_name();
     for (channel, entry) in graph.declarations() {
-        let Some(name) = entry.replaces.non_empty().filter(|name| !known.contains_key(name)) else { continue };
-        let Some(previous) = entry.bundle.and_then(|bundle| package.lineage.before(bundle).next()).map(|bundle| bundle.name).or(package.is_declared().then_some("")) else {
+        let Some(name) = entry
+            .replaces
+            .non_empty()
+            .filter(|name| !known.contains_key(name))
+        else {
+            continue;
+        };
+        let Some(previous) = entry
+            .bundle
+            .and_then(|bundle| package.lineage.before(bundle).next())
+            .map(|bundle| bundle.name)
+            .or(package.is_declared().then_some(""))
+        else {
             out.skip("the versions before this one are not here");
             continue;
         };
@@ -31,7 +42,16 @@ fn check(package: &Package, out: &mut Verdict) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None => "name the CSV of an earlier version, or remove the field".to_owned(),
         };
-        let draft = Draft::new(entry.replaces, format!("there is no bundle `{name}` to replace"), help).effect("the catalog cannot be built");
-        out.report(draft.severity(super::proven(package, graph)).in_entry(graph, channel, entry));
+        let draft = Draft::new(
+            entry.replaces,
+            format!("there is no bundle `{name}` to replace"),
+            help,
+        )
+        .effect("the catalog cannot be built");
+        out.report(
+            draft
+                .severity(super::proven(package, graph))
+                .in_entry(graph, channel, entry),
+        );
     }
 }

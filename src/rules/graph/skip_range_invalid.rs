@@ -15,18 +15,36 @@ OLM's ranges are not Cargo's or npm's. Conditions are joined by a space or by `|
 
 fn check(package: &Package, out: &mut Verdict) {
     let released = package.lineage.bundles.iter().flat_map(|bundle| {
-        let templates = bundle.release_config().into_iter().flat_map(|config| config.get("catalog_templates").items());
-        templates.map(|edges| Entry { bundle: Some(bundle), ..Entry::new(edges, None, edges) })
+        let templates = bundle
+            .release_config()
+            .into_iter()
+            .flat_map(|config| config.get("catalog_templates").items());
+        templates.map(|edges| Entry {
+            bundle: Some(bundle),
+            ..Entry::new(edges, None, edges)
+        })
     });
     for entry in released.filter(|entry| entry.range.is_none()) {
-        out.extend(malformed(&entry).zip(entry.bundle).map(|(draft, bundle)| draft.in_bundle(bundle).about("release")));
+        out.extend(
+            malformed(&entry)
+                .zip(entry.bundle)
+                .map(|(draft, bundle)| draft.in_bundle(bundle).about("release")),
+        );
     }
     for graph in package.graphs.iter() {
         for (channel, entry) in graph.declarations() {
             let is_overruled = entry.bundle.is_some() && package.uses_fbc();
             let draft = match &entry.range {
-                None => malformed(entry).map(|draft| draft.severity(if is_overruled { Warning } else { Error })),
-                Some(_) if entry.covers(&entry.version) => Some(Draft::new(entry.skip_range, "the skipRange holds the bundle's own version", "end it with `<` and this version").severity(Note)),
+                None => malformed(entry)
+                    .map(|draft| draft.severity(if is_overruled { Warning } else { Error })),
+                Some(_) if entry.covers(&entry.version) => Some(
+                    Draft::new(
+                        entry.skip_range,
+                        "the skipRange holds the bundle's own version",
+                        "end it with `<` and this version",
+                    )
+                    .severity(Note),
+                ),
                 Some(_) => None,
             };
             out.extend(draft.map(|draft| draft.in_entry(graph, channel, entry)));
@@ -36,8 +54,15 @@ fn check(package: &Package, out: &mut Verdict) {
 
 /// One that is not a string is reported with the other fields of the wrong type.
 fn malformed(entry: &Entry) -> Option<Draft> {
-    let text = entry.skip_range.non_empty().filter(|_| entry.skip_range.kind() == Kind::String)?;
+    let text = entry
+        .skip_range
+        .non_empty()
+        .filter(|_| entry.skip_range.kind() == Kind::String)?;
     let problem = VersionRange::parse(text).err()?;
-    let draft = Draft::new(entry.skip_range, format!("the skipRange cannot be read: {problem}"), "write it like `>=1.0.0 <1.2.0`");
+    let draft = Draft::new(
+        entry.skip_range,
+        format!("the skipRange cannot be read: {problem}"),
+        "write it like `>=1.0.0 <1.2.0`",
+    );
     Some(draft.effect("opm refuses the catalog, and OLM upgrades nothing along this range"))
 }

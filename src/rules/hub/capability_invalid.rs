@@ -9,10 +9,25 @@ OperatorHub draws the level from the `capabilities` annotation.",
     check: Check::Listing(check),
 };
 
-const LEVELS: &[&str] = &["Basic Install", "Seamless Upgrades", "Full Lifecycle", "Deep Insights", "Auto Pilot"];
+const LEVELS: &[&str] = &[
+    "Basic Install",
+    "Seamless Upgrades",
+    "Full Lifecycle",
+    "Deep Insights",
+    "Auto Pilot",
+];
 
 fn check(cx: &Context, out: &mut Verdict) {
-    if let Some(node) = cx.bundle.csv_annotation("capabilities").existing().filter(|node| !LEVELS.contains(&node.text())) {
-        out.report(Draft::new(node, format!("`{}` is not a capability level", node.text()), format!("choose one of {}", LEVELS.join(", "))));
+    if let Some(node) = cx
+        .bundle
+        .csv_annotation("capabilities")
+        .existing()
+        .filter(|node| !LEVELS.contains(&node.text()))
+    {
+        out.report(Draft::new(
+            node,
+            format!("`{}` is not a capability level", node.text()),
+            format!("choose one of {}", LEVELS.join(", ")),
+        ));
     }
 }

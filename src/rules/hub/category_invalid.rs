@@ -11,16 +11,41 @@ pub const RULE: Rule = Rule {
 };
 
 const CATEGORIES: &[&str] = &[
-    "AI/Machine Learning", "Application Runtime", "Big Data", "Cloud Provider", "Database", "Developer Tools", "Integration & Delivery",
-    "Logging & Tracing", "Modernization & Migration", "Monitoring", "Networking", "Observability", "OpenShift Optional", "Security", "Storage",
+    "AI/Machine Learning",
+    "Application Runtime",
+    "Big Data",
+    "Cloud Provider",
+    "Database",
+    "Developer Tools",
+    "Integration & Delivery",
+    "Logging & Tracing",
+    "Modernization & Migration",
+    "Monitoring",
+    "Networking",
+    "Observability",
+    "OpenShift Optional",
+    "Security",
+    "Storage",
     "Streaming & Messaging",
 ];
 
 fn check(cx: &Context, out: &mut Verdict) {
     let node = cx.bundle.csv_annotation("categories");
-    for name in node.text().split(',').map(str::trim).filter(|name| node.exists() && !CATEGORIES.contains(name)) {
-        let help = closest(name, CATEGORIES.iter().copied()).map_or_else(|| format!("choose from {}", CATEGORIES.join(", ")), |meant| format!("did you mean `{meant}`?"));
+    for name in node
+        .text()
+        .split(',')
+        .map(str::trim)
+        .filter(|name| node.exists() && !CATEGORIES.contains(name))
+    {
+        let help = closest(name, CATEGORIES.iter().copied()).map_or_else(
+            || format!("choose from {}", CATEGORIES.join(", ")),
+            |meant| format!("did you mean `{meant}`?"),
+        );
         let draft = Draft::new(node, format!("`{name}` is not a category"), help).about(name);
-        out.report(draft.severity(if name == "Drivers and plugins" { Warning } else { Error }));
+        out.report(draft.severity(if name == "Drivers and plugins" {
+            Warning
+        } else {
+            Error
+        }));
     }
 }

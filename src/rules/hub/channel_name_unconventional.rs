@@ -10,9 +10,20 @@ These are the names that OLM's documentation recommends, and that tell a user wh
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let is_usual = |name: &str| ["candidate", "fast", "stable"].iter().any(|start| name.starts_with(start));
+    let is_usual = |name: &str| {
+        ["candidate", "fast", "stable"]
+            .iter()
+            .any(|start| name.starts_with(start))
+    };
     if cx.bundle.channels().next().is_some() && !cx.bundle.channels().any(is_usual) {
-        let message = format!("the bundle is only in {}", quoted_list(cx.bundle.channels()));
-        out.report(Draft::new(cx.bundle.bundle_annotation("channels.v1"), message, "consider a `stable`, `fast` or `candidate` channel"));
+        let message = format!(
+            "the bundle is only in {}",
+            quoted_list(cx.bundle.channels())
+        );
+        out.report(Draft::new(
+            cx.bundle.bundle_annotation("channels.v1"),
+            message,
+            "consider a `stable`, `fast` or `candidate` channel",
+        ));
     }
 }

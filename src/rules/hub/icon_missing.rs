@@ -11,6 +11,10 @@ OperatorHub shows a placeholder.",
 
 fn check(cx: &Context, out: &mut Verdict) {
     if cx.bundle.spec("icon").items().len() == 0 {
-        out.report(Draft::new(cx.bundle.spec("icon"), "the CSV has no icon", "add one to `spec.icon`, with `base64data` and `mediatype`"));
+        out.report(Draft::new(
+            cx.bundle.spec("icon"),
+            "the CSV has no icon",
+            "add one to `spec.icon`, with `base64data` and `mediatype`",
+        ));
     }
 }

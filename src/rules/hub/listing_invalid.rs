@@ -13,32 +13,86 @@ most one icon, a GIF, JPEG, PNG or SVG. The version is not 0.0.0.",
 const ICON_TYPES: &[&str] = &["image/gif", "image/jpeg", "image/png", "image/svg+xml"];
 
 fn is_email(text: &str) -> bool {
-    let address = text.trim().strip_suffix('>').and_then(|text| text.rsplit_once('<')).map_or(text.trim(), |(_, address)| address);
-    address.split('@').collect_tuple().is_some_and(|(user, host)| [user, host].iter().all(|part| !part.is_empty() && !part.contains([' ', ','])))
+    let address = text
+        .trim()
+        .strip_suffix('>')
+        .and_then(|text| text.rsplit_once('<'))
+        .map_or(text.trim(), |(_, address)| address);
+    address
+        .split('@')
+        .collect_tuple()
+        .is_some_and(|(user, host)| {
+            [user, host]
+                .iter()
+                .all(|part| !part.is_empty() && !part.contains([' ', ',']))
+        })
 }
 
 fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
     let mut require = |node: Node, is_valid: fn(&str) -> bool, what: &str, wanted: &str| {
         if !is_valid(node.text()) {
-            let problem = if node.text().trim().is_empty() { "is missing" } else { "is malformed" };
-            out.report(Draft::new(node, format!("{what} {problem}"), format!("give {wanted}")).about(what));
+            let problem = if node.text().trim().is_empty() {
+                "is missing"
+            } else {
+                "is malformed"
+            };
+            out.report(
+                Draft::new(node, format!("{what} {problem}"), format!("give {wanted}")).about(what),
+            );
         }
     };
     let is_filled = |text: &str| !text.trim().is_empty();
-    require(bundle.spec("provider.name"), is_filled, "the provider's name", "it in `spec.provider.name`");
-    require(bundle.version_node, |text| text != "0.0.0", "the version", "one above 0.0.0");
+    require(
+        bundle.spec("provider.name"),
+        is_filled,
+        "the provider's name",
+        "it in `spec.provider.name`",
+    );
+    require(
+        bundle.version_node,
+        |text| text != "0.0.0",
+        "the version",
+        "one above 0.0.0",
+    );
     for maintainer in bundle.spec("maintainers").items() {
-        require(maintainer.get("name"), is_filled, "a maintainer's name", "a name");
-        require(maintainer.get("email"), is_email, "a maintainer's email", "one email address");
+        require(
+            maintainer.get("name"),
+            is_filled,
+            "a maintainer's name",
+            "a name",
+        );
+        require(
+            maintainer.get("email"),
+            is_email,
+            "a maintainer's email",
+            "one email address",
+        );
     }
     for link in bundle.spec("links").items() {
         require(link.get("name"), is_filled, "a link's name", "a name");
-        require(link.get("url"), |url| url.starts_with('/') || reqwest::Url::parse(url).is_ok(), "a link's URL", "a whole URL");
+        require(
+            link.get("url"),
+            |url| url.starts_with('/') || reqwest::Url::parse(url).is_ok(),
+            "a link's URL",
+            "a whole URL",
+        );
     }
     if let Some(icon) = bundle.spec("icon").items().next() {
-        require(icon.get("base64data"), is_filled, "the icon's data", "the image in base64");
-        require(icon.get("mediatype"), |text| ICON_TYPES.contains(&text), "the icon's media type", &ICON_TYPES.join(" or "));
+        require(
+            icon.get("base64data"),
+            is_filled,
+            "the icon's data",
+            "the image in base64",
+        );
+        require(
+            icon.get("mediatype"),
+            |text| ICON_TYPES.contains(&text),
+            "the icon's media type",
+            &ICON_TYPES.join(" or "),
+        );
     }
-    out.extend(bundle.spec("icon").items().nth(1).map(|second| Draft::new(second, "there is more than one icon", "keep one").about("icons")));
+    out.extend(bundle.spec("icon").items().nth(1).map(|second| {
+        Draft::new(second, "there is more than one icon", "keep one").about("icons")
+    }));
 }

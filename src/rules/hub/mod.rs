@@ -1,8 +1,25 @@
-family!(
-    "OperatorHub" in Operatorhub | Community | Certified | Marketplace:
-    listing_invalid,
-    category_invalid,
-    capability_invalid,
-    icon_missing,
-    channel_name_unconventional,
-);
+pub(super) mod capability_invalid;
+pub(super) mod category_invalid;
+pub(super) mod channel_name_unconventional;
+pub(super) mod icon_missing;
+pub(super) mod listing_invalid;
+
+use super::Family;
+use crate::model::Profile;
+
+pub const FAMILY: Family = Family {
+    title: "OperatorHub",
+    profiles: &[
+        Profile::Operatorhub,
+        Profile::Community,
+        Profile::Certified,
+        Profile::Marketplace,
+    ],
+    rules: &[
+        &listing_invalid::RULE,
+        &category_invalid::RULE,
+        &capability_invalid::RULE,
+        &icon_missing::RULE,
+        &channel_name_unconventional::RULE,
+    ],
+};

@@ -16,9 +16,13 @@ digest, and another repository. When the deployment is the stale side, `stale-im
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let Some((annotated, image)) = cx.bundle.annotated_image().zip(cx.bundle.own_image()) else { return };
+    let Some((annotated, image)) = cx.bundle.annotated_image().zip(cx.bundle.own_image()) else {
+        return;
+    };
     let mut running = cx.bundle.containers().map(|container| container.image);
-    if !annotated.shares_repository(&image) || running.any(|running| running.is_same_build(&annotated)) {
+    if !annotated.shares_repository(&image)
+        || running.any(|running| running.is_same_build(&annotated))
+    {
         return;
     }
     let earlier = earlier_release_running(cx, &annotated);
@@ -28,28 +32,60 @@ fn check(cx: &Context, out: &mut Verdict) {
         }
         return;
     }
-    let message = format!("the annotation names `{}`, but the deployment runs `{}`", annotated.short(), image.short());
+    let message = format!(
+        "the annotation names `{}`, but the deployment runs `{}`",
+        annotated.short(),
+        image.short()
+    );
     let draft = Draft::new(annotated.node, message, "name the image that runs")
         .related(image.node, "this is what runs")
-        .maybe_related(earlier.and_then(|bundle| bundle.own_image()).map(|image| image.node), "an earlier release ran it")
+        .maybe_related(
+            earlier
+                .and_then(|bundle| bundle.own_image())
+                .map(|image| image.node),
+            "an earlier release ran it",
+        )
         .effect("consoles and scanners show an image that is not the one installed")
         .yaml(format!("containerImage: {}", scalar(image.text())));
     // An annotation that is ahead may be the side that is right.
-let is_behind = earlier.is_some() || annotated.tag.zip(image.tag).is_none_or(|(tag, running)| tag.compare(running) == Some(std::cmp::Ordering::Less));
-let draft = if is_behind { draft.fix_to(annotated.node, image.text()) } else { draft };
-out.report(draft.yields_to(&stale_image::RULE));
+    let is_behind = earlier.is_some()
+        || annotated
+            .tag
+            .zip(image.tag)
+            .is_none_or(|(tag, running)| tag.compare(running) == Some(std::cmp::Ordering::Less));
+    let draft = if is_behind {
+        draft.fix_to(annotated.node, image.text())
+    } else {
+        draft
+    };
+    out.report(draft.yields_to(&stale_image::RULE));
 }
 
 fn tag_disagrees(cx: &Context, annotated: &Image, image: &Image) -> bool {
-    let Some(tag) = annotated.tag.filter(|tag| !tag.is_floating() && !image.is_floating()) else { return false };
+    let Some(tag) = annotated
+        .tag
+        .filter(|tag| !tag.is_floating() && !image.is_floating())
+    else {
+        return false;
+    };
     if let Some(order) = image.tag.and_then(|running| tag.compare(running)) {
         return order.is_ne();
     }
     // Against a digest, a tag is wrong when it was the predecessor's and the digest has changed since.
-    let is_behind = cx.bundle.version.as_ref().and_then(|version| tag.standing(version)).is_some_and(Standing::is_older);
+    let is_behind = cx
+        .bundle
+        .version
+        .as_ref()
+        .and_then(|version| tag.standing(version))
+        .is_some_and(Standing::is_older);
     let was_left = cx.predecessor.is_some_and(|previous| {
-        previous.version.as_ref().is_some_and(|version| tag.names(version))
-            && previous.own_image().is_some_and(|old| old.digest.is_some() && old.digest != image.digest)
+        previous
+            .version
+            .as_ref()
+            .is_some_and(|version| tag.names(version))
+            && previous
+                .own_image()
+                .is_some_and(|old| old.digest.is_some() && old.digest != image.digest)
     });
     is_behind && was_left && image.digest.is_some()
 }

@@ -14,17 +14,33 @@ skipped.",
 
 fn check(cx: &Context, out: &mut Verdict) {
     for (image, is_run, inspection) in super::inspected(cx) {
-        let effect = if is_run { "the pod never starts: ImagePullBackOff" } else { "mirroring stops here, and so does whatever runs the image" };
+        let effect = if is_run {
+            "the pod never starts: ImagePullBackOff"
+        } else {
+            "mirroring stops here, and so does whatever runs the image"
+        };
         let (problem, severity) = match inspection {
             Inspection::Missing => ("is not in its registry".to_owned(), Error),
-            Inspection::Artifact(kind) => (format!("is not a container image, but {kind}"), if is_run { Error } else { Warning }),
+            Inspection::Artifact(kind) => (
+                format!("is not a container image, but {kind}"),
+                if is_run { Error } else { Warning },
+            ),
             Inspection::Hidden(reason) => {
                 out.skip(reason);
                 continue;
             }
             _ => continue,
         };
-        let draft = Draft::new(image.node, format!("`{}` {problem}", image.text()), "push the image again, or name one that exists");
-        out.report(draft.about(image.repository).severity(severity).effect(effect));
+        let draft = Draft::new(
+            image.node,
+            format!("`{}` {problem}", image.text()),
+            "push the image again, or name one that exists",
+        );
+        out.report(
+            draft
+                .about(image.repository)
+                .severity(severity)
+                .effect(effect),
+        );
     }
 }

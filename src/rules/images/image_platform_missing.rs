@@ -15,19 +15,63 @@ only some platforms, it is a warning.",
 fn check(cx: &Context, out: &mut Verdict) {
     let labels = cx.bundle.csv.at("metadata.labels");
     let promised = |prefix: &str, usual| {
-        let listed = labels.entries().filter(|(_, value)| value.text() == "supported").filter_map(|(key, value)| Some((key.strip_prefix(prefix)?, Some(value))));
-        Some(listed.collect_vec()).filter(|listed| !listed.is_empty()).unwrap_or(vec![(usual, None)])
+        let listed = labels
+            .entries()
+            .filter(|(_, value)| value.text() == "supported")
+            .filter_map(|(key, value)| Some((key.strip_prefix(prefix)?, Some(value))));
+        Some(listed.collect_vec())
+            .filter(|listed| !listed.is_empty())
+            .unwrap_or(vec![(usual, None)])
     };
-    let (architectures, systems) = (promised("operatorframework.io/arch.", "amd64"), promised("operatorframework.io/os.", "linux"));
+    let (architectures, systems) = (
+        promised("operatorframework.io/arch.", "amd64"),
+        promised("operatorframework.io/os.", "linux"),
+    );
     for (image, is_run, inspection) in super::inspected(cx) {
-        let Inspection::Found(found) = inspection else { continue };
-        let has = |architecture: &str| found.platforms.iter().any(|(os, ours)| ours == architecture && systems.iter().any(|(system, _)| system == os));
-        let lacking = architectures.iter().filter(|(name, _)| !found.platforms.is_empty() && !has(name)).collect_vec();
-        let Some((_, label)) = lacking.first() else { continue };
-        let message = format!("`{}` is not built for {}", image.name(), and_list(lacking.iter().map(|(name, _)| format!("{}/{name}", systems[0].0))));
-        let built = and_list(found.platforms.iter().filter(|(os, _)| os != "unknown").map(|(os, architecture)| format!("{os}/{architecture}")));
-        let draft = Draft::new(image.node, message, "build it for that platform, or correct the CSV's labels").label(format!("built for {built}"));
-        let draft = draft.maybe_related(label.map(Node::key_span), "promised here").effect("on such a node the pull fails, or the pod dies: exec format error");
-        out.report(draft.about(image.repository).severity(if is_run { Error } else { Warning }));
+        let Inspection::Found(found) = inspection else {
+            continue;
+        };
+        let has = |architecture: &str| {
+            found.platforms.iter().any(|(os, ours)| {
+                ours == architecture && systems.iter().any(|(system, _)| system == os)
+            })
+        };
+        let lacking = architectures
+            .iter()
+            .filter(|(name, _)| !found.platforms.is_empty() && !has(name))
+            .collect_vec();
+        let Some((_, label)) = lacking.first() else {
+            continue;
+        };
+        let message = format!(
+            "`{}` is not built for {}",
+            image.name(),
+            and_list(
+                lacking
+                    .iter()
+                    .map(|(name, _)| format!("{}/{name}", systems[0].0))
+            )
+        );
+        let built = and_list(
+            found
+                .platforms
+                .iter()
+                .filter(|(os, _)| os != "unknown")
+                .map(|(os, architecture)| format!("{os}/{architecture}")),
+        );
+        let draft = Draft::new(
+            image.node,
+            message,
+            "build it for that platform, or correct the CSV's labels",
+        )
+        .label(format!("built for {built}"));
+        let draft = draft
+            .maybe_related(label.map(Node::key_span), "promised here")
+            .effect("on such a node the pull fails, or the pod dies: exec format error");
+        out.report(
+            draft
+                .about(image.repository)
+                .severity(if is_run { Error } else { Warning }),
+        );
     }
 }

@@ -17,11 +17,13 @@ A doubled `v`, as in `vv1.0.0`, is a valid tag that almost surely does not exist
 fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
     for container in bundle.containers() {
-// A Template's parameter may have no default, and OpenShift fills in a blank image from a trigger.
-if bundle.is_plain() && (container.image.text().contains("${") || container.image.node.text() == " ") {
-    out.skip("an image is filled in at deploy time");
-    continue;
-}
+        // A Template's parameter may have no default, and OpenShift fills in a blank image from a trigger.
+        if bundle.is_plain()
+            && (container.image.text().contains("${") || container.image.node.text() == " ")
+        {
+            out.skip("an image is filled in at deploy time");
+            continue;
+        }
         let effect = "the pod never starts: InvalidImageName";
         let place = format!("container `{}`", container.name());
         out.extend(malformed(container.image.node, &place).map(|draft| draft.effect(effect)));
@@ -30,29 +32,73 @@ if bundle.is_plain() && (container.image.text().contains("${") || container.imag
     let env = bundle.containers().flat_map(|container| container.env());
     // `$(NAME)` is filled in by the kubelet, and `oci://` is how Istio and Helm name an artifact.
     let is_plain = |value: &str| !value.contains("$(") && !value.starts_with("oci://");
-    let env = env.filter(|env| env.get("name").text().starts_with("RELATED_IMAGE") && is_plain(env.get("value").text()));
-let mentions = env
+    let env = env.filter(|env| {
+        env.get("name").text().starts_with("RELATED_IMAGE") && is_plain(env.get("value").text())
+    });
+    let mentions = env
         .map(|env| (Image::read(env.get("value")), env.get("name").text()))
-        .chain(bundle.annotated_image().map(|image| (image, "containerImage")))
-        .chain(bundle.related_images().map(|image| (image, "relatedImages")));
-    let is_run = |image: &Image| bundle.containers().any(|container| container.image.node.text() == image.node.text());
+        .chain(
+            bundle
+                .annotated_image()
+                .map(|image| (image, "containerImage")),
+        )
+        .chain(
+            bundle
+                .related_images()
+                .map(|image| (image, "relatedImages")),
+        );
+    let is_run = |image: &Image| {
+        bundle
+            .containers()
+            .any(|container| container.image.node.text() == image.node.text())
+    };
     for (image, place) in mentions.filter(|(image, _)| !image.text().is_empty() && !is_run(image)) {
         let place = format!("`{place}`");
         let is_listed = place == "`relatedImages`";
-let draft = malformed(image.node, &place).map(|draft| if is_listed { draft.yields_to(&related_image_invalid::RULE) } else { draft });
-let draft = draft.or_else(|| doubled_prefix(image, &place));
-        out.extend(draft.map(|draft| draft.severity(Warning).effect("whatever pulls or mirrors this image fails")));
+        let draft = malformed(image.node, &place).map(|draft| {
+            if is_listed {
+                draft.yields_to(&related_image_invalid::RULE)
+            } else {
+                draft
+            }
+        });
+        let draft = draft.or_else(|| doubled_prefix(image, &place));
+        out.extend(draft.map(|draft| {
+            draft
+                .severity(Warning)
+                .effect("whatever pulls or mirrors this image fails")
+        }));
     }
 }
 
 fn malformed(node: Node, place: &str) -> Option<Draft> {
-    let message = format!("the image of {place} is not a valid reference: {}", Image::fault(node.text())?);
-    Some(Draft::new(node, message, "write it as REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@sha256:DIGEST").about(place))
+    let message = format!(
+        "the image of {place} is not a valid reference: {}",
+        Image::fault(node.text())?
+    );
+    Some(
+        Draft::new(
+            node,
+            message,
+            "write it as REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@sha256:DIGEST",
+        )
+        .about(place),
+    )
 }
 
 fn doubled_prefix(image: Image, place: &str) -> Option<Draft> {
-    let number = image.tag?.0.strip_prefix("vv").filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))?;
+    let number = image
+        .tag?
+        .0
+        .strip_prefix("vv")
+        .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))?;
     let message = format!("the image tag of {place} has a doubled `v`");
-    let draft = Draft::new(image.node, message, "remove one").yaml(scalar(&format!("{}:v{number}", image.repository)));
-    image.digest.is_none().then(|| draft.about(place).severity(Warning).effect("the pull fails: ImagePullBackOff"))
+    let draft = Draft::new(image.node, message, "remove one")
+        .yaml(scalar(&format!("{}:v{number}", image.repository)));
+    image.digest.is_none().then(|| {
+        draft
+            .about(place)
+            .severity(Warning)
+            .effect("the pull fails: ImagePullBackOff")
+    })
 }

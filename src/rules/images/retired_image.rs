@@ -12,12 +12,36 @@ The pull fails, unless the cluster has a mirror or the image is cached on the no
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let env = cx.bundle.containers().flat_map(|container| container.env()).map(|env| Image::read(env.get("value")));
-    let images = cx.bundle.containers().map(|container| container.image).chain(env).chain(cx.bundle.related_images());
+    let env = cx
+        .bundle
+        .containers()
+        .flat_map(|container| container.env())
+        .map(|env| Image::read(env.get("value")));
+    let images = cx
+        .bundle
+        .containers()
+        .map(|container| container.image)
+        .chain(env)
+        .chain(cx.bundle.related_images());
     let retired = table_rows(include_str!("../../data/retired-images.tsv")).collect_vec();
-    let found = images.filter_map(|image| Some((image, retired.iter().find(|row| image.repository.starts_with(row[0]))?)));
+    let found = images.filter_map(|image| {
+        Some((
+            image,
+            retired
+                .iter()
+                .find(|row| image.repository.starts_with(row[0]))?,
+        ))
+    });
     for (image, row) in found.unique_by(|(image, _)| image.repository) {
-        let draft = Draft::new(image.node, format!("`{}` is no longer served", image.repository), row[1]);
-        out.report(draft.about(image.repository).effect("the pull fails: ImagePullBackOff"));
+        let draft = Draft::new(
+            image.node,
+            format!("`{}` is no longer served", image.repository),
+            row[1],
+        );
+        out.report(
+            draft
+                .about(image.repository)
+                .effect("the pull fails: ImagePullBackOff"),
+        );
     }
 }

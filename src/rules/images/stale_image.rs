@@ -37,7 +37,8 @@ Where a release repackages an old image on purpose, set the CSV annotation `olms
     check: Check::Install(check),
 };
 
-const EFFECT: &str = "the old binary runs with this release's RBAC and CRDs, and fails wherever they no longer fit";
+const EFFECT: &str =
+    "the old binary runs with this release's RBAC and CRDs, and fails wherever they no longer fit";
 
 /// Its value is the version that it speaks for, so that a copy in the next release says nothing.
 const REPACKAGED: &str = "olmscan/repackaged-in";
@@ -48,30 +49,54 @@ fn check(cx: &Context, out: &mut Verdict) {
         out.skip(reason);
         None
     });
-    out.extend(draft.map(|draft| draft.intended_if(claim.exists() && claim.text() == cx.bundle.version_node.text())));
+    out.extend(draft.map(|draft| {
+        draft.intended_if(claim.exists() && claim.text() == cx.bundle.version_node.text())
+    }));
 }
 
 fn judge(cx: &Context) -> Result<Option<Draft>, &'static str> {
-    let Some(image) = cx.bundle.own_image() else { return Ok(None) };
-let version = cx.bundle.version.as_ref().ok_or("there is no semver version to compare with")?;
-let is_undecided = image.tag.is_none_or(|tag| !tag.has_version() || tag.names(version));
-if let Some(verdict) = super::registry_evidence::judge(cx, image, version).filter(|_| is_undecided) {
-    let draft = verdict.map(|draft| draft.related(cx.bundle.version_node, "the bundle's version").modes(cx.bundle.modes.clone()).effect(EFFECT));
-    return Ok(draft.or_else(|| left_behind(cx, image, version)));
-}
-let by_tag = image.tag.filter(|tag| tag.has_version() && !tag.is_floating()).map(|tag| by_tag(cx, image, tag, version));
-match (by_tag, earlier_release_running(cx, &image)) {
-    (Some(Ok(Some(draft))), _) => Ok(Some(draft)),
-    (_, Some(earlier)) => Ok(Some(by_digest(cx, image, earlier, version))),
-    (Some(Ok(None)), None) => Ok(left_behind(cx, image, version)),
-    (Some(Err(reason)), None) => Err(reason),
-    (None, None) if image.is_floating() => Ok(None),
-    (None, None) => Err("a digest or commit that no earlier bundle runs names no release"),
-}
+    let Some(image) = cx.bundle.own_image() else {
+        return Ok(None);
+    };
+    let version = cx
+        .bundle
+        .version
+        .as_ref()
+        .ok_or("there is no semver version to compare with")?;
+    let is_undecided = image
+        .tag
+        .is_none_or(|tag| !tag.has_version() || tag.names(version));
+    if let Some(verdict) =
+        super::registry_evidence::judge(cx, image, version).filter(|_| is_undecided)
+    {
+        let draft = verdict.map(|draft| {
+            draft
+                .related(cx.bundle.version_node, "the bundle's version")
+                .modes(cx.bundle.modes.clone())
+                .effect(EFFECT)
+        });
+        return Ok(draft.or_else(|| left_behind(cx, image, version)));
+    }
+    let by_tag = image
+        .tag
+        .filter(|tag| tag.has_version() && !tag.is_floating())
+        .map(|tag| by_tag(cx, image, tag, version));
+    match (by_tag, earlier_release_running(cx, &image)) {
+        (Some(Ok(Some(draft))), _) => Ok(Some(draft)),
+        (_, Some(earlier)) => Ok(Some(by_digest(cx, image, earlier, version))),
+        (Some(Ok(None)), None) => Ok(left_behind(cx, image, version)),
+        (Some(Err(reason)), None) => Err(reason),
+        (None, None) if image.is_floating() => Ok(None),
+        (None, None) => Err("a digest or commit that no earlier bundle runs names no release"),
+    }
 }
 
 fn stale(cx: &Context, image: Image, version: &Version) -> Draft {
-    let message = format!("version {version} runs the image `{}:{}`", image.name(), image.short());
+    let message = format!(
+        "version {version} runs the image `{}:{}`",
+        image.name(),
+        image.short()
+    );
     Draft::new(image.node, message, "run this release's image")
         .label("this is what runs")
         .related(cx.bundle.version_node, "the bundle's version")
@@ -85,90 +110,203 @@ fn image_line(reference: &str) -> String {
 
 /// The annotation, when it names this version in the repository of `image`.
 fn current_annotation<'a>(cx: &Context<'a>, image: &Image, version: &Version) -> Option<Image<'a>> {
-    let annotated = cx.bundle.annotated_image().filter(|annotated| annotated.shares_repository(image));
-    annotated.filter(|annotated| annotated.tag.is_some_and(|tag| tag.names(version) && !tag.is_floating()))
+    let annotated = cx
+        .bundle
+        .annotated_image()
+        .filter(|annotated| annotated.shares_repository(image));
+    annotated.filter(|annotated| {
+        annotated
+            .tag
+            .is_some_and(|tag| tag.names(version) && !tag.is_floating())
+    })
 }
 
-fn by_tag(cx: &Context, image: Image, tag: Tag, version: &Version) -> Result<Option<Draft>, &'static str> {
-    let Some(standing) = tag.standing(version).filter(|&standing| standing != Standing::Same) else { return Ok(None) };
-    let folder = cx.bundle.input.folder_name.as_deref().and_then(folder_version);
-    if let Some(folder) = folder.filter(|folder| numbers(folder) != numbers(version) && tag.names(folder)) {
-        let message = format!("the CSV says version {version}, but its folder and its image are {folder}");
-        let draft = Draft::new(cx.bundle.version_node, message, "correct the version, and the CSV's name with it");
-        let draft = draft.related(image.node, "the image agrees with the folder").yaml(format!("version: {folder}"));
-        return Ok(Some(draft.effect(format!("OLM takes this release for {version}, and orders upgrades by that"))));
+fn by_tag(
+    cx: &Context,
+    image: Image,
+    tag: Tag,
+    version: &Version,
+) -> Result<Option<Draft>, &'static str> {
+    let Some(standing) = tag
+        .standing(version)
+        .filter(|&standing| standing != Standing::Same)
+    else {
+        return Ok(None);
+    };
+    let folder = cx
+        .bundle
+        .input
+        .folder_name
+        .as_deref()
+        .and_then(folder_version);
+    if let Some(folder) =
+        folder.filter(|folder| numbers(folder) != numbers(version) && tag.names(folder))
+    {
+        let message =
+            format!("the CSV says version {version}, but its folder and its image are {folder}");
+        let draft = Draft::new(
+            cx.bundle.version_node,
+            message,
+            "correct the version, and the CSV's name with it",
+        );
+        let draft = draft
+            .related(image.node, "the image agrees with the folder")
+            .yaml(format!("version: {folder}"));
+        return Ok(Some(draft.effect(format!(
+            "OLM takes this release for {version}, and orders upgrades by that"
+        ))));
     }
-    if let Some(annotated) = current_annotation(cx, &image, version).filter(|_| standing.is_older()) {
-        let draft = stale(cx, image, version).related(annotated.node, "the annotation names this release");
-        return Ok(Some(draft.yaml(image_line(annotated.text())).fix_to(image.node, annotated.text())));
+    if let Some(annotated) = current_annotation(cx, &image, version).filter(|_| standing.is_older())
+    {
+        let draft =
+            stale(cx, image, version).related(annotated.node, "the annotation names this release");
+        return Ok(Some(
+            draft
+                .yaml(image_line(annotated.text()))
+                .fix_to(image.node, annotated.text()),
+        ));
     }
     if !standing.is_older() || !version.pre.is_empty() {
         return Err("the tag is ahead of the version, or the bundle is a preview");
     }
     let witness = tracking_witness(cx, &image);
     // By Helm's convention, `appVersion` is the tag of the chart's image.
-let tracks = witness.is_some() || cx.bundle.is_plain();
-if !tracks && standing == Standing::Behind {
+    let tracks = witness.is_some() || cx.bundle.is_plain();
+    if !tracks && standing == Standing::Behind {
         return Err("nothing shows that the image is numbered like the bundle");
     }
-    let severity = if !tracks || standing == Standing::PatchBehind { Note } else { Warning };
+    let severity = if !tracks || standing == Standing::PatchBehind {
+        Note
+    } else {
+        Warning
+    };
     let draft = stale(cx, image, version).severity(severity);
-    let draft = draft.maybe_related(witness.map(|image| image.node), "earlier bundles run their own version");
-    Ok(Some(draft.yaml(image_line(&format!("{}:{}", image.repository, tag.respelt(version))))))
+    let draft = draft.maybe_related(
+        witness.map(|image| image.node),
+        "earlier bundles run their own version",
+    );
+    Ok(Some(draft.yaml(image_line(&format!(
+        "{}:{}",
+        image.repository,
+        tag.respelt(version)
+    )))))
 }
 
 /// A recent image that matched its bundle, when most of the last three did. Packages change their scheme midway.
 fn tracking_witness<'a>(cx: &Context<'a>, image: &Image) -> Option<Image<'a>> {
-    let earlier = cx.predecessor.into_iter().chain(cx.lineage.before(cx.bundle)).unique_by(|bundle| bundle.name);
+    let earlier = cx
+        .predecessor
+        .into_iter()
+        .chain(cx.lineage.before(cx.bundle))
+        .unique_by(|bundle| bundle.name);
     let tagged = earlier.filter_map(|bundle| {
         let image = bundle.own_image()?;
         Some((image, image.tag?.standing(bundle.version.as_ref()?)?))
     });
     let recent = tagged.take(3).collect_vec();
-    let matching = recent.iter().filter(|(earlier, standing)| *standing == Standing::Same && earlier.repository == image.repository);
+    let matching = recent.iter().filter(|(earlier, standing)| {
+        *standing == Standing::Same && earlier.repository == image.repository
+    });
     let matching = matching.map(|(earlier, _)| *earlier).collect_vec();
-    matching.first().copied().filter(|_| matching.len() * 2 > recent.len())
+    matching
+        .first()
+        .copied()
+        .filter(|_| matching.len() * 2 > recent.len())
 }
 
 fn by_digest<'a>(cx: &Context<'a>, image: Image<'a>, earlier: &Bundle, version: &Version) -> Draft {
     let message = format!("version {version} runs the image of {}", earlier.release());
     let draft = Draft::new(image.node, message, "run this release's image")
         .label("this is what runs")
-        .maybe_related(earlier.own_image().map(|image| image.node), format!("{} runs the same", earlier.release()))
+        .maybe_related(
+            earlier.own_image().map(|image| image.node),
+            format!("{} runs the same", earlier.release()),
+        )
         .modes(cx.bundle.modes.iter().copied())
         .effect(EFFECT);
-    let Some(witness) = moved_on(cx, &image, earlier, version) else { return draft.severity(Note) };
+    let Some(witness) = moved_on(cx, &image, earlier, version) else {
+        return draft.severity(Note);
+    };
     // A patch release is sometimes the same image tagged again, so only a larger step is proof.
-    let is_large_step = earlier.version.as_ref().is_some_and(|old| numbers(old)[..2] != numbers(version)[..2]);
-    let is_proven = is_large_step && witness.digest.is_none() && current_annotation(cx, &image, version).is_some();
+    let is_large_step = earlier
+        .version
+        .as_ref()
+        .is_some_and(|old| numbers(old)[..2] != numbers(version)[..2]);
+    let is_proven = is_large_step
+        && witness.digest.is_none()
+        && current_annotation(cx, &image, version).is_some();
     let draft = draft.severity(if is_proven { Error } else { Warning });
     if witness.text() == image.text() {
         return draft.label("the tag has moved on, but the digest decides what runs");
     }
-    draft.related(witness.node, "this has moved on").yaml(image_line(witness.text())).fix_to(image.node, witness.text())
+    draft
+        .related(witness.node, "this has moved on")
+        .yaml(image_line(witness.text()))
+        .fix_to(image.node, witness.text())
 }
 
 /// Another mention of the operator's image that has changed since `earlier`, to something else than what runs.
-fn moved_on<'a>(cx: &Context<'a>, image: &Image<'a>, earlier: &Bundle, version: &Version) -> Option<Image<'a>> {
-    let before = earlier.annotated_image().into_iter().chain(earlier.related_images()).chain(earlier.own_image()).collect_vec();
-    let related = cx.bundle.related_images().filter(|other| other.shares_repository(image)).collect_vec();
+fn moved_on<'a>(
+    cx: &Context<'a>,
+    image: &Image<'a>,
+    earlier: &Bundle,
+    version: &Version,
+) -> Option<Image<'a>> {
+    let before = earlier
+        .annotated_image()
+        .into_iter()
+        .chain(earlier.related_images())
+        .chain(earlier.own_image())
+        .collect_vec();
+    let related = cx
+        .bundle
+        .related_images()
+        .filter(|other| other.shares_repository(image))
+        .collect_vec();
     // A list that still holds the running image holds the others for other reasons.
     let is_listed = related.iter().any(|other| other.is_same_build(image));
-    let mentions = cx.bundle.annotated_image().into_iter().chain(related.into_iter().filter(|_| !is_listed)).chain([*image]);
-    mentions.filter(|other| other.shares_repository(image)).find(|other| {
-        let names_other_build = other.pin().is_some() && other.pin() != image.pin() && other.digest.is_some() == image.digest.is_some();
-        let is_new = |tag: Tag| tag.names(version) && !earlier.version.as_ref().is_some_and(|old| tag.names(old));
-        other.tag.is_some_and(is_new) || names_other_build && !before.iter().any(|old| old.is_same_build(other))
-    })
+    let mentions = cx
+        .bundle
+        .annotated_image()
+        .into_iter()
+        .chain(related.into_iter().filter(|_| !is_listed))
+        .chain([*image]);
+    mentions
+        .filter(|other| other.shares_repository(image))
+        .find(|other| {
+            let names_other_build = other.pin().is_some()
+                && other.pin() != image.pin()
+                && other.digest.is_some() == image.digest.is_some();
+            let is_new = |tag: Tag| {
+                tag.names(version) && !earlier.version.as_ref().is_some_and(|old| tag.names(old))
+            };
+            other.tag.is_some_and(is_new)
+                || names_other_build && !before.iter().any(|old| old.is_same_build(other))
+        })
 }
 
 /// Other containers of the operator's repository that a version bump missed.
 fn left_behind(cx: &Context, image: Image, version: &Version) -> Option<Draft> {
     let is_behind = |other: &Image| {
-        let tags = other.tag.zip(image.tag).filter(|_| other.repository == image.repository);
-        tags.is_some_and(|(theirs, ours)| theirs.is_spelt_like(ours) && theirs.standing(version).is_some_and(Standing::is_older))
+        let tags = other
+            .tag
+            .zip(image.tag)
+            .filter(|_| other.repository == image.repository);
+        tags.is_some_and(|(theirs, ours)| {
+            theirs.is_spelt_like(ours) && theirs.standing(version).is_some_and(Standing::is_older)
+        })
     };
-    let other = cx.bundle.containers().map(|container| container.image).find(is_behind)?;
-    let draft = stale(cx, other, version).related(image.node, "this container runs the current release");
-    Some(draft.severity(Warning).yaml(image_line(image.text())).fix_to(other.node, image.text()))
+    let other = cx
+        .bundle
+        .containers()
+        .map(|container| container.image)
+        .find(is_behind)?;
+    let draft =
+        stale(cx, other, version).related(image.node, "this container runs the current release");
+    Some(
+        draft
+            .severity(Warning)
+            .yaml(image_line(image.text()))
+            .fix_to(other.node, image.text()),
+    )
 }

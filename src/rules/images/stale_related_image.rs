@@ -18,29 +18,60 @@ same list, since those are kept on purpose.",
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let Some(own) = cx.bundle.own_image() else { return };
+    let Some(own) = cx.bundle.own_image() else {
+        return;
+    };
     let env = cx.bundle.containers().flat_map(|container| container.env());
-    let env = env.map(|env| (env.get("name").text(), Image::read(env.get("value")))).collect_vec();
-    let related = cx.bundle.related_images().map(|image| ("relatedImages", image)).collect_vec();
+    let env = env
+        .map(|env| (env.get("name").text(), Image::read(env.get("value"))))
+        .collect_vec();
+    let related = cx
+        .bundle
+        .related_images()
+        .map(|image| ("relatedImages", image))
+        .collect_vec();
     for (mut mentions, effect) in [
-        (env, "what the operator starts from this value runs an old release"),
-        (related, "a mirror made from this list lacks the image that the deployment pulls"),
+        (
+            env,
+            "what the operator starts from this value runs an old release",
+        ),
+        (
+            related,
+            "a mirror made from this list lacks the image that the deployment pulls",
+        ),
     ] {
         mentions.retain(|(_, image)| image.repository == own.repository);
         if mentions.iter().any(|(_, image)| image.is_same_build(&own)) {
             continue;
         }
-        for (place, image) in mentions.into_iter().filter(|(_, image)| is_older(cx, image, &own)) {
-            let message = format!("`{place}` names `{}` of the operator's image, which runs as `{}`", image.short(), own.short());
-            let draft = Draft::new(image.node, message, "name the image that runs").yaml(scalar(own.text())).fix_to(image.node, own.text());
-            out.report(draft.about(place).related(own.node, "this is what runs").effect(effect).yields_to(&stale_image::RULE));
+        for (place, image) in mentions
+            .into_iter()
+            .filter(|(_, image)| is_older(cx, image, &own))
+        {
+            let message = format!(
+                "`{place}` names `{}` of the operator's image, which runs as `{}`",
+                image.short(),
+                own.short()
+            );
+            let draft = Draft::new(image.node, message, "name the image that runs")
+                .yaml(scalar(own.text()))
+                .fix_to(image.node, own.text());
+            out.report(
+                draft
+                    .about(place)
+                    .related(own.node, "this is what runs")
+                    .effect(effect)
+                    .yields_to(&stale_image::RULE),
+            );
         }
     }
 }
 
 fn is_older(cx: &Context, image: &Image, own: &Image) -> bool {
     match image.tag.zip(own.tag) {
-        Some((tag, running)) if tag.has_version() => tag.is_spelt_like(running) && tag.compare(running) == Some(Ordering::Less),
+        Some((tag, running)) if tag.has_version() => {
+            tag.is_spelt_like(running) && tag.compare(running) == Some(Ordering::Less)
+        }
         _ => earlier_release_running(cx, image).is_some(),
     }
 }

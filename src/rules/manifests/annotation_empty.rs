@@ -10,10 +10,15 @@ The bundle validators refuse an empty list of channels, and an empty default cha
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for (name, help) in [("channels.v1", "name a channel"), ("channel.default.v1", "name a channel, or remove the line")] {
+    for (name, help) in [
+        ("channels.v1", "name a channel"),
+        ("channel.default.v1", "name a channel, or remove the line"),
+    ] {
         let node = cx.bundle.bundle_annotation(name);
         if node.exists() && node.text().trim().is_empty() {
-            out.report(Draft::new(node, format!("the annotation `{name}` is empty"), help).about(name));
+            out.report(
+                Draft::new(node, format!("the annotation `{name}` is empty"), help).about(name),
+            );
         }
     }
 }

@@ -17,7 +17,11 @@ fn check(cx: &Context, out: &mut Verdict) {
         return;
     }
     if !bundle.annotations.exists() {
-        let draft = Draft::new(input.whole.start(), "the bundle has no annotations", "add `metadata/annotations.yaml`");
+        let draft = Draft::new(
+            input.whole.start(),
+            "the bundle has no annotations",
+            "add `metadata/annotations.yaml`",
+        );
         return out.report(draft.effect("it cannot be added to a catalog"));
     }
     for (name, value, severity) in [
@@ -27,13 +31,23 @@ fn check(cx: &Context, out: &mut Verdict) {
         ("manifests.v1", "manifests/", Warning),
         ("metadata.v1", "metadata/", Warning),
     ] {
-        let (node, key) = (bundle.bundle_annotation(name), format!("{}{name}", Bundle::ANNOTATION_PREFIX));
+        let (node, key) = (
+            bundle.bundle_annotation(name),
+            format!("{}{name}", Bundle::ANNOTATION_PREFIX),
+        );
         let message = match node.text() {
             _ if !node.exists() => format!("the annotation `{key}` is absent"),
             "" if name == "package.v1" => "the package annotation is empty".to_owned(),
-            other if name == "mediatype.v1" && other != value => format!("the media type is `{other}`, but the bundle has a CSV"),
+            other if name == "mediatype.v1" && other != value => {
+                format!("the media type is `{other}`, but the bundle has a CSV")
+            }
             _ => continue,
         };
-        out.report(Draft::new(node, message, "set it").yaml(format!("{key}: {}", scalar(value))).about(name).severity(severity));
+        out.report(
+            Draft::new(node, message, "set it")
+                .yaml(format!("{key}: {}", scalar(value)))
+                .about(name)
+                .severity(severity),
+        );
     }
 }

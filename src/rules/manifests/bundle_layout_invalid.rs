@@ -16,23 +16,58 @@ YAML file that holds no object, where `operator-sdk` refuses the bundle, so thos
 fn check(cx: &Context, out: &mut Verdict) {
     let input = cx.bundle.input;
     if input.form == Form::Flat {
-        let draft = Draft::new(input.whole.start(), "the bundle has no `manifests/` folder", "move the CSV and its CRDs into `manifests/`");
-        return out.report(draft.severity(Warning).effect("it cannot be built into a bundle image"));
+        let draft = Draft::new(
+            input.whole.start(),
+            "the bundle has no `manifests/` folder",
+            "move the CSV and its CRDs into `manifests/`",
+        );
+        return out.report(
+            draft
+                .severity(Warning)
+                .effect("it cannot be built into a bundle image"),
+        );
     }
     if input.form != Form::Bundle {
         return;
     }
-    for second in cx.bundle.objects.iter().filter(|object| object.kind == Object::CSV) {
-        let draft = Draft::new(second.node.get("kind"), format!("the bundle has a second CSV, `{}`", second.name), "remove one");
-        out.report(draft.related(cx.bundle.csv.get("kind"), "this one counts").about(second.name));
+    for second in cx
+        .bundle
+        .objects
+        .iter()
+        .filter(|object| object.kind == Object::CSV)
+    {
+        let draft = Draft::new(
+            second.node.get("kind"),
+            format!("the bundle has a second CSV, `{}`", second.name),
+            "remove one",
+        );
+        out.report(
+            draft
+                .related(cx.bundle.csv.get("kind"), "this one counts")
+                .about(second.name),
+        );
     }
     let is_object = |root: Node| root.get("kind").exists() || root.get("apiVersion").exists();
     let empty = input.manifests.iter().filter(|file| {
-        Input::is_manifest_name(file.name()) && file.problem().is_none() && !file.documents().any(is_object)
+        Input::is_manifest_name(file.name())
+            && file.problem().is_none()
+            && !file.documents().any(is_object)
     });
-    let strays = input.strays.iter().map(|name| (input.whole.start(), name.as_str()));
+    let strays = input
+        .strays
+        .iter()
+        .map(|name| (input.whole.start(), name.as_str()));
     for (at, name) in strays.chain(empty.map(|file| (file.start(), file.name()))) {
-        let draft = Draft::new(at, format!("`manifests/{name}` is not a Kubernetes object"), "remove it");
-        out.report(draft.about(name).severity(if name.starts_with('.') { Note } else { Warning }).effect("opm steps over it, and operator-sdk refuses the bundle"));
+        let draft = Draft::new(
+            at,
+            format!("`manifests/{name}` is not a Kubernetes object"),
+            "remove it",
+        );
+        out.report(
+            draft
+                .about(name)
+                .severity(if name.starts_with('.') { Note } else { Warning })
+                .effect("opm steps over it, and operator-sdk refuses the bundle"),
+        );
     }
 }

@@ -11,5 +11,9 @@ See `bundle-too-large`. CRD descriptions are usually the bulk of it.",
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    out.extend(cx.size_near_limit().filter(|&size| size <= size::LIMIT).map(|size| super::describe_size(cx, size)));
+    out.extend(
+        cx.size_near_limit()
+            .filter(|&size| size <= size::LIMIT)
+            .map(|size| super::describe_size(cx, size)),
+    );
 }

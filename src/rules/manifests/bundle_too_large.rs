@@ -12,6 +12,9 @@ OLM unpacks a bundle into one ConfigMap, with each manifest gzipped and then bas
 
 fn check(cx: &Context, out: &mut Verdict) {
     if let Some(size) = cx.size_near_limit().filter(|&size| size > size::LIMIT) {
-        out.report(super::describe_size(cx, size).effect("the bundle cannot be unpacked, and the install never starts"));
+        out.report(
+            super::describe_size(cx, size)
+                .effect("the bundle cannot be unpacked, and the install never starts"),
+        );
     }
 }

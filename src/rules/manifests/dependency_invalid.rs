@@ -1,6 +1,6 @@
 use crate::model::properties;
-use crate::yaml::{File, Kind};
 use crate::rules::prelude::*;
+use crate::yaml::{File, Kind};
 
 pub const RULE: Rule = Rule {
     id: "dependency-invalid",
@@ -14,18 +14,36 @@ that the type requires, and version ranges. A CEL rule must be present; it is no
 
 fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
-    let dependencies = bundle.metadata_list("dependencies").items().filter_map(properties::dependency_fault);
-    let listed = bundle.metadata_list("properties").items().filter_map(properties::property_fault);
+    let dependencies = bundle
+        .metadata_list("dependencies")
+        .items()
+        .filter_map(properties::dependency_fault);
+    let listed = bundle
+        .metadata_list("properties")
+        .items()
+        .filter_map(properties::property_fault);
     let annotation = bundle.csv_annotation("olm.properties");
     let embedded = File::new(String::new(), annotation.text().as_bytes());
     let annotated = match embedded.documents().next() {
         _ if annotation.text().is_empty() => None,
-        Some(list) if list.kind() == Kind::List && serde_json::from_str::<serde::de::IgnoredAny>(annotation.text()).is_ok() => {
-            list.items().find_map(properties::property_fault).map(|(_, problem)| problem)
+        Some(list)
+            if list.kind() == Kind::List
+                && serde_json::from_str::<serde::de::IgnoredAny>(annotation.text()).is_ok() =>
+        {
+            list.items()
+                .find_map(properties::property_fault)
+                .map(|(_, problem)| problem)
         }
         _ => Some("`olm.properties` is not a JSON list".to_owned()),
     };
-    for (at, problem) in dependencies.chain(listed).chain(annotated.map(|problem| (annotation, problem))) {
-        out.report(Draft::new(at, &problem, "correct the entry").about(problem).effect("opm refuses the bundle, or OLM cannot resolve it"));
+    for (at, problem) in dependencies
+        .chain(listed)
+        .chain(annotated.map(|problem| (annotation, problem)))
+    {
+        out.report(
+            Draft::new(at, &problem, "correct the entry")
+                .about(problem)
+                .effect("opm refuses the bundle, or OLM cannot resolve it"),
+        );
     }
 }

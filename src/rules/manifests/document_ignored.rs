@@ -12,18 +12,45 @@ first `---` makes that first document empty, so the object below is lost too.",
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for file in cx.bundle.input.manifests.iter().filter(|_| cx.bundle.input.form != Form::Manifests) {
-        for (at, object) in file.documents().enumerate().filter_map(|(at, root)| Some((at, Object::read(root)?))) {
+    for file in cx
+        .bundle
+        .input
+        .manifests
+        .iter()
+        .filter(|_| cx.bundle.input.form != Form::Manifests)
+    {
+        for (at, object) in file
+            .documents()
+            .enumerate()
+            .filter_map(|(at, root)| Some((at, Object::read(root)?)))
+        {
             let lead = file.text()[..object.node.extent().start].lines();
             let (cause, help) = match at {
-                0 if lead.skip_while(|line| !line.trim_start().starts_with('#')).any(|line| line.starts_with("---")) => {
-                    ("a comment above `---` makes the first document empty", "move the comment below the `---`")
+                0 if lead
+                    .skip_while(|line| !line.trim_start().starts_with('#'))
+                    .any(|line| line.starts_with("---")) =>
+                {
+                    (
+                        "a comment above `---` makes the first document empty",
+                        "move the comment below the `---`",
+                    )
                 }
                 0 => continue,
-                _ => ("it is not the first document", "put it in a file of its own"),
+                _ => (
+                    "it is not the first document",
+                    "put it in a file of its own",
+                ),
             };
-            let draft = Draft::new(object.node.get("kind"), format!("OLM does not read {object}: {cause}"), help);
-            out.report(draft.about(object.to_string()).effect("the object is not installed"));
+            let draft = Draft::new(
+                object.node.get("kind"),
+                format!("OLM does not read {object}: {cause}"),
+                help,
+            );
+            out.report(
+                draft
+                    .about(object.to_string())
+                    .effect("the object is not installed"),
+            );
         }
     }
 }

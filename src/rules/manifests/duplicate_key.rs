@@ -10,13 +10,29 @@ The last value wins and the other is silently lost. It is a note when both value
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for file in cx.bundle.input.manifests.iter().chain(&cx.bundle.input.metadata).filter(|file| file.problem().is_none()) {
+    for file in cx
+        .bundle
+        .input
+        .manifests
+        .iter()
+        .chain(&cx.bundle.input.metadata)
+        .filter(|file| file.problem().is_none())
+    {
         for repeat in file.repeats() {
-            let [lost, kept] = [&repeat.lost, &repeat.kept].map(|range| file.span(range.start, range.end));
-            let draft = Draft::new(lost, format!("`{}` is set twice", kept.text()), "remove one, or merge the two")
-                .label("this value is lost")
-                .related(kept, "this one wins");
-            out.report(draft.about(kept.text()).severity(if repeat.is_same_value { Note } else { Warning }));
+            let [lost, kept] =
+                [&repeat.lost, &repeat.kept].map(|range| file.span(range.start, range.end));
+            let draft = Draft::new(
+                lost,
+                format!("`{}` is set twice", kept.text()),
+                "remove one, or merge the two",
+            )
+            .label("this value is lost")
+            .related(kept, "this one wins");
+            out.report(draft.about(kept.text()).severity(if repeat.is_same_value {
+                Note
+            } else {
+                Warning
+            }));
         }
     }
 }

@@ -1,5 +1,5 @@
-use crate::model::{Bundle, Form};
 use crate::model::claims::OPENSHIFT_VERSIONS;
+use crate::model::{Bundle, Form};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -14,17 +14,39 @@ in another channel or OpenShift release than was meant. A label that is absent i
 
 fn check(cx: &Context, out: &mut Verdict) {
     let input = cx.bundle.input;
-let Some(labels) = &input.labels else {
-    if input.form == Form::Bundle && input.folder_name.is_none() {
-        out.skip("the labels of a catalog's bundle images are read only with --inspect-images");
-    }
-    return;
-};
-let parts = |text: &str| text.split(',').map(|part| part.trim().trim_matches(['/', '"']).to_owned()).sorted().collect_vec();
-    for (key, value) in cx.bundle.annotations.entries().filter(|(key, _)| key.starts_with(Bundle::ANNOTATION_PREFIX) || *key == OPENSHIFT_VERSIONS) {
-        if let Some(label) = labels.get(key).filter(|label| parts(label) != parts(value.text())) {
-            let message = format!("`{key}` is `{}` here, and `{label}` in the image's labels", value.text());
-            out.report(Draft::new(value, message, "make the Dockerfile's LABEL and this line agree").about(key));
+    let Some(labels) = &input.labels else {
+        if input.form == Form::Bundle && input.folder_name.is_none() {
+            out.skip("the labels of a catalog's bundle images are read only with --inspect-images");
+        }
+        return;
+    };
+    let parts = |text: &str| {
+        text.split(',')
+            .map(|part| part.trim().trim_matches(['/', '"']).to_owned())
+            .sorted()
+            .collect_vec()
+    };
+    for (key, value) in
+        cx.bundle.annotations.entries().filter(|(key, _)| {
+            key.starts_with(Bundle::ANNOTATION_PREFIX) || *key == OPENSHIFT_VERSIONS
+        })
+    {
+        if let Some(label) = labels
+            .get(key)
+            .filter(|label| parts(label) != parts(value.text()))
+        {
+            let message = format!(
+                "`{key}` is `{}` here, and `{label}` in the image's labels",
+                value.text()
+            );
+            out.report(
+                Draft::new(
+                    value,
+                    message,
+                    "make the Dockerfile's LABEL and this line agree",
+                )
+                .about(key),
+            );
         }
     }
 }

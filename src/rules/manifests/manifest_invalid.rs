@@ -1,4 +1,5 @@
-use crate::model::Input; use crate::model::csv_schema::Flaw;
+use crate::model::Input;
+use crate::model::csv_schema::Flaw;
 use crate::rules::prelude::*;
 use crate::yaml::Kind;
 
@@ -16,29 +17,80 @@ Files with other endings that hold no Kubernetes object are strays, and are step
 
 fn check(cx: &Context, out: &mut Verdict) {
     let input = cx.bundle.input;
-    for (file, problem) in input.broken_files().filter_map(|file| Some((file, file.problem()?))) {
+    for (file, problem) in input
+        .broken_files()
+        .filter_map(|file| Some((file, file.problem()?)))
+    {
         let message = format!("`{}` cannot be read: {}", file.name(), problem.cause);
-        let draft = Draft::new(file.span(problem.offset, problem.offset + 1), message, "correct the file");
-        out.report(draft.about(file.name()).effect("OLM's tools refuse the bundle, or leave the file out"));
+        let draft = Draft::new(
+            file.span(problem.offset, problem.offset + 1),
+            message,
+            "correct the file",
+        );
+        out.report(
+            draft
+                .about(file.name())
+                .effect("OLM's tools refuse the bundle, or leave the file out"),
+        );
     }
-    for file in input.manifests.iter().filter(|file| Input::is_manifest_name(file.name())) {
-        let is_kindless = |root: &Node| root.get("kind").text().is_empty() && root.get("apiVersion").exists() && root.get("metadata").exists();
+    for file in input
+        .manifests
+        .iter()
+        .filter(|file| Input::is_manifest_name(file.name()))
+    {
+        let is_kindless = |root: &Node| {
+            root.get("kind").text().is_empty()
+                && root.get("apiVersion").exists()
+                && root.get("metadata").exists()
+        };
         for root in file.documents().filter(is_kindless) {
-            let draft = Draft::new(root.get("apiVersion"), format!("an object in `{}` has no `kind`", file.name()), "add its `kind`");
-            out.report(draft.about(file.name()).effect("the object is not installed"));
+            let draft = Draft::new(
+                root.get("apiVersion"),
+                format!("an object in `{}` has no `kind`", file.name()),
+                "add its `kind`",
+            );
+            out.report(
+                draft
+                    .about(file.name())
+                    .effect("the object is not installed"),
+            );
         }
     }
     if !cx.bundle.csv.exists() && !cx.bundle.is_plain() && input.broken_files().next().is_none() {
-        let draft = Draft::new(input.whole.start(), "the bundle has no ClusterServiceVersion", "put the CSV in `manifests/`");
+        let draft = Draft::new(
+            input.whole.start(),
+            "the bundle has no ClusterServiceVersion",
+            "put the CSV in `manifests/`",
+        );
         out.report(draft.effect("no csv in bundle"));
     }
-    for wrong in cx.mismatches() { let Flaw::WrongType(expected) = wrong.flaw else { continue };
-        let message = format!("`{}` must be {}, and is {}", wrong.field, expected.describe(), wrong.node.kind().describe());
-        let draft = match (expected, wrong.node.kind()) {
-            (Kind::String, Kind::Bool | Kind::Number) => Draft::new(wrong.node, message, "quote it").yaml(scalar(wrong.node.text())),
-            (Kind::Bool | Kind::Number, Kind::String) => Draft::new(wrong.node, message, "write the value without quotes"),
-            _ => Draft::new(wrong.node, message, format!("make it {}", expected.describe())),
+    for wrong in cx.mismatches() {
+        let Flaw::WrongType(expected) = wrong.flaw else {
+            continue;
         };
-        out.report(draft.about(wrong.field).effect("OLM cannot unmarshal the CSV, and the install fails"));
+        let message = format!(
+            "`{}` must be {}, and is {}",
+            wrong.field,
+            expected.describe(),
+            wrong.node.kind().describe()
+        );
+        let draft = match (expected, wrong.node.kind()) {
+            (Kind::String, Kind::Bool | Kind::Number) => {
+                Draft::new(wrong.node, message, "quote it").yaml(scalar(wrong.node.text()))
+            }
+            (Kind::Bool | Kind::Number, Kind::String) => {
+                Draft::new(wrong.node, message, "write the value without quotes")
+            }
+            _ => Draft::new(
+                wrong.node,
+                message,
+                format!("make it {}", expected.describe()),
+            ),
+        };
+        out.report(
+            draft
+                .about(wrong.field)
+                .effect("OLM cannot unmarshal the CSV, and the install fails"),
+        );
     }
 }

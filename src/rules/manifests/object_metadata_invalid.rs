@@ -11,14 +11,32 @@ A namespace on a shipped object is a warning: OLM overrides it, but `operator-sd
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for object in cx.bundle.objects.iter().filter(|object| !["CustomResourceDefinition", Object::CSV].contains(&object.kind)) {
+    for object in cx
+        .bundle
+        .objects
+        .iter()
+        .filter(|object| !["CustomResourceDefinition", Object::CSV].contains(&object.kind))
+    {
         if object.namespace().non_empty().is_some() {
-            let draft = Draft::new(object.namespace(), format!("{object} has a namespace"), "remove it");
-            out.report(draft.about(object.to_string()).severity(Warning).effect("OLM overrides it, and operator-sdk refuses the bundle"));
+            let draft = Draft::new(
+                object.namespace(),
+                format!("{object} has a namespace"),
+                "remove it",
+            );
+            out.report(
+                draft
+                    .about(object.to_string())
+                    .severity(Warning)
+                    .effect("OLM overrides it, and operator-sdk refuses the bundle"),
+            );
         }
         for (at, problem) in object.metadata_faults() {
             let draft = Draft::new(at, format!("{object} {problem}"), "correct its metadata");
-            out.report(draft.about(object.to_string()).effect("the API server refuses the object, and the InstallPlan fails"));
+            out.report(
+                draft
+                    .about(object.to_string())
+                    .effect("the API server refuses the object, and the InstallPlan fails"),
+            );
         }
     }
 }

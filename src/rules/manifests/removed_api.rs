@@ -1,8 +1,8 @@
-use std::collections::BTreeMap;
 use crate::model::claims::OpenShiftRange;
 use crate::model::resources::{self, Resource};
 use crate::model::{Object, Release};
 use crate::rules::prelude::*;
+use std::collections::BTreeMap;
 
 pub const RULE: Rule = Rule {
     id: "removed-api",
@@ -32,65 +32,151 @@ struct Reach<'a> {
 fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
     let mut uses: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    let shipped = bundle.objects.iter().map(|object| (object.node.get("apiVersion"), object.kind, true));
-    let descriptions = ["owned", "required"].into_iter().flat_map(|list| bundle.spec("customresourcedefinitions").get(list).items());
-    let described = descriptions.flat_map(|crd| crd.get("resources").items()).map(|made| (made.get("version"), made.get("kind").text(), false));
+    let shipped = bundle
+        .objects
+        .iter()
+        .map(|object| (object.node.get("apiVersion"), object.kind, true));
+    let descriptions = ["owned", "required"]
+        .into_iter()
+        .flat_map(|list| bundle.spec("customresourcedefinitions").get(list).items());
+    let described = descriptions
+        .flat_map(|crd| crd.get("resources").items())
+        .map(|made| (made.get("version"), made.get("kind").text(), false));
     for (node, kind, is_shipped) in shipped.chain(described) {
         let (group, version) = Object::split_api_version(node.text());
-        let known = resources::in_group(group).iter().find(|known| known.version == version && known.kind == kind && known.is_kubernetes);
+        let known = resources::in_group(group)
+            .iter()
+            .find(|known| known.version == version && known.kind == kind && known.is_kubernetes);
         if let Some((known, removed)) = known.and_then(|known| Some((*known, known.removed?))) {
-            uses.entry((!is_shipped, node.text(), kind, removed)).or_default().push((node, known));
+            uses.entry((!is_shipped, node.text(), kind, removed))
+                .or_default()
+                .push((node, known));
         }
     }
     for ((is_described, _, _, removed), nodes) in uses {
-        let Some(reach) = reach(cx, removed) else { continue };
-        let severity = if is_described { Note } else if reach.is_stated { Error } else { Warning };
-        out.report(describe(&nodes, removed).severity(severity).maybe_related(reach.claim, "this claims such a release"));
+        let Some(reach) = reach(cx, removed) else {
+            continue;
+        };
+        let severity = if is_described {
+            Note
+        } else if reach.is_stated {
+            Error
+        } else {
+            Warning
+        };
+        out.report(
+            describe(&nodes, removed)
+                .severity(severity)
+                .maybe_related(reach.claim, "this claims such a release"),
+        );
     }
-    let granted = bundle.written_rules().flat_map(|rule| itertools::iproduct!(&rule.groups, &rule.resources).map(move |pair| (rule, pair)));
-    let gone = granted.filter_map(|(rule, (group, resource))| Some((rule.locate("resources", resource)?, *resource, gone_everywhere(group, resource)?)));
-    for (at, resource, removed) in gone.unique_by(|(_, resource, _)| *resource).filter(|&(.., removed)| reach(cx, removed).is_some()) {
-        let message = format!("a rule names {resource}, which Kubernetes {removed} removed altogether");
-        out.report(Draft::new(at, message, "remove the rule once the operator no longer uses it").about(resource).severity(Note));
+    let granted = bundle.written_rules().flat_map(|rule| {
+        itertools::iproduct!(&rule.groups, &rule.resources).map(move |pair| (rule, pair))
+    });
+    let gone = granted.filter_map(|(rule, (group, resource))| {
+        Some((
+            rule.locate("resources", resource)?,
+            *resource,
+            gone_everywhere(group, resource)?,
+        ))
+    });
+    for (at, resource, removed) in gone
+        .unique_by(|(_, resource, _)| *resource)
+        .filter(|&(.., removed)| reach(cx, removed).is_some())
+    {
+        let message =
+            format!("a rule names {resource}, which Kubernetes {removed} removed altogether");
+        out.report(
+            Draft::new(
+                at,
+                message,
+                "remove the rule once the operator no longer uses it",
+            )
+            .about(resource)
+            .severity(Note),
+        );
     }
 }
 
 /// A resource that only moved to another group, as deployments did, is not gone.
 fn gone_everywhere(group: &str, resource: &str) -> Option<Release> {
     resources::gone_since(group, resource)?;
-    let versions = resources::named(resources::without_subresource(resource)).iter().filter(|known| known.is_kubernetes);
-    versions.map(|known| known.removed).collect::<Option<Vec<_>>>()?.into_iter().max()
+    let versions = resources::named(resources::without_subresource(resource))
+        .iter()
+        .filter(|known| known.is_kubernetes);
+    versions
+        .map(|known| known.removed)
+        .collect::<Option<Vec<_>>>()?
+        .into_iter()
+        .max()
 }
 
 /// `None` when every release that counts is older than `removed`.
 fn reach<'a>(cx: &Context<'a>, removed: Release) -> Option<Reach<'a>> {
     let (bundle, cluster) = (cx.bundle, cx.settings.cluster);
-    if let Some(asked) = cluster.kubernetes.max(cluster.openshift.map(Release::kubernetes)) {
-        return (asked >= removed).then_some(Reach { claim: None, is_stated: true });
+    if let Some(asked) = cluster
+        .kubernetes
+        .max(cluster.openshift.map(Release::kubernetes))
+    {
+        return (asked >= removed).then_some(Reach {
+            claim: None,
+            is_stated: true,
+        });
     }
-    if bundle.min_kubernetes().is_some_and(|least| least >= removed) {
-        return Some(Reach { claim: Some(bundle.spec("minKubeVersion")), is_stated: true });
+    if bundle
+        .min_kubernetes()
+        .is_some_and(|least| least >= removed)
+    {
+        return Some(Reach {
+            claim: Some(bundle.spec("minKubeVersion")),
+            is_stated: true,
+        });
     }
     let range = OpenShiftRange::parse(bundle.openshift_versions().text());
-    let caps = bundle.max_openshift().into_iter().filter_map(|(text, node)| Some((Release::parse(&text)?, node)));
-    let last = range.and_then(|range| range.to).map(|to| (to, bundle.openshift_versions())).into_iter().chain(caps).min_by_key(|(last, _)| *last);
+    let caps = bundle
+        .max_openshift()
+        .into_iter()
+        .filter_map(|(text, node)| Some((Release::parse(&text)?, node)));
+    let last = range
+        .and_then(|range| range.to)
+        .map(|to| (to, bundle.openshift_versions()))
+        .into_iter()
+        .chain(caps)
+        .min_by_key(|(last, _)| *last);
     let starts_after = range.is_some_and(|range| range.from.kubernetes() >= removed);
     if !starts_after && last.is_some_and(|(last, _)| last.kubernetes() < removed) {
         return None;
     }
-    let claim = range.map(|_| bundle.openshift_versions()).or(last.map(|(_, node)| node));
-    Some(Reach { claim, is_stated: claim.is_some() })
+    let claim = range
+        .map(|_| bundle.openshift_versions())
+        .or(last.map(|(_, node)| node));
+    Some(Reach {
+        claim,
+        is_stated: claim.is_some(),
+    })
 }
 
 fn describe(nodes: &[(Node, &Resource)], removed: Release) -> Draft {
     let (at, known) = nodes[0];
     let (api, kind) = (at.text(), known.kind);
-    let others = if nodes.len() > 1 { format!(", here and in {} more", nodes.len() - 1) } else { String::new() };
+    let others = if nodes.len() > 1 {
+        format!(", here and in {} more", nodes.len() - 1)
+    } else {
+        String::new()
+    };
     let help = match known.replacement {
         "" => format!("remove it, or claim only releases before Kubernetes {removed}"),
-        replacement => format!("move to {replacement}, or claim only releases before Kubernetes {removed}"),
+        replacement => {
+            format!("move to {replacement}, or claim only releases before Kubernetes {removed}")
+        }
     };
-    Draft::new(at, format!("Kubernetes {removed} removed the {kind} of {api}{others}"), help)
-        .about(format!("{api} {kind}"))
-        .effect(format!("no matches for kind \"{kind}\" in version \"{api}\""))
+    Draft::new(
+        at,
+        format!("Kubernetes {removed} removed the {kind} of {api}{others}"),
+        help,
+    )
+    .about(format!("{api} {kind}"))
+    .effect(format!(
+        "no matches for kind \"{kind}\" in version \"{api}\""
+    ))
 }

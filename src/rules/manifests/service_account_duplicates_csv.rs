@@ -12,11 +12,40 @@ accepts the bundle, so this is a warning.",
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for object in cx.bundle.objects.iter().filter(|object| object.kind == Subject::ACCOUNT) {
-        let Some(workload) = cx.bundle.workloads.iter().find(|workload| workload.pod.get("serviceAccountName").text() == object.name) else { continue };
-        let is_created = cx.bundle.permissions.iter().any(|permission| permission.account.text() == object.name);
-        let help = if is_created { "remove the manifest" } else { "give the account an entry in `permissions`, and remove the manifest" };
-        let draft = Draft::new(object.node.at("metadata.name"), format!("{object} is shipped and also named in the CSV"), help);
-        out.report(draft.related(workload.account_node(), "named here").about(object.name).effect("operator-sdk refuses the bundle"));
+    for object in cx
+        .bundle
+        .objects
+        .iter()
+        .filter(|object| object.kind == Subject::ACCOUNT)
+    {
+        let Some(workload) = cx
+            .bundle
+            .workloads
+            .iter()
+            .find(|workload| workload.pod.get("serviceAccountName").text() == object.name)
+        else {
+            continue;
+        };
+        let is_created = cx
+            .bundle
+            .permissions
+            .iter()
+            .any(|permission| permission.account.text() == object.name);
+        let help = if is_created {
+            "remove the manifest"
+        } else {
+            "give the account an entry in `permissions`, and remove the manifest"
+        };
+        let draft = Draft::new(
+            object.node.at("metadata.name"),
+            format!("{object} is shipped and also named in the CSV"),
+            help,
+        );
+        out.report(
+            draft
+                .related(workload.account_node(), "named here")
+                .about(object.name)
+                .effect("operator-sdk refuses the bundle"),
+        );
     }
 }

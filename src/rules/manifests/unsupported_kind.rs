@@ -12,9 +12,21 @@ console. Any other fails the whole InstallPlan.",
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let objects = cx.bundle.objects.iter().filter(|_| cx.bundle.input.form == Form::Bundle);
+    let objects = cx
+        .bundle
+        .objects
+        .iter()
+        .filter(|_| cx.bundle.input.form == Form::Bundle);
     for object in objects.filter(|object| !object.may_ship_in_bundle()) {
-        let draft = Draft::new(object.node.get("kind"), format!("OLM cannot install {object}"), "remove it, and let the operator create it");
-        out.report(draft.about(object.to_string()).effect("the InstallPlan fails: unknown kind"));
+        let draft = Draft::new(
+            object.node.get("kind"),
+            format!("OLM cannot install {object}"),
+            "remove it, and let the operator create it",
+        );
+        out.report(
+            draft
+                .about(object.to_string())
+                .effect("the InstallPlan fails: unknown kind"),
+        );
     }
 }

@@ -12,10 +12,17 @@ pub const RULE: Rule = Rule {
 fn check(cx: &Context, out: &mut Verdict) {
     for (workflow, page) in [("remote", "pricing"), ("support", "support")] {
         let key = format!("marketplace.openshift.io/{workflow}-workflow");
-        let url = format!("https://marketplace.redhat.com/en-us/operators/{}/{page}?utm_source=openshift_console", cx.bundle.package);
+        let url = format!(
+            "https://marketplace.redhat.com/en-us/operators/{}/{page}?utm_source=openshift_console",
+            cx.bundle.package
+        );
         let node = cx.bundle.csv_annotation(&key);
         if node.text() != url {
-            out.report(Draft::new(node, format!("`{key}` is absent or wrong"), "set it").yaml(format!("{key}: {}", scalar(&url))).about(workflow));
+            out.report(
+                Draft::new(node, format!("`{key}` is absent or wrong"), "set it")
+                    .yaml(format!("{key}: {}", scalar(&url)))
+                    .about(workflow),
+            );
         }
     }
 }

@@ -1,1 +1,10 @@
-family!("The marketplace" in Marketplace: marketplace_annotation_invalid);
+pub(super) mod marketplace_annotation_invalid;
+
+use super::Family;
+use crate::model::Profile;
+
+pub const FAMILY: Family = Family {
+    title: "The marketplace",
+    profiles: &[Profile::Marketplace],
+    rules: &[&marketplace_annotation_invalid::RULE],
+};

@@ -13,8 +13,14 @@ A marker that does not parse, or that names resources and no `groups`, is report
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for lost in cx.settings.needs.iter().flat_map(|needs| &needs.lost_markers) {
-        let draft = Draft::new(lost.place.span(), &lost.problem, lost.cure).about(lost.place.span().text());
+    for lost in cx
+        .settings
+        .needs
+        .iter()
+        .flat_map(|needs| &needs.lost_markers)
+    {
+        let draft =
+            Draft::new(lost.place.span(), &lost.problem, lost.cure).about(lost.place.span().text());
         out.report(draft.effect("the generated role lacks this rule"));
     }
 }

@@ -1,1 +1,18 @@
-family!("OLM v1" in OlmV1: v1_install_mode, v1_feature_unsupported, v1_webhook_unsupported, v1_crd_upgrade_unsafe);
+pub(super) mod v1_crd_upgrade_unsafe;
+pub(super) mod v1_feature_unsupported;
+pub(super) mod v1_install_mode;
+pub(super) mod v1_webhook_unsupported;
+
+use super::Family;
+use crate::model::Profile;
+
+pub const FAMILY: Family = Family {
+    title: "OLM v1",
+    profiles: &[Profile::OlmV1],
+    rules: &[
+        &v1_install_mode::RULE,
+        &v1_feature_unsupported::RULE,
+        &v1_webhook_unsupported::RULE,
+        &v1_crd_upgrade_unsafe::RULE,
+    ],
+};

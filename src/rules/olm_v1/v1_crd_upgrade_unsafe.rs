@@ -1,6 +1,6 @@
 use crate::model::schema::Break;
-use crate::rules::upgrades::schema_findings;
 use crate::rules::prelude::*;
+use crate::rules::upgrades::schema_findings;
 
 pub const RULE: Rule = Rule {
     id: "v1-crd-upgrade-unsafe",
@@ -13,6 +13,14 @@ a bound that is new or tighter. A user can switch the check off, so this is a wa
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let drafts = schema_findings(cx, |kind| kind >= Break::Tightened, "make the change in a new version of the API");
-    out.extend(drafts.into_iter().map(|(draft, ..)| draft.effect("the upgrade is blocked by the CRD upgrade safety check")));
+    let drafts = schema_findings(
+        cx,
+        |kind| kind >= Break::Tightened,
+        "make the change in a new version of the API",
+    );
+    out.extend(
+        drafts.into_iter().map(|(draft, ..)| {
+            draft.effect("the upgrade is blocked by the CRD upgrade safety check")
+        }),
+    );
 }

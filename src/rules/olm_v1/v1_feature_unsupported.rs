@@ -14,25 +14,70 @@ metadata under another file name.",
 
 fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
-    let mut refuse = |at: Node, what: &str, help: &str| out.report(Draft::new(at, format!("OLM v1 does not support {what}"), help).about(what));
-    let is_required = |entry: &Node| entry.get("type").text().ends_with(".required") || entry.get("type").text() == "olm.constraint";
-    let required = ["customresourcedefinitions.required", "apiservicedefinitions.required"].into_iter().flat_map(|path| bundle.spec(path).items());
-    let listed = bundle.metadata_list("dependencies").items().chain(bundle.metadata_list("properties").items().filter(is_required));
-    let annotated = Some(bundle.csv_annotation("olm.properties")).filter(|node| node.text().contains(".required\"") || node.text().contains("\"olm.constraint\""));
+    let mut refuse = |at: Node, what: &str, help: &str| {
+        out.report(Draft::new(at, format!("OLM v1 does not support {what}"), help).about(what))
+    };
+    let is_required = |entry: &Node| {
+        entry.get("type").text().ends_with(".required")
+            || entry.get("type").text() == "olm.constraint"
+    };
+    let required = [
+        "customresourcedefinitions.required",
+        "apiservicedefinitions.required",
+    ]
+    .into_iter()
+    .flat_map(|path| bundle.spec(path).items());
+    let listed = bundle.metadata_list("dependencies").items().chain(
+        bundle
+            .metadata_list("properties")
+            .items()
+            .filter(is_required),
+    );
+    let annotated = Some(bundle.csv_annotation("olm.properties")).filter(|node| {
+        node.text().contains(".required\"") || node.text().contains("\"olm.constraint\"")
+    });
     if let Some(first) = required.chain(listed).chain(annotated).next() {
-        refuse(first, "dependencies", "remove them, and check for what is needed at run time");
+        refuse(
+            first,
+            "dependencies",
+            "remove them, and check for what is needed at run time",
+        );
     }
     if let Some(first) = bundle.spec("apiservicedefinitions.owned").items().next() {
-        refuse(first, "owned API services", "let the operator register them");
+        refuse(
+            first,
+            "owned API services",
+            "let the operator register them",
+        );
     }
     let deployments = bundle.workloads.iter().map(|workload| workload.name);
-    for name in deployments.clone().duplicates_by(|name| name.text()).chain(deployments.filter(|name| !names::is_dns_subdomain(name.text()))) {
+    for name in deployments
+        .clone()
+        .duplicates_by(|name| name.text())
+        .chain(deployments.filter(|name| !names::is_dns_subdomain(name.text())))
+    {
         refuse(name, "a repeated or malformed deployment name", "rename it");
     }
-    if bundle.input.form == Form::Bundle && bundle.annotations.exists() && bundle.annotations.file.name() != "annotations.yaml" {
-        refuse(bundle.annotations, "annotations under another name", "name the file `metadata/annotations.yaml`");
+    if bundle.input.form == Form::Bundle
+        && bundle.annotations.exists()
+        && bundle.annotations.file.name() != "annotations.yaml"
+    {
+        refuse(
+            bundle.annotations,
+            "annotations under another name",
+            "name the file `metadata/annotations.yaml`",
+        );
     }
-    if bundle.input.strays.iter().any(|name| !name.starts_with('.')) {
-        refuse(Node::absent(&bundle.input.whole), "a folder in `manifests/`", "remove it");
+    if bundle
+        .input
+        .strays
+        .iter()
+        .any(|name| !name.starts_with('.'))
+    {
+        refuse(
+            Node::absent(&bundle.input.whole),
+            "a folder in `manifests/`",
+            "remove it",
+        );
     }
 }

@@ -14,7 +14,18 @@ OLM v1 installs only for AllNamespaces. OwnNamespace and SingleNamespace need it
 fn check(cx: &Context, out: &mut Verdict) {
     if !cx.bundle.supports(Mode::All) {
         let is_gated = cx.bundle.supports(Mode::Own) || cx.bundle.supports(Mode::Single);
-        let effect = if is_gated { "the install is refused, unless the cluster has the alpha gate on" } else { "the install is refused" };
-        out.report(Draft::new(cx.bundle.spec("installModes"), "OLM v1 needs AllNamespaces", "support AllNamespaces").effect(effect));
+        let effect = if is_gated {
+            "the install is refused, unless the cluster has the alpha gate on"
+        } else {
+            "the install is refused"
+        };
+        out.report(
+            Draft::new(
+                cx.bundle.spec("installModes"),
+                "OLM v1 needs AllNamespaces",
+                "support AllNamespaces",
+            )
+            .effect(effect),
+        );
     }
 }

@@ -16,8 +16,15 @@ One refused object stops the plan, and the CSV stays Pending with `RequirementsN
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for invalid in invalid::in_bundle(cx.bundle).into_iter().filter(|invalid| !cx.is_mistyped(invalid.node)) {
+    for invalid in invalid::in_bundle(cx.bundle)
+        .into_iter()
+        .filter(|invalid| !cx.is_mistyped(invalid.node))
+    {
         let draft = Draft::new(invalid.node, invalid.problem, invalid.cure).about(invalid.problem);
-        out.report(draft.modes(cx.bundle.modes.clone()).effect(format!("the install fails: {}", invalid.refusal)));
+        out.report(
+            draft
+                .modes(cx.bundle.modes.clone())
+                .effect(format!("the install fails: {}", invalid.refusal)),
+        );
     }
 }

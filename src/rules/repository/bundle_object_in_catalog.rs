@@ -13,9 +13,20 @@ From that release on, the pipelines want `olm.csv.metadata` in place of `olm.bun
 
 fn check(package: &Package, out: &mut Verdict) {
     catalog::each(package, out, |catalog, found| {
-        let is_recent = catalog.template.is_none() && Release::parse_minor(&catalog.input.label).is_some_and(|release| release >= Release(4, 17));
-        if let Some(object) = catalog.listings.iter().filter(|_| is_recent).find_map(|listing| listing.properties("olm.bundle.object").next()) {
-            found.push(Draft::new(object, "the catalog embeds bundle objects", "render it with `--migrate-level bundle-object-to-csv-metadata`"));
+        let is_recent = catalog.template.is_none()
+            && Release::parse_minor(&catalog.input.label)
+                .is_some_and(|release| release >= Release(4, 17));
+        if let Some(object) = catalog
+            .listings
+            .iter()
+            .filter(|_| is_recent)
+            .find_map(|listing| listing.properties("olm.bundle.object").next())
+        {
+            found.push(Draft::new(
+                object,
+                "the catalog embeds bundle objects",
+                "render it with `--migrate-level bundle-object-to-csv-metadata`",
+            ));
         }
     });
 }

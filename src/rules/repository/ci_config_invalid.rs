@@ -18,12 +18,18 @@ const MAPPING: Shape = Shape::Map(&[
 
 const FBC: Shape = Shape::ClosedMap(&[
     Field::optional("enabled", Shape::Bool),
-    Field::optional("version_promotion_strategy", Shape::OneOf(&["review-needed", "always", "never"])),
+    Field::optional(
+        "version_promotion_strategy",
+        Shape::OneOf(&["review-needed", "always", "never"]),
+    ),
     Field::optional("catalog_mapping", Shape::List(&MAPPING)),
 ]);
 
 const CI: Shape = Shape::Map(&[
-    Field::optional("updateGraph", Shape::OneOf(&["replaces-mode", "semver-mode"])),
+    Field::optional(
+        "updateGraph",
+        Shape::OneOf(&["replaces-mode", "semver-mode"]),
+    ),
     Field::optional("reviewers", Shape::List(&Shape::Text)),
     Field::optional("merge", Shape::Bool),
     Field::optional("cert_project_id", Shape::Text),
@@ -31,14 +37,40 @@ const CI: Shape = Shape::Map(&[
 ]);
 
 fn check(package: &Package, out: &mut Verdict) {
-    let Some((folder, ci)) = package.folder.and_then(|folder| Some((folder, folder.ci()?))) else { return };
+    let Some((folder, ci)) = package
+        .folder
+        .and_then(|folder| Some((folder, folder.ci()?)))
+    else {
+        return;
+    };
     let mut drafts = super::violations(ci.file, &CI);
-    let catalogs = ci.at("fbc.catalog_mapping").items().flat_map(|mapping| mapping.get("catalog_names").items().unique_by(|name| name.text()));
+    let catalogs = ci.at("fbc.catalog_mapping").items().flat_map(|mapping| {
+        mapping
+            .get("catalog_names")
+            .items()
+            .unique_by(|name| name.text())
+    });
     drafts.extend(catalogs.duplicates_by(|name| name.text()).map(|name| {
-        Draft::new(name, format!("two templates feed the catalog {}", name.text()), "name it under one template only").about(name.text())
+        Draft::new(
+            name,
+            format!("two templates feed the catalog {}", name.text()),
+            "name it under one template only",
+        )
+        .about(name.text())
     }));
     if drafts.is_empty() && !folder.uses_fbc() && !ci.get("updateGraph").exists() {
-        drafts.push(Draft::new(ci, "`updateGraph` is not set, so it is replaces-mode", "set it").severity(Note));
+        drafts.push(
+            Draft::new(
+                ci,
+                "`updateGraph` is not set, so it is replaces-mode",
+                "set it",
+            )
+            .severity(Note),
+        );
     }
-    out.extend(drafts.into_iter().map(|draft| draft.in_source(&folder.source)));
+    out.extend(
+        drafts
+            .into_iter()
+            .map(|draft| draft.in_source(&folder.source)),
+    );
 }

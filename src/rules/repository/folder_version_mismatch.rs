@@ -11,10 +11,25 @@ The pipelines take the version from the folder's name.",
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let (version, folder) = (cx.bundle.version_node, cx.bundle.input.folder_name.as_deref());
+    let (version, folder) = (
+        cx.bundle.version_node,
+        cx.bundle.input.folder_name.as_deref(),
+    );
     if let Some(folder) = folder.filter(|folder| version.exists() && *folder != version.text()) {
-        let draft = Draft::new(version, format!("version {} lies in the folder `{folder}`", version.text()), "rename the folder, or correct the version");
-        let is_image_of_folder = cx.bundle.own_image().and_then(|image| image.tag).is_some_and(|tag| tag.0.contains(folder));
-        out.report(if is_image_of_folder { draft.yields_to(&stale_image::RULE) } else { draft });
+        let draft = Draft::new(
+            version,
+            format!("version {} lies in the folder `{folder}`", version.text()),
+            "rename the folder, or correct the version",
+        );
+        let is_image_of_folder = cx
+            .bundle
+            .own_image()
+            .and_then(|image| image.tag)
+            .is_some_and(|tag| tag.0.contains(folder));
+        out.report(if is_image_of_folder {
+            draft.yields_to(&stale_image::RULE)
+        } else {
+            draft
+        });
     }
 }

@@ -10,7 +10,19 @@ The pipelines refuse it, since OLM installs that kind only in recent OpenShift r
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for object in cx.bundle.objects.iter().filter(|object| object.kind == "NetworkPolicy") {
-        out.report(Draft::new(object.node.get("kind"), format!("the bundle ships {object}"), "remove it, and let the operator create it").about(object.name));
+    for object in cx
+        .bundle
+        .objects
+        .iter()
+        .filter(|object| object.kind == "NetworkPolicy")
+    {
+        out.report(
+            Draft::new(
+                object.node.get("kind"),
+                format!("the bundle ships {object}"),
+                "remove it, and let the operator create it",
+            )
+            .about(object.name),
+        );
     }
 }

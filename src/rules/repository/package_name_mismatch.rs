@@ -12,17 +12,43 @@ earlier bundles already disagree in the same way, it is a note, since a publishe
 
 fn check(cx: &Context, out: &mut Verdict) {
     let (bundle, node) = (cx.bundle, cx.bundle.bundle_annotation("package.v1"));
-    let Some((folder, package)) = cx.package.folder.zip(node.non_empty()) else { return };
+    let Some((folder, package)) = cx.package.folder.zip(node.non_empty()) else {
+        return;
+    };
     let previous = cx.lineage.before(bundle).next();
-    if let Some(previous) = previous.filter(|previous| previous.package != package && package != folder.name) {
-        let draft = Draft::new(node, format!("the package is `{package}`, and was `{}`", previous.package), "keep the package's name");
-        return out.report(draft.related(previous.bundle_annotation("package.v1"), "the version before").effect("no install upgrades to this bundle"));
+    if let Some(previous) =
+        previous.filter(|previous| previous.package != package && package != folder.name)
+    {
+        let draft = Draft::new(
+            node,
+            format!("the package is `{package}`, and was `{}`", previous.package),
+            "keep the package's name",
+        );
+        return out.report(
+            draft
+                .related(
+                    previous.bundle_annotation("package.v1"),
+                    "the version before",
+                )
+                .effect("no install upgrades to this bundle"),
+        );
     }
-    for (other, what) in [(folder.name.as_str(), "its folder is"), (bundle.name_prefix(), "the CSV's name starts with")] {
+    for (other, what) in [
+        (folder.name.as_str(), "its folder is"),
+        (bundle.name_prefix(), "the CSV's name starts with"),
+    ] {
         if other != package {
-            let draft = Draft::new(node, format!("the package is `{package}`, but {what} `{other}`"), "use one name for all three");
+            let draft = Draft::new(
+                node,
+                format!("the package is `{package}`, but {what} `{other}`"),
+                "use one name for all three",
+            );
             let is_published = cx.lineage.bundles.len() > 1;
-            out.report(draft.about(what).severity(if is_published { Note } else { Error }));
+            out.report(
+                draft
+                    .about(what)
+                    .severity(if is_published { Note } else { Error }),
+            );
         }
     }
 }

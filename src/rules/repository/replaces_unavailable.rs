@@ -13,17 +13,36 @@ maintained catalog, and are left out.",
     check: Check::Bundle(check),
 };
 
-
-
 fn check(cx: &Context, out: &mut Verdict) {
     let replaces = cx.bundle.spec("replaces");
-    let Some(replaced) = cx.lineage.named_before(replaces.text(), cx.bundle).filter(|_| cx.package.graphs[0].edges == Edges::Replaces) else { return };
-    let Some(theirs) = OpenShiftRange::parse(replaced.openshift_versions().text()) else { return };
-    let ours = OpenShiftRange::parse(cx.bundle.openshift_versions().text()).unwrap_or(OpenShiftRange { from: Release::OLDEST_CATALOG, to: None });
-    let mut releases = (Release::OLDEST_CATALOG.1..=Release::NEWEST_OPENSHIFT.1).map(|minor| Release(4, minor));
-    if let Some(release) = releases.find(|&release| ours.contains(release) && !theirs.contains(release)) {
-        let message = format!("the bundle targets OpenShift {release}, and the one that it replaces does not");
-        let draft = Draft::new(replaces, message, "narrow this bundle's range, or replace a bundle that is there");
+    let Some(replaced) = cx
+        .lineage
+        .named_before(replaces.text(), cx.bundle)
+        .filter(|_| cx.package.graphs[0].edges == Edges::Replaces)
+    else {
+        return;
+    };
+    let Some(theirs) = OpenShiftRange::parse(replaced.openshift_versions().text()) else {
+        return;
+    };
+    let ours =
+        OpenShiftRange::parse(cx.bundle.openshift_versions().text()).unwrap_or(OpenShiftRange {
+            from: Release::OLDEST_CATALOG,
+            to: None,
+        });
+    let mut releases =
+        (Release::OLDEST_CATALOG.1..=Release::NEWEST_OPENSHIFT.1).map(|minor| Release(4, minor));
+    if let Some(release) =
+        releases.find(|&release| ours.contains(release) && !theirs.contains(release))
+    {
+        let message = format!(
+            "the bundle targets OpenShift {release}, and the one that it replaces does not"
+        );
+        let draft = Draft::new(
+            replaces,
+            message,
+            "narrow this bundle's range, or replace a bundle that is there",
+        );
         out.report(draft.related(replaced.openshift_versions(), "the replaced bundle's range"));
     }
 }

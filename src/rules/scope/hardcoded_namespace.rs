@@ -15,15 +15,29 @@ suggested.",
     check: Check::Bundle(check),
 };
 
-const OWN_NAMESPACE_NAMES: &[&str] = &["OPERATOR_NAMESPACE", "POD_NAMESPACE", "CONTROLLER_NAMESPACE", "DEPLOYMENT_NAMESPACE"];
+const OWN_NAMESPACE_NAMES: &[&str] = &[
+    "OPERATOR_NAMESPACE",
+    "POD_NAMESPACE",
+    "CONTROLLER_NAMESPACE",
+    "DEPLOYMENT_NAMESPACE",
+];
 
 fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
-    let expected = bundle.suggested_namespace().or(bundle.supports(Mode::All).then(|| "openshift-operators".to_owned()));
-    let is_foreign = |namespace: &str| !namespace.is_empty() && !namespace.contains("$(") && Some(namespace) != expected.as_deref();
-    for env in bundle.containers().flat_map(|container| container.env()).unique_by(|env| env.get("name").text()) {
+    let expected = bundle.suggested_namespace().or(bundle
+        .supports(Mode::All)
+        .then(|| "openshift-operators".to_owned()));
+    let is_foreign = |namespace: &str| {
+        !namespace.is_empty() && !namespace.contains("$(") && Some(namespace) != expected.as_deref()
+    };
+    for env in bundle
+        .containers()
+        .flat_map(|container| container.env())
+        .unique_by(|env| env.get("name").text())
+    {
         let (name, value) = (env.get("name").text(), env.get("value"));
-        if OWN_NAMESPACE_NAMES.contains(&name.trim_start_matches("MY_")) && is_foreign(value.text()) {
+        if OWN_NAMESPACE_NAMES.contains(&name.trim_start_matches("MY_")) && is_foreign(value.text())
+        {
             let draft = Draft::new(value, format!("`{name}` is fixed to `{}`", value.text()), "take it from the pod")
                 .effect("installed anywhere else, the operator looks for its own objects in the wrong namespace")
                 .yaml(format!("- name: {name}\n  valueFrom:\n    fieldRef:\n      fieldPath: metadata.namespace"));
@@ -32,13 +46,31 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
     for binding in bundle.bindings.iter().filter(|binding| binding.is_cluster) {
         for account in bundle.workload_accounts() {
-            let subjects = binding.subjects.iter().filter(|subject| subject.kind == Subject::ACCOUNT && subject.name == account);
+            let subjects = binding
+                .subjects
+                .iter()
+                .filter(|subject| subject.kind == Subject::ACCOUNT && subject.name == account);
             let subjects = subjects.collect_vec();
-            let Some(subject) = subjects.first().filter(|_| subjects.iter().all(|subject| is_foreign(subject.namespace))) else { continue };
-            let message = format!("{} binds `{account}` only in the namespace `{}`", binding.object, subject.namespace);
+            let Some(subject) = subjects
+                .first()
+                .filter(|_| subjects.iter().all(|subject| is_foreign(subject.namespace)))
+            else {
+                continue;
+            };
+            let message = format!(
+                "{} binds `{account}` only in the namespace `{}`",
+                binding.object, subject.namespace
+            );
             let help = "move the role's rules to `clusterPermissions`, which OLM binds wherever it installs";
-            let effect = format!("installed anywhere else, the account does not get `{}`", binding.role_name.text());
-            out.report(Draft::new(subject.node.get("namespace"), message, help).about(binding.object.name).effect(effect));
+            let effect = format!(
+                "installed anywhere else, the account does not get `{}`",
+                binding.role_name.text()
+            );
+            out.report(
+                Draft::new(subject.node.get("namespace"), message, help)
+                    .about(binding.object.name)
+                    .effect(effect),
+            );
         }
     }
 }

@@ -19,12 +19,26 @@ from it counts, whatever its name.
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let Some(operator) = cx.bundle.operator() else { return };
+    let Some(operator) = cx.bundle.operator() else {
+        return;
+    };
     let (watch, setting) = operator.watch();
     let is_pinned = matches!(watch, Watch::OwnNamespace | Watch::Fixed(_));
-    let is_ignored = |mode: &Mode| matches!(mode, Mode::Single | Mode::Multi) || is_pinned && *mode == Mode::All;
-    let modes = cx.bundle.modes.iter().copied().filter(is_ignored).collect_vec();
-    let is_wired_elsewhere = || cx.bundle.workloads.iter().any(|workload| workload.watch().0 == Watch::Targets);
+    let is_ignored =
+        |mode: &Mode| matches!(mode, Mode::Single | Mode::Multi) || is_pinned && *mode == Mode::All;
+    let modes = cx
+        .bundle
+        .modes
+        .iter()
+        .copied()
+        .filter(is_ignored)
+        .collect_vec();
+    let is_wired_elsewhere = || {
+        cx.bundle
+            .workloads
+            .iter()
+            .any(|workload| workload.watch().0 == Watch::Targets)
+    };
     let behaviour = match watch {
         _ if modes.is_empty() => return,
         Watch::OwnNamespace => "watches only its own namespace".to_owned(),
@@ -32,15 +46,37 @@ fn check(cx: &Context, out: &mut Verdict) {
         Watch::Empty => "watches all namespaces".to_owned(),
         Watch::Targets => return,
         Watch::Absent if is_wired_elsewhere() => return,
-        Watch::Absent if !operator.has_env_from() => "is never told the target namespaces".to_owned(),
-        Watch::Absent | Watch::Hidden => return out.skip("the watch scope comes from a value that the manifests do not show"),
+        Watch::Absent if !operator.has_env_from() => {
+            "is never told the target namespaces".to_owned()
+        }
+        Watch::Absent | Watch::Hidden => {
+            return out.skip("the watch scope comes from a value that the manifests do not show");
+        }
     };
-    let claim = cx.bundle.spec("installModes").items().find(|entry| entry.get("type").text() == modes[0].name());
-    let message = format!("the bundle supports {}, but `{}` {behaviour}", and_list(&modes), operator.name.text());
-    let effect = if is_pinned { "resources in the target namespaces are never reconciled" } else { "it may act outside its targets" };
-    let draft = Draft::new(setting, message, "pass the target namespaces, or mark those modes as unsupported")
-        .severity(if is_pinned { Warning } else { Note })
-        .maybe_related(claim.map(|entry| entry.get("type")), "claimed here")
-        .yaml(targets_env(Some(setting).filter(|_| watch != Watch::Absent)));
+    let claim = cx
+        .bundle
+        .spec("installModes")
+        .items()
+        .find(|entry| entry.get("type").text() == modes[0].name());
+    let message = format!(
+        "the bundle supports {}, but `{}` {behaviour}",
+        and_list(&modes),
+        operator.name.text()
+    );
+    let effect = if is_pinned {
+        "resources in the target namespaces are never reconciled"
+    } else {
+        "it may act outside its targets"
+    };
+    let draft = Draft::new(
+        setting,
+        message,
+        "pass the target namespaces, or mark those modes as unsupported",
+    )
+    .severity(if is_pinned { Warning } else { Note })
+    .maybe_related(claim.map(|entry| entry.get("type")), "claimed here")
+    .yaml(targets_env(
+        Some(setting).filter(|_| watch != Watch::Absent),
+    ));
     out.report(draft.modes(modes).effect(effect));
 }

@@ -12,15 +12,46 @@ often meant, so this is a warning.",
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let dropped = |mode: &Mode| cx.upgrades().iter().find(|upgrade| upgrade.from.supports(*mode) && !cx.bundle.supports(*mode));
-    let modes = Mode::EVERY.into_iter().filter(|mode| dropped(mode).is_some()).collect_vec();
-    let Some(upgrade) = super::upgrades(cx, out).and(modes.first()).and_then(dropped).filter(|_| !cx.bundle.modes.is_empty()) else { return };
-    let entry = |list: Node<'_>| list.items().position(|entry| entry.get("type").text() == modes[0].name());
+    let dropped = |mode: &Mode| {
+        cx.upgrades()
+            .iter()
+            .find(|upgrade| upgrade.from.supports(*mode) && !cx.bundle.supports(*mode))
+    };
+    let modes = Mode::EVERY
+        .into_iter()
+        .filter(|mode| dropped(mode).is_some())
+        .collect_vec();
+    let Some(upgrade) = super::upgrades(cx, out)
+        .and(modes.first())
+        .and_then(dropped)
+        .filter(|_| !cx.bundle.modes.is_empty())
+    else {
+        return;
+    };
+    let entry = |list: Node<'_>| {
+        list.items()
+            .position(|entry| entry.get("type").text() == modes[0].name())
+    };
     let [ours, theirs] = [cx.bundle, upgrade.from].map(|bundle| {
         let list = bundle.spec("installModes");
-        entry(list).and_then(|at| list.items().nth(at)).map_or(list, |entry| entry.get("supported"))
+        entry(list)
+            .and_then(|at| list.items().nth(at))
+            .map_or(list, |entry| entry.get("supported"))
     });
-    let message = format!("{} upgrades to this version, which drops {}", upgrade.from.release(), and_list(&modes));
-    let draft = Draft::new(ours, message, "keep supporting it, or release this in a new channel").related(theirs, "supported here");
-    out.report(draft.modes(modes).effect("such an install is stuck: UnsupportedOperatorGroup"));
+    let message = format!(
+        "{} upgrades to this version, which drops {}",
+        upgrade.from.release(),
+        and_list(&modes)
+    );
+    let draft = Draft::new(
+        ours,
+        message,
+        "keep supporting it, or release this in a new channel",
+    )
+    .related(theirs, "supported here");
+    out.report(
+        draft
+            .modes(modes)
+            .effect("such an install is stuck: UnsupportedOperatorGroup"),
+    );
 }

@@ -6,8 +6,13 @@ use crate::yaml::{File, FilePool};
 
 fn input(listing: &Listing, form: Form) -> Input {
     let file = listing.node.file;
-    let entry = file.documents().position(|root| root.extent().start == listing.node.extent().start);
-    Input { catalog_entry: entry.map(|at| (file.clone(), at)), ..Input::new(listing.source(), form) }
+    let entry = file
+        .documents()
+        .position(|root| root.extent().start == listing.node.extent().start);
+    Input {
+        catalog_entry: entry.map(|at| (file.clone(), at)),
+        ..Input::new(listing.source(), form)
+    }
 }
 
 /// From its `olm.bundle.object` properties. A finding in one of them points at the property's line.
@@ -21,10 +26,16 @@ pub fn objects(listing: &Listing, pool: &FilePool) -> Option<Input> {
         file.embedded_at(data.position().0)
     });
     let manifests: Vec<_> = files.collect();
-    (!manifests.is_empty()).then(|| Input { manifests, ..input(listing, Form::Embedded) })
+    (!manifests.is_empty()).then(|| Input {
+        manifests,
+        ..input(listing, Form::Embedded)
+    })
 }
 
 /// From its `olm.csv.metadata`.
 pub fn metadata(listing: &Listing) -> Option<Input> {
-    listing.properties("olm.csv.metadata").next().map(|_| input(listing, Form::Listing))
+    listing
+        .properties("olm.csv.metadata")
+        .next()
+        .map(|_| input(listing, Form::Listing))
 }

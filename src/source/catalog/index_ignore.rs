@@ -10,15 +10,24 @@ use crate::yaml::File;
 const NAME: &str = ".indexignore";
 
 /// `names` is as for [`super::split`].
-pub fn apply(names: &mut Vec<(String, String)>, read: impl Fn(&str) -> Result<Vec<u8>, String>) -> Result<()> {
+pub fn apply(
+    names: &mut Vec<(String, String)>,
+    read: impl Fn(&str) -> Result<Vec<u8>, String>,
+) -> Result<()> {
     let mut matchers = Vec::new();
     for (path, below) in names.extract_if(.., |(_, below)| Path::new(below).ends_with(NAME)) {
-        let file = File::new(String::new(), &read(&path).map_err(|cause| anyhow!("{path}: {cause}"))?);
+        let file = File::new(
+            String::new(),
+            &read(&path).map_err(|cause| anyhow!("{path}: {cause}"))?,
+        );
         let mut builder = GitignoreBuilder::new(".");
         for line in file.text().lines() {
             builder.add_line(None, line).with_context(|| path.clone())?;
         }
-        matchers.push((below[..below.len() - NAME.len()].to_owned(), builder.build()?));
+        matchers.push((
+            below[..below.len() - NAME.len()].to_owned(),
+            builder.build()?,
+        ));
     }
     // The deepest file that has something to say decides.
     matchers.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
@@ -26,7 +35,10 @@ pub fn apply(names: &mut Vec<(String, String)>, read: impl Fn(&str) -> Result<Ve
         let verdicts = matchers.iter().filter_map(|(folder, matcher)| {
             Some(matcher.matched_path_or_any_parents(below.strip_prefix(folder)?, false))
         });
-        !verdicts.into_iter().find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        !verdicts
+            .into_iter()
+            .find(|verdict| !verdict.is_none())
+            .is_some_and(|verdict| verdict.is_ignore())
     });
     Ok(())
 }

@@ -59,9 +59,13 @@ impl Share {
                 .text
                 .as_ref()
                 .map_err(String::clone)
-                .and_then(|packed| zstd::decode_all(&packed[..]).map_err(|error| error.to_string()));
+                .and_then(|packed| {
+                    zstd::decode_all(&packed[..]).map_err(|error| error.to_string())
+                });
             match text {
-                Ok(bytes) => pool.file(piece.path.clone(), &bytes).after_lines(piece.lines_before),
+                Ok(bytes) => pool
+                    .file(piece.path.clone(), &bytes)
+                    .after_lines(piece.lines_before),
                 Err(cause) => File::unreadable(piece.path.clone(), cause),
             }
         });
@@ -93,18 +97,30 @@ pub fn from_disk(root: &Path, origin: Origin) -> Result<Vec<Share>> {
             paths.push(entry.into_path());
         }
     }
-    let names = paths
-        .iter()
-        .map(|path| (path.display().to_string(), path.strip_prefix(root).unwrap_or(path).display().to_string()));
+    let names = paths.iter().map(|path| {
+        (
+            path.display().to_string(),
+            path.strip_prefix(root)
+                .unwrap_or(path)
+                .display()
+                .to_string(),
+        )
+    });
     split(origin, names.collect(), |path| {
-        disk::read_up_to(Path::new(path), root, limits::CATALOG_FILE_BYTES).map_err(|error| error.to_string())
+        disk::read_up_to(Path::new(path), root, limits::CATALOG_FILE_BYTES)
+            .map_err(|error| error.to_string())
     })
 }
 
 pub fn from_image(folder: &str, layers: &Layers, origin: Origin) -> Result<Vec<Share>> {
     let prefix = format!("{}/", origin.source);
-    let names = layers.paths_under(folder).map(|(path, below)| (format!("{prefix}{path}"), below.to_owned())).collect();
-    split(origin, names, |path| Ok(layers.content(&path[prefix.len()..])?.into_owned()))
+    let names = layers
+        .paths_under(folder)
+        .map(|(path, below)| (format!("{prefix}{path}"), below.to_owned()))
+        .collect();
+    split(origin, names, |path| {
+        Ok(layers.content(&path[prefix.len()..])?.into_owned())
+    })
 }
 
 /// `names` has each file's path as it is shown, and from the catalog's root.
@@ -128,8 +144,12 @@ fn split(
     ensure!(!pieces.is_empty(), "the catalog holds nothing to check");
     let (origin, mut shares) = (Arc::new(origin), BTreeMap::new());
     for (package, images, piece) in pieces {
-        let empty =
-            || Share { origin: origin.clone(), package: package.clone(), images: HashSet::new(), pieces: Vec::new() };
+        let empty = || Share {
+            origin: origin.clone(),
+            package: package.clone(),
+            images: HashSet::new(),
+            pieces: Vec::new(),
+        };
         let share = shares.entry(package.clone()).or_insert_with(empty);
         share.images.extend(images);
         share.pieces.push(piece);
@@ -145,25 +165,49 @@ fn pieces_of(file: &File, folder: &str) -> Vec<(String, Vec<String>, Piece)> {
         text: zstd::encode_all(file.text()[range].as_bytes(), 1).map_err(|error| error.to_string()),
     };
     if let Some(problem) = file.problem() {
-        let package = file.documents().next().map_or(folder, catalog::package_of).to_owned();
+        let package = file
+            .documents()
+            .next()
+            .map_or(folder, catalog::package_of)
+            .to_owned();
         let whole = piece(0..file.text().len());
         let is_text = !file.text().is_empty() && !file.text().contains(char::REPLACEMENT_CHARACTER);
         return vec![(
             package,
             Vec::new(),
-            if is_text { whole } else { Piece { text: Err(problem.cause.clone()), ..whole } },
+            if is_text {
+                whole
+            } else {
+                Piece {
+                    text: Err(problem.cause.clone()),
+                    ..whole
+                }
+            },
         )];
     }
     let runs = file.documents().chunk_by(|root| catalog::package_of(*root));
-    let runs = runs.into_iter().map(|(package, roots)| (package, roots.collect_vec())).collect_vec();
+    let runs = runs
+        .into_iter()
+        .map(|(package, roots)| (package, roots.collect_vec()))
+        .collect_vec();
     let starts = runs.iter().skip(1).map(|(_, roots)| {
         let start = roots[0].extent().start;
         file.text()[..start].trim_end_matches(' ').len()
     });
-    let bounds = [0].into_iter().chain(starts).chain([file.text().len()]).tuple_windows();
-    let pieces = runs.iter().zip(bounds).map(|((package, roots), (start, end))| {
-        let images = roots.iter().filter_map(|root| root.get("image").non_empty()).map(String::from);
-        (package.to_string(), images.collect(), piece(start..end))
-    });
+    let bounds = [0]
+        .into_iter()
+        .chain(starts)
+        .chain([file.text().len()])
+        .tuple_windows();
+    let pieces = runs
+        .iter()
+        .zip(bounds)
+        .map(|((package, roots), (start, end))| {
+            let images = roots
+                .iter()
+                .filter_map(|root| root.get("image").non_empty())
+                .map(String::from);
+            (package.to_string(), images.collect(), piece(start..end))
+        });
     pieces.collect()
 }

@@ -33,8 +33,18 @@ pub struct Stored {
 
 impl Cache {
     pub fn new(folder: Option<PathBuf>) -> Option<Self> {
-        let usual = || Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("olmscan"));
-        Some(Self { folder: folder.or_else(usual)?, trouble: Arc::default() })
+        let usual = || {
+            Some(
+                etcetera::base_strategy::choose_native_strategy()
+                    .ok()?
+                    .cache_dir()
+                    .join("olmscan"),
+            )
+        };
+        Some(Self {
+            folder: folder.or_else(usual)?,
+            trouble: Arc::default(),
+        })
     }
 
     fn path(&self, kind: &str, name: &str) -> PathBuf {
@@ -59,38 +69,60 @@ impl Cache {
 
     fn write(&self, path: PathBuf, mut content: impl Read) {
         let fill = |mut file| io::copy(&mut content, &mut file).map(drop);
-        if let Err(error) = fs::create_dir_all(path.with_file_name("")).and_then(|()| atomic::replace(&path, fill)) {
-            self.trouble.get_or_init(|| format!("cannot write to the cache in {}: {error}", self.folder.display()));
+        if let Err(error) =
+            fs::create_dir_all(path.with_file_name("")).and_then(|()| atomic::replace(&path, fill))
+        {
+            self.trouble.get_or_init(|| {
+                format!(
+                    "cannot write to the cache in {}: {error}",
+                    self.folder.display()
+                )
+            });
         }
     }
 
     /// The last answer to a question that has no digest, such as what a tag points at.
     pub fn note(&self, question: &str) -> Option<String> {
-        let text = fs::read_to_string(self.path(NOTES, &blake3::hash(question.as_bytes()).to_hex())).ok()?;
+        let text =
+            fs::read_to_string(self.path(NOTES, &blake3::hash(question.as_bytes()).to_hex()))
+                .ok()?;
         let (check, answer) = text.split_once('\n')?;
         (blake3::hash(answer.as_bytes()).to_hex().as_str() == check).then(|| answer.to_owned())
     }
 
     pub fn put_note(&self, question: &str, answer: &str) {
         let text = format!("{}\n{answer}", blake3::hash(answer.as_bytes()));
-        self.write(self.path(NOTES, &blake3::hash(question.as_bytes()).to_hex()), text.as_bytes());
+        self.write(
+            self.path(NOTES, &blake3::hash(question.as_bytes()).to_hex()),
+            text.as_bytes(),
+        );
     }
 
     /// The cache's own files, most recently used first. Anything else in the folder is left alone.
     pub fn contents(&self) -> io::Result<Vec<Stored>> {
         let mut found = Vec::new();
-        for folder in
-            ["sha256", "sha512", NOTES].map(|kind| self.path(kind, "")).iter().filter(|folder| folder.is_dir())
+        for folder in ["sha256", "sha512", NOTES]
+            .map(|kind| self.path(kind, ""))
+            .iter()
+            .filter(|folder| folder.is_dir())
         {
             for entry in fs::read_dir(folder)? {
                 let path = entry?.path();
-                let (name, is_partial) = (name_of(&path), name_of(&path).starts_with(atomic::PREFIX));
-                let is_ours = is_partial || name.len() >= 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+                let (name, is_partial) =
+                    (name_of(&path), name_of(&path).starts_with(atomic::PREFIX));
+                let is_ours = is_partial
+                    || name.len() >= 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
                 // Another run may have renamed it by now.
-                if let Some(metadata) =
-                    fs::symlink_metadata(&path).ok().filter(|metadata| is_ours && metadata.is_file())
+                if let Some(metadata) = fs::symlink_metadata(&path)
+                    .ok()
+                    .filter(|metadata| is_ours && metadata.is_file())
                 {
-                    found.push(Stored { size: metadata.len(), last_used: metadata.modified()?, is_partial, path });
+                    found.push(Stored {
+                        size: metadata.len(),
+                        last_used: metadata.modified()?,
+                        is_partial,
+                        path,
+                    });
                 }
             }
         }

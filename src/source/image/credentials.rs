@@ -13,9 +13,14 @@ use crate::yaml::File;
 
 /// Files that a variable names come before the default places.
 fn files() -> impl Iterator<Item = PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let variable = |name| {
+        env::var_os(name)
+            .filter(|value| !value.is_empty())
+            .map(PathBuf::from)
+    };
     let home = |folder| env::home_dir().map(|home| home.join(folder));
-    let containers = |folder: Option<PathBuf>| folder.map(|folder| folder.join("containers/auth.json"));
+    let containers =
+        |folder: Option<PathBuf>| folder.map(|folder| folder.join("containers/auth.json"));
     [
         variable("REGISTRY_AUTH_FILE"),
         variable("DOCKER_CONFIG").map(|folder| folder.join("config.json")),
@@ -31,11 +36,17 @@ pub fn find(registry: &str, repository: &str) -> Result<RegistryAuth> {
     for path in files() {
         let found = match std::fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
-            read => read
-                .map_err(Into::into)
-                .and_then(|bytes| in_file(File::new(String::new(), &bytes).text(), registry, repository)),
+            read => read.map_err(Into::into).and_then(|bytes| {
+                in_file(
+                    File::new(String::new(), &bytes).text(),
+                    registry,
+                    repository,
+                )
+            }),
         };
-        if let Some(login) = found.with_context(|| format!("the credentials in {}", path.display()))? {
+        if let Some(login) =
+            found.with_context(|| format!("the credentials in {}", path.display()))?
+        {
             return Ok(login);
         }
     }
@@ -50,18 +61,29 @@ fn in_file(text: &str, registry: &str, repository: &str) -> Result<Option<Regist
         Err(error) => bail!("not valid JSON at line {}", error.line()),
     };
     let full = format!("{registry}/{repository}");
-    let mut prefixes = std::iter::successors(Some(full.as_str()), |name| name.rsplit_once('/').map(|(above, _)| above));
-    let listed = prefixes.find(|name| config["auths"].get(name).is_some() || config["credHelpers"].get(name).is_some());
-    let server = listed.unwrap_or(if registry == "docker.io" { "https://index.docker.io/v1/" } else { registry });
+    let mut prefixes = std::iter::successors(Some(full.as_str()), |name| {
+        name.rsplit_once('/').map(|(above, _)| above)
+    });
+    let listed = prefixes.find(|name| {
+        config["auths"].get(name).is_some() || config["credHelpers"].get(name).is_some()
+    });
+    let server = listed.unwrap_or(if registry == "docker.io" {
+        "https://index.docker.io/v1/"
+    } else {
+        registry
+    });
     match docker_credential::get_credential_from_reader(text.as_bytes(), server) {
-        Ok(DockerCredential::UsernamePassword(user, password)) => Ok(Some(RegistryAuth::Basic(user, password))),
+        Ok(DockerCredential::UsernamePassword(user, password)) => {
+            Ok(Some(RegistryAuth::Basic(user, password)))
+        }
         Ok(DockerCredential::IdentityToken(_)) => {
             bail!("an identity token is not supported; log in with a user name and password")
         }
         // A helper says that it has no login by failing.
-        Err(CredentialRetrievalError::NoCredentialConfigured | CredentialRetrievalError::HelperFailure { .. }) => {
-            Ok(None)
-        }
+        Err(
+            CredentialRetrievalError::NoCredentialConfigured
+            | CredentialRetrievalError::HelperFailure { .. },
+        ) => Ok(None),
         Err(CredentialRetrievalError::HelperCommunicationError) if listed.is_none() => Ok(None),
         Err(error) => bail!(error),
     }

@@ -25,18 +25,31 @@ pub struct Inspector<'a> {
 /// An error that several bundles share.
 fn shared<T>(outcome: &Result<T>) -> Result<&T> {
     outcome.as_ref().map_err(|error| {
-        error.downcast_ref::<Refusal>().map_or_else(|| anyhow!("{error:#}"), |refusal| (*refusal).into())
+        error
+            .downcast_ref::<Refusal>()
+            .map_or_else(|| anyhow!("{error:#}"), |refusal| (*refusal).into())
     })
 }
 
 fn digests_in(bytes: &[u8]) -> Result<Vec<String>> {
-    let children = Manifest::parse(bytes).ok().and_then(|manifest| manifest.manifests).unwrap_or_default();
-    Ok([digest::of(bytes)?].into_iter().chain(children.into_iter().map(|child| child.digest)).collect())
+    let children = Manifest::parse(bytes)
+        .ok()
+        .and_then(|manifest| manifest.manifests)
+        .unwrap_or_default();
+    Ok([digest::of(bytes)?]
+        .into_iter()
+        .chain(children.into_iter().map(|child| child.digest))
+        .collect())
 }
 
 impl<'a> Inspector<'a> {
     pub fn new(registries: &'a Registries) -> Self {
-        Self { registries, images: Memo::default(), tag_lists: Memo::default(), digests: Memo::default() }
+        Self {
+            registries,
+            images: Memo::default(),
+            tag_lists: Memo::default(),
+            digests: Memo::default(),
+        }
     }
 
     fn open(&self, reference: &str) -> Result<Remote<'a>> {
@@ -45,7 +58,9 @@ impl<'a> Inspector<'a> {
 
     pub fn image(&self, reference: &str) -> Arc<Inspection> {
         self.images.get(reference, || {
-            let manifest = self.open(reference).and_then(|remote| Ok((remote.current_manifest()?, remote)));
+            let manifest = self
+                .open(reference)
+                .and_then(|remote| Ok((remote.current_manifest()?, remote)));
             // A config that is gone is a fault of the registry's, and no proof that the image is.
             let outcome = manifest.and_then(|(bytes, remote)| {
                 describe(&bytes, &remote).map_err(|error| match error.downcast_ref() {
@@ -62,7 +77,13 @@ impl<'a> Inspector<'a> {
     }
 
     /// Which releases' tags point at `image`. `None` when the registry keeps its tags to itself.
-    pub fn tags(&self, reference: &str, repository: &str, image: &Found, version: &Version) -> Result<Option<Tags>> {
+    pub fn tags(
+        &self,
+        reference: &str,
+        repository: &str,
+        image: &Found,
+        version: &Version,
+    ) -> Result<Option<Tags>> {
         let remote = self.open(reference)?;
         let listed = self.tag_lists.get(repository, || remote.tags());
         let all = match shared(&listed) {
@@ -75,8 +96,9 @@ impl<'a> Inspector<'a> {
         };
         let first_pointing = |tags: &[Tag]| -> Result<Option<String>> {
             for tag in tags.iter().take(limits::TAGS_RESOLVED) {
-                let digests =
-                    self.digests.get(&format!("{repository}:{}", tag.0), || digests_in(&remote.tagged(tag.0)?));
+                let digests = self.digests.get(&format!("{repository}:{}", tag.0), || {
+                    digests_in(&remote.tagged(tag.0)?)
+                });
                 match shared(&digests) {
                     Ok(digests)
                         if image.digests.iter().any(|ours| *ours == digests[0])
@@ -84,19 +106,31 @@ impl<'a> Inspector<'a> {
                     {
                         return Ok(Some(tag.0.to_owned()));
                     }
-                    Err(error) if error.downcast_ref() != Some(&Refusal::Missing) => return Err(error),
+                    Err(error) if error.downcast_ref() != Some(&Refusal::Missing) => {
+                        return Err(error);
+                    }
                     _ => {}
                 }
             }
             Ok(None)
         };
-        let (own, mut others): (Vec<Tag>, Vec<Tag>) = all.iter().partition(|tag| tag.names(version));
+        let (own, mut others): (Vec<Tag>, Vec<Tag>) =
+            all.iter().partition(|tag| tag.names(version));
         // The nearest earlier release is by far the likeliest.
         others.sort_by_key(|tag| {
-            (tag.standing(version).is_some_and(|standing| !standing.is_older()), std::cmp::Reverse(tag.release()))
+            (
+                tag.standing(version)
+                    .is_some_and(|standing| !standing.is_older()),
+                std::cmp::Reverse(tag.release()),
+            )
         });
-        let pointing =
-            first_pointing(&own).and_then(|own| if own.is_some() { Ok(own) } else { first_pointing(&others) });
+        let pointing = first_pointing(&own).and_then(|own| {
+            if own.is_some() {
+                Ok(own)
+            } else {
+                first_pointing(&others)
+            }
+        });
         match pointing {
             Err(error) if error.is::<Refusal>() => Ok(None),
             pointing => Ok(Some(Tags {
@@ -109,25 +143,38 @@ impl<'a> Inspector<'a> {
 }
 
 fn describe(bytes: &[u8], remote: &Remote) -> Result<Inspection> {
-    let mut found = Found { digests: digests_in(bytes)?, ..Found::default() };
+    let mut found = Found {
+        digests: digests_in(bytes)?,
+        ..Found::default()
+    };
     if Manifest::is_schema_1(bytes) {
         return Ok(Inspection::Found(found));
     }
     let top = Manifest::parse(bytes)?;
-    let platforms = top
-        .manifests
-        .iter()
-        .flatten()
-        .map(|entry| entry.platform.as_ref().map(|platform| (platform.os.clone(), platform.architecture.clone())));
-    let (platforms, is_index) = (platforms.collect::<Option<Vec<_>>>(), top.manifests.is_some());
+    let platforms = top.manifests.iter().flatten().map(|entry| {
+        entry
+            .platform
+            .as_ref()
+            .map(|platform| (platform.os.clone(), platform.architecture.clone()))
+    });
+    let (platforms, is_index) = (
+        platforms.collect::<Option<Vec<_>>>(),
+        top.manifests.is_some(),
+    );
     let image = top.resolve(remote)?;
     if let Some(kind) = image.artifact_kind() {
         return Ok(Inspection::Artifact(kind.to_owned()));
     }
     let config = image.config(remote)?;
-    let own = (config.platform.os.clone(), config.platform.architecture.clone());
-    found.platforms =
-        if is_index { platforms.unwrap_or_default() } else { Vec::from_iter((!own.1.is_empty()).then_some(own)) };
+    let own = (
+        config.platform.os.clone(),
+        config.platform.architecture.clone(),
+    );
+    found.platforms = if is_index {
+        platforms.unwrap_or_default()
+    } else {
+        Vec::from_iter((!own.1.is_empty()).then_some(own))
+    };
     found.labels = config.labels();
     Ok(Inspection::Found(found))
 }

@@ -23,7 +23,9 @@ pub struct Login {
 
 impl Login {
     pub fn current(&self) -> RegistryAuth {
-        self.current.as_ref().map_or(RegistryAuth::Anonymous, |(auth, _)| auth.clone())
+        self.current
+            .as_ref()
+            .map_or(RegistryAuth::Anonymous, |(auth, _)| auth.clone())
     }
 
     /// Answers a 401 to a request that carried `sent`.
@@ -37,7 +39,8 @@ impl Login {
     ) -> Result<(), Setback> {
         match &self.current {
             Some((auth, _)) if auth != sent => return Ok(()),
-            Some((RegistryAuth::Bearer(_), since)) if self.was_accepted || since.elapsed() > SHORTEST_TOKEN_LIFE => {}
+            Some((RegistryAuth::Bearer(_), since))
+                if self.was_accepted || since.elapsed() > SHORTEST_TOKEN_LIFE => {}
             Some(_) => return Err(Refusal::Unauthorized.into()),
             None => {}
         }
@@ -45,15 +48,26 @@ impl Login {
         if challenge.to_ascii_lowercase().contains("bearer") {
             auth = RegistryAuth::Bearer(token(&auth, reference, host, clients)?);
         }
-        *self = Self { current: Some((auth, Instant::now())), was_accepted: false };
+        *self = Self {
+            current: Some((auth, Instant::now())),
+            was_accepted: false,
+        };
         Ok(())
     }
 }
 
 /// No error quotes the server, which may echo a credential.
-fn token(password: &RegistryAuth, reference: &Reference, host: &Host, clients: &Clients) -> Result<String, Setback> {
+fn token(
+    password: &RegistryAuth,
+    reference: &Reference,
+    host: &Host,
+    clients: &Clients,
+) -> Result<String, Setback> {
     let client = clients.for_tokens(reference.resolve_registry())?;
-    match clients.runtime.block_on(client.auth(reference, password, RegistryOperation::Pull)) {
+    match clients
+        .runtime
+        .block_on(client.auth(reference, password, RegistryOperation::Pull))
+    {
         Ok(Some(token)) => {
             host.has_accepted_login.store(true, Relaxed);
             Ok(token)
@@ -61,8 +75,11 @@ fn token(password: &RegistryAuth, reference: &Reference, host: &Host, clients: &
         Err(OciDistributionError::RequestError(error)) => Err(Setback::of_transport(&error)),
         // The client hides the status, so a refusal looks like an outage. A wrong password must not be tried for long.
         Err(OciDistributionError::AuthenticationFailure(body)) => {
-            let is_doubtful = *password != RegistryAuth::Anonymous && !host.has_accepted_login.load(Relaxed);
-            let is_refusal = ["UNAUTHORIZED", "DENIED"].iter().any(|code| body.contains(code));
+            let is_doubtful =
+                *password != RegistryAuth::Anonymous && !host.has_accepted_login.load(Relaxed);
+            let is_refusal = ["UNAUTHORIZED", "DENIED"]
+                .iter()
+                .any(|code| body.contains(code));
             Err(Setback::worth(
                 if is_refusal {
                     0

@@ -68,7 +68,9 @@ struct Settings {
 
 impl Config {
     pub fn labels(self) -> BTreeMap<String, String> {
-        self.config.and_then(|settings| settings.labels).unwrap_or_default()
+        self.config
+            .and_then(|settings| settings.labels)
+            .unwrap_or_default()
     }
 }
 
@@ -78,35 +80,55 @@ impl Manifest {
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let manifest: Self = serde_json::from_slice(bytes).context("the image's manifest is malformed")?;
-        ensure!(manifest.schema_version == 2, "the image has a schema 1 manifest; push it again with a current tool");
+        let manifest: Self =
+            serde_json::from_slice(bytes).context("the image's manifest is malformed")?;
+        ensure!(
+            manifest.schema_version == 2,
+            "the image has a schema 1 manifest; push it again with a current tool"
+        );
         Ok(manifest)
     }
 
     /// The media type of its config, if that is not a container image's.
     pub fn artifact_kind(&self) -> Option<&str> {
-        let kind = self.config.as_ref().map_or("a manifest with no config", |config| &config.media_type);
+        let kind = self
+            .config
+            .as_ref()
+            .map_or("a manifest with no config", |config| &config.media_type);
         (!CONFIG_TYPES.contains(&kind)).then_some(kind)
     }
 
     /// Follows indexes down to one image: linux/amd64 if there is one, else any that is not an attestation.
     pub fn resolve(mut self, store: &dyn Store) -> Result<Self> {
         for _ in 0..limits::INDEX_DEPTH {
-            let Some(entries) = &self.manifests else { return Ok(self) };
-            let rank =
-                |entry: &&Descriptor| match entry.platform.as_ref().map(|p| (p.os.as_str(), p.architecture.as_str())) {
-                    Some(("linux", "amd64")) => 0,
-                    Some(("unknown", _)) => 2,
-                    _ => 1,
-                };
-            let best = entries.iter().min_by_key(rank).context("the image index is empty")?;
+            let Some(entries) = &self.manifests else {
+                return Ok(self);
+            };
+            let rank = |entry: &&Descriptor| match entry
+                .platform
+                .as_ref()
+                .map(|p| (p.os.as_str(), p.architecture.as_str()))
+            {
+                Some(("linux", "amd64")) => 0,
+                Some(("unknown", _)) => 2,
+                _ => 1,
+            };
+            let best = entries
+                .iter()
+                .min_by_key(rank)
+                .context("the image index is empty")?;
             self = Self::parse(&store.manifest(Some(&best.digest))?)?;
         }
-        bail!("image indexes are nested past the limit of {} levels", limits::INDEX_DEPTH)
+        bail!(
+            "image indexes are nested past the limit of {} levels",
+            limits::INDEX_DEPTH
+        )
     }
 
     pub fn config(&self, store: &dyn Store) -> Result<Config> {
-        let Some(config) = &self.config else { return Ok(Config::default()) };
+        let Some(config) = &self.config else {
+            return Ok(Config::default());
+        };
         let bytes = read_limited(
             store.blob(&config.digest, limits::IMAGE_CONFIG_BYTES)?,
             config.size,
@@ -118,7 +140,10 @@ impl Manifest {
 
     pub fn unpack(&self, store: &dyn Store, into: &mut Layers) -> Result<()> {
         for layer in self.layers.iter().flatten() {
-            ensure!(layer.size <= limits::LAYER_BYTES, limits::too_large("a layer", limits::LAYER_BYTES));
+            ensure!(
+                layer.size <= limits::LAYER_BYTES,
+                limits::too_large("a layer", limits::LAYER_BYTES)
+            );
             store
                 .blob(&layer.digest, limits::LAYER_BYTES)
                 .and_then(|blob| into.apply(blob))

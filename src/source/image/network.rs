@@ -33,7 +33,14 @@ pub struct RegistrySettings {
 impl Default for RegistrySettings {
     fn default() -> Self {
         let concurrency = const { std::num::NonZeroU8::new(16).expect("it is not zero") };
-        Self { allow: None, mirrors: BTreeMap::new(), plain_http: Vec::new(), ca_file: None, concurrency, retries: 6 }
+        Self {
+            allow: None,
+            mirrors: BTreeMap::new(),
+            plain_http: Vec::new(),
+            ca_file: None,
+            concurrency,
+            retries: 6,
+        }
     }
 }
 
@@ -93,7 +100,8 @@ impl std::error::Error for Refusal {}
 
 /// What follows `prefix` in `name`, if it ends where a part of the name does.
 fn after<'a>(name: &'a str, prefix: &str) -> Option<&'a str> {
-    name.strip_prefix(prefix.trim_end_matches('/')).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+    name.strip_prefix(prefix.trim_end_matches('/'))
+        .filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 impl Network {
@@ -105,22 +113,43 @@ impl Network {
             .mirrors
             .iter()
             .rev()
-            .find_map(|(prefix, mirror)| Some(format!("{}{}", mirror.trim_end_matches('/'), after(&name, prefix)?)))
+            .find_map(|(prefix, mirror)| {
+                Some(format!(
+                    "{}{}",
+                    mirror.trim_end_matches('/'),
+                    after(&name, prefix)?
+                ))
+            })
         {
             name = mirrored;
         }
-        let version = reference
-            .digest()
-            .map_or_else(|| format!(":{}", reference.tag().unwrap_or("latest")), |digest| format!("@{digest}"));
-        let routed: Reference = format!("{name}{version}").parse().with_context(|| format!("the mirror `{name}`"))?;
+        let version = reference.digest().map_or_else(
+            || format!(":{}", reference.tag().unwrap_or("latest")),
+            |digest| format!("@{digest}"),
+        );
+        let routed: Reference = format!("{name}{version}")
+            .parse()
+            .with_context(|| format!("the mirror `{name}`"))?;
         let name = format!("{}/{}", routed.registry(), routed.repository());
-        let is_allowed =
-            self.settings.allow.as_ref().is_none_or(|list| list.iter().any(|prefix| after(&name, prefix).is_some()));
-        if is_allowed { Ok(routed) } else { Err(Refusal::NotAllowed.into()) }
+        let is_allowed = self
+            .settings
+            .allow
+            .as_ref()
+            .is_none_or(|list| list.iter().any(|prefix| after(&name, prefix).is_some()));
+        if is_allowed {
+            Ok(routed)
+        } else {
+            Err(Refusal::NotAllowed.into())
+        }
     }
 
     pub fn is_plain_http(&self, registry: &str) -> bool {
-        self.is_all_plain_http || self.settings.plain_http.iter().any(|listed| listed == registry)
+        self.is_all_plain_http
+            || self
+                .settings
+                .plain_http
+                .iter()
+                .any(|listed| listed == registry)
     }
 
     pub fn authorities(&self) -> Result<Option<Vec<u8>>> {

@@ -20,11 +20,17 @@ pub struct Registries {
 
 impl Registries {
     pub fn new(network: Network) -> Self {
-        Self { network, clients: OnceLock::new() }
+        Self {
+            network,
+            clients: OnceLock::new(),
+        }
     }
 
     pub fn open(&self, reference: &Reference) -> Result<Remote<'_>> {
-        Ok(Remote { registries: self, reference: self.network.route(reference)? })
+        Ok(Remote {
+            registries: self,
+            reference: self.network.route(reference)?,
+        })
     }
 }
 
@@ -44,16 +50,37 @@ impl Remote<'_> {
     }
 
     fn question(&self, path: &str) -> String {
-        format!("{}/{}/{path}", self.reference.registry(), self.reference.repository())
+        format!(
+            "{}/{}/{path}",
+            self.reference.registry(),
+            self.reference.repository()
+        )
     }
 
-    fn fetch(&self, method: Method, path: &str, digest: Option<&str>, limit: u64) -> Result<Answer> {
+    fn fetch(
+        &self,
+        method: Method,
+        path: &str,
+        digest: Option<&str>,
+        limit: u64,
+    ) -> Result<Answer> {
         let Registries { network, clients } = self.registries;
         if network.is_offline {
             bail!(Refusal::Offline);
         }
-        let clients = clients.get_or_init(|| Clients::new(network)).as_ref().map_err(|error| anyhow!("{error:#}"))?;
-        clients.fetch(&self.reference, &Request { method, path, digest, limit })
+        let clients = clients
+            .get_or_init(|| Clients::new(network))
+            .as_ref()
+            .map_err(|error| anyhow!("{error:#}"))?;
+        clients.fetch(
+            &self.reference,
+            &Request {
+                method,
+                path,
+                digest,
+                limit,
+            },
+        )
     }
 
     fn content(&self, kind: &str, wanted: &str, limit: u64) -> Result<Box<dyn Read>> {
@@ -61,7 +88,14 @@ impl Remote<'_> {
         if let Some(file) = self.cache().and_then(|cache| cache.get(wanted)) {
             return Ok(Box::new(file));
         }
-        let mut body = self.fetch(Method::GET, &format!("{kind}/{wanted}"), Some(wanted), limit)?.body;
+        let mut body = self
+            .fetch(
+                Method::GET,
+                &format!("{kind}/{wanted}"),
+                Some(wanted),
+                limit,
+            )?
+            .body;
         self.cache().inspect(|cache| cache.put(wanted, &mut body));
         body.rewind()?;
         Ok(Box::new(body))
@@ -70,7 +104,10 @@ impl Remote<'_> {
     /// A tag may have moved, so the registry is always asked. HEAD costs nothing against a limit on pulls.
     pub fn tagged(&self, tag: &str) -> Result<Vec<u8>> {
         let path = format!("manifests/{tag}");
-        if let Some(known) = self.cache().and_then(|cache| cache.note(&self.question(&path))) {
+        if let Some(known) = self
+            .cache()
+            .and_then(|cache| cache.note(&self.question(&path)))
+        {
             let is_current = match self.fetch(Method::HEAD, &path, None, 0) {
                 Ok(answer) => answer.header("docker-content-digest") == known,
                 Err(_) if self.registries.network.is_offline => true,
@@ -85,7 +122,10 @@ impl Remote<'_> {
         let bytes = read_limited(&mut answer.body, 0, limits::MANIFEST_BYTES, "the manifest")?;
         let (found, claimed) = (digest::of(&bytes)?, answer.header("docker-content-digest"));
         // A signed schema 1 manifest is hashed without its signatures.
-        if claimed.starts_with("sha256:") && claimed != found && !answer.header("content-type").contains("prettyjws") {
+        if claimed.starts_with("sha256:")
+            && claimed != found
+            && !answer.header("content-type").contains("prettyjws")
+        {
             bail!("the manifest does not have the digest that the registry gives for it");
         }
         if let Some(cache) = self.cache() {
@@ -97,8 +137,15 @@ impl Remote<'_> {
 
     /// The image's own manifest, once the registry has said that it still serves it.
     pub fn current_manifest(&self) -> Result<Vec<u8>> {
-        let is_cached = |wanted: &&str| self.cache().is_some_and(|cache| cache.get(wanted).is_some());
-        if let Some(wanted) = self.reference.digest().filter(is_cached).filter(|_| !self.registries.network.is_offline)
+        let is_cached = |wanted: &&str| {
+            self.cache()
+                .is_some_and(|cache| cache.get(wanted).is_some())
+        };
+        if let Some(wanted) = self
+            .reference
+            .digest()
+            .filter(is_cached)
+            .filter(|_| !self.registries.network.is_offline)
         {
             self.fetch(Method::HEAD, &format!("manifests/{wanted}"), None, 0)?;
         }
@@ -109,7 +156,10 @@ impl Remote<'_> {
         let (mut tags, mut path) = (Vec::new(), "tags/list".to_owned());
         let question = self.question(&path);
         if self.registries.network.is_offline {
-            let known = self.cache().and_then(|cache| cache.note(&question)).ok_or(Refusal::Offline)?;
+            let known = self
+                .cache()
+                .and_then(|cache| cache.note(&question))
+                .ok_or(Refusal::Offline)?;
             return Ok(known.lines().map(String::from).collect());
         }
         for _ in 0..limits::TAG_PAGES {
@@ -117,7 +167,10 @@ impl Remote<'_> {
             let page: TagPage = serde_json::from_reader(std::io::BufReader::new(&mut answer.body))
                 .context("the tag list is malformed")?;
             let is_tag = |tag: &String| {
-                !tag.starts_with('.') && tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+                !tag.starts_with('.')
+                    && tag
+                        .bytes()
+                        .all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
             };
             tags.extend(page.tags.into_iter().flatten().filter(is_tag));
             let next = answer
@@ -126,12 +179,20 @@ impl Remote<'_> {
                 .filter_map(|link| link.split_once('>'))
                 .find(|(_, relation)| relation.contains("next"));
             let Some((next, _)) = next else {
-                self.cache().inspect(|cache| cache.put_note(&question, &tags.join("\n")));
+                self.cache()
+                    .inspect(|cache| cache.put_note(&question, &tags.join("\n")));
                 return Ok(tags);
             };
-            path = if next.starts_with('?') { format!("tags/list{next}") } else { next.to_owned() };
+            path = if next.starts_with('?') {
+                format!("tags/list{next}")
+            } else {
+                next.to_owned()
+            };
         }
-        bail!("the tag list is over the limit of {} pages", limits::TAG_PAGES)
+        bail!(
+            "the tag list is over the limit of {} pages",
+            limits::TAG_PAGES
+        )
     }
 }
 

@@ -31,7 +31,12 @@ impl<E: Into<anyhow::Error>> From<E> for Setback {
 
 impl Setback {
     pub fn worth(retries: u8, error: anyhow::Error) -> Self {
-        Self { error, retries, wait: Duration::ZERO, is_silence: false }
+        Self {
+            error,
+            retries,
+            wait: Duration::ZERO,
+            is_silence: false,
+        }
     }
 
     pub fn passing(error: anyhow::Error) -> Self {
@@ -40,20 +45,40 @@ impl Setback {
 
     /// The outer messages of a transport error hold its URL, which may be signed.
     pub fn of_transport(error: &reqwest::Error) -> Self {
-        let causes = std::iter::successors(std::error::Error::source(error), |cause| cause.source());
-        let cause = causes.last().map_or("the request failed".into(), ToString::to_string);
+        let causes =
+            std::iter::successors(std::error::Error::source(error), |cause| cause.source());
+        let cause = causes
+            .last()
+            .map_or("the request failed".into(), ToString::to_string);
         let is_silence = error.is_timeout() || error.is_connect() && !cause.contains("reset");
         Self {
             is_silence,
-            ..Self::worth(if error.is_timeout() { 2 } else { u8::MAX }, anyhow!("cannot reach the registry: {cause}"))
+            ..Self::worth(
+                if error.is_timeout() { 2 } else { u8::MAX },
+                anyhow!("cannot reach the registry: {cause}"),
+            )
         }
     }
 
     /// `Retry-After` is seconds or a date.
     pub fn of_status(status: u16, headers: &HeaderMap) -> Self {
-        let asked = headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()).unwrap_or("").trim();
-        let until = || httpdate::parse_http_date(asked).ok()?.duration_since(SystemTime::now()).ok();
-        let wait = asked.parse().ok().map(Duration::from_secs).or_else(until).unwrap_or_default();
+        let asked = headers
+            .get(RETRY_AFTER)
+            .and_then(|value| value.to_str().ok())
+            .unwrap_or("")
+            .trim();
+        let until = || {
+            httpdate::parse_http_date(asked)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .ok()
+        };
+        let wait = asked
+            .parse()
+            .ok()
+            .map(Duration::from_secs)
+            .or_else(until)
+            .unwrap_or_default();
         if wait > limits::RETRY_AFTER {
             return anyhow!(
                 "the registry answered HTTP {status}, and asks for a wait of {} s, over the limit of {} s",
@@ -62,8 +87,15 @@ impl Setback {
             )
             .into();
         }
-        let retries = if matches!(status, 408 | 429 | 500..) { u8::MAX } else { 0 };
-        Self { wait, ..Self::worth(retries, anyhow!("the registry answered HTTP {status}")) }
+        let retries = if matches!(status, 408 | 429 | 500..) {
+            u8::MAX
+        } else {
+            0
+        };
+        Self {
+            wait,
+            ..Self::worth(retries, anyhow!("the registry answered HTTP {status}"))
+        }
     }
 }
 
@@ -90,12 +122,24 @@ impl Host {
     }
 
     /// A request keeps its slot while it waits, so a registry that asks for patience gets fewer requests.
-    pub fn persist<T>(&self, retries: u8, mut attempt: impl FnMut() -> Result<T, Setback>) -> Result<T> {
+    pub fn persist<T>(
+        &self,
+        retries: u8,
+        mut attempt: impl FnMut() -> Result<T, Setback>,
+    ) -> Result<T> {
         let _slot = self.slots.enter(1);
-        if let Some(cause) = self.unreachable.get().filter(|_| !self.has_answered.load(Relaxed)) {
+        if let Some(cause) = self
+            .unreachable
+            .get()
+            .filter(|_| !self.has_answered.load(Relaxed))
+        {
             bail!("{cause}");
         }
-        let retries = if self.exhausted_in_a_row.load(Relaxed) >= DOWN_AFTER { 0 } else { retries };
+        let retries = if self.exhausted_in_a_row.load(Relaxed) >= DOWN_AFTER {
+            0
+        } else {
+            retries
+        };
         let backoff = ExponentialBuilder::new()
             .with_min_delay(Duration::from_millis(100))
             .with_max_delay(Duration::from_secs(30));
@@ -112,7 +156,10 @@ impl Host {
                 }
             };
             let worth = if is_unknown { 2 } else { setback.retries };
-            let Some((_, delay)) = delays.next().filter(|(done, _): &(u16, _)| *done < worth.into()) else {
+            let Some((_, delay)) = delays
+                .next()
+                .filter(|(done, _): &(u16, _)| *done < worth.into())
+            else {
                 self.exhausted_in_a_row.fetch_add(1, Relaxed);
                 if is_unknown {
                     self.unreachable.get_or_init(|| setback.error.to_string());

@@ -24,7 +24,9 @@ pub fn project(path: &str) -> PathBuf {
 
 /// A file of the clean bundle, at a version.
 pub fn base(file: &str, version: &str) -> String {
-    fs::read_to_string(project("tests/fixtures/base").join(file)).unwrap().replace("VERSION", version)
+    fs::read_to_string(project("tests/fixtures/base").join(file))
+        .unwrap()
+        .replace("VERSION", version)
 }
 
 /// The CSV of a bundle that runs 1.0.0's image.
@@ -36,7 +38,9 @@ pub fn stale_csv(version: &str) -> String {
 /// Versions 1.0.0 to 1.2.0 in `demo/`, all with the first one's image.
 pub fn stale_package() -> Sandbox {
     let sandbox = Sandbox::new();
-    ["1.0.0", "1.1.0", "1.2.0"].iter().for_each(|version| sandbox.stale_bundle("demo", version));
+    ["1.0.0", "1.1.0", "1.2.0"]
+        .iter()
+        .for_each(|version| sandbox.stale_bundle("demo", version));
     sandbox
 }
 
@@ -80,9 +84,14 @@ impl Sandbox {
 
     pub fn git(&self, arguments: &str) {
         let mut command = Command::new("git");
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(self.0.path());
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .current_dir(self.0.path());
         let output = Output::of(
-            command.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments.split(' ')),
+            command
+                .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+                .args(arguments.split(' ')),
             "",
         );
         assert_eq!(output.code, 0, "{output:?}");
@@ -91,14 +100,22 @@ impl Sandbox {
     /// Sends every request for `registry.example` to a host on loopback, and allows no other.
     pub fn mirror_to(&self, host: &str) {
         let mirrors = format!("mirrors = {{ \"registry.example\" = {host:?} }}");
-        self.write("olmscan.toml", format!("[registries]\nallow = [{host:?}]\nplain-http = [{host:?}]\n{mirrors}\n"));
+        self.write(
+            "olmscan.toml",
+            format!("[registries]\nallow = [{host:?}]\nplain-http = [{host:?}]\n{mirrors}\n"),
+        );
     }
 
     /// The binary, cut off from the user's logins, cache and proxies.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_olmscan"));
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.path(".home"));
-        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("HOME", self.path(".home"));
+        command
+            .current_dir(self.0.path())
+            .args(arguments.split_whitespace());
         command
     }
 
@@ -121,12 +138,27 @@ pub struct Output {
 
 impl Output {
     pub fn of(command: &mut Command, stdin: &str) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdin.take().unwrap().write_all(stdin.as_bytes()).unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(stdin.as_bytes())
+            .unwrap();
         let output = child.wait_with_output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(!stderr.contains("panicked"), "{stderr}");
-        Self { code: output.status.code().unwrap(), stdout, stderr }
+        Self {
+            code: output.status.code().unwrap(),
+            stdout,
+            stderr,
+        }
     }
 
     pub fn json(&self) -> Value {
@@ -139,7 +171,10 @@ impl Output {
 
     /// One field of every finding.
     pub fn each(&self, field: &str) -> Vec<String> {
-        self.findings().iter().map(|finding| finding[field].as_str().unwrap().to_owned()).collect()
+        self.findings()
+            .iter()
+            .map(|finding| finding[field].as_str().unwrap().to_owned())
+            .collect()
     }
 
     pub fn rules(&self) -> Vec<String> {
@@ -148,15 +183,17 @@ impl Output {
 
     #[track_caller]
     pub fn assert_failed_with(&self, cause: &str) {
-        assert!(self.code == 2 && self.stderr.contains(cause), "expected {cause:?} in {self:?}");
+        assert!(
+            self.code == 2 && self.stderr.contains(cause),
+            "expected {cause:?} in {self:?}"
+        );
     }
 }
 
 /// A stale bundle whose names try to be markup, workflow commands and terminal escapes.
 pub fn hostile_package() -> Sandbox {
     let (sandbox, folder) = (Sandbox::new(), "a,b\n::error::\x1b[2J<img>");
-    let name =
-        r#""</script><script>alert(1)</script><img src=x> ``` ]]> @everyone \e[2J\uffff\n::error::x\n\n::error::y""#;
+    let name = r#""</script><script>alert(1)</script><img src=x> ``` ]]> @everyone \e[2J\uffff\n::error::x\n\n::error::y""#;
     sandbox.stale_bundle(folder, "1.1.0");
     for (file, from) in [
         (CSV, "demo.v1.1.0"),

@@ -43,7 +43,10 @@ impl Registry {
         storage.write("cert.pem", made.cert.pem());
         storage.write("key.pem", made.signing_key.serialize_pem());
         std::os::unix::fs::symlink(self.storage.path("data"), storage.path("data")).unwrap();
-        (Self::serve(storage, "  tls: {certificate: cert.pem, key: key.pem}"), made.cert.pem())
+        (
+            Self::serve(storage, "  tls: {certificate: cert.pem, key: key.pem}"),
+            made.cert.pem(),
+        )
     }
 
     fn with_settings(settings: &str) -> Self {
@@ -53,24 +56,53 @@ impl Registry {
     fn serve(storage: Sandbox, settings: &str) -> Self {
         storage.write("passwords", format!("{USER}:{PASSWORD_HASH}\n"));
         let common = "version: 0.1\nlog: {accesslog: {disabled: true}}";
-        let data = format!("storage: {{filesystem: {{rootdirectory: {:?}}}}}", storage.path("data"));
-        storage.write("config.yml", format!("{common}\n{data}\nhttp:\n  addr: '127.0.0.1:0'\n{settings}"));
+        let data = format!(
+            "storage: {{filesystem: {{rootdirectory: {:?}}}}}",
+            storage.path("data")
+        );
+        storage.write(
+            "config.yml",
+            format!("{common}\n{data}\nhttp:\n  addr: '127.0.0.1:0'\n{settings}"),
+        );
         let mut command = Command::new("docker-registry");
         command
             .args(["serve", "config.yml"])
             .current_dir(storage.path(""))
             .stdout(Stdio::null())
             .stderr(Stdio::piped());
-        let mut process = command.spawn().expect("docker-registry is not on PATH; scripts/test fetches it");
-        let mut log = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let mut process = command
+            .spawn()
+            .expect("docker-registry is not on PATH; scripts/test fetches it");
+        let mut log = BufReader::new(process.stderr.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
         let host = log
-            .find_map(|line| Some(line.split_once("listening on ")?.1.split(['"', ',']).next()?.to_owned()))
+            .find_map(|line| {
+                Some(
+                    line.split_once("listening on ")?
+                        .1
+                        .split(['"', ','])
+                        .next()?
+                        .to_owned(),
+                )
+            })
             .unwrap();
         std::thread::spawn(move || log.count());
-        let client = Client::new(ClientConfig { protocol: ClientProtocol::Http, ..ClientConfig::default() });
+        let client = Client::new(ClientConfig {
+            protocol: ClientProtocol::Http,
+            ..ClientConfig::default()
+        });
         let runtime = tokio::runtime::Runtime::new().unwrap();
-        runtime.block_on(client.store_auth_if_needed(&host, &RegistryAuth::Basic(USER.into(), PASSWORD.into())));
-        Self { host, process, client, runtime, storage }
+        runtime.block_on(
+            client.store_auth_if_needed(&host, &RegistryAuth::Basic(USER.into(), PASSWORD.into())),
+        );
+        Self {
+            host,
+            process,
+            client,
+            runtime,
+            storage,
+        }
     }
 
     fn reference(&self, name: &str) -> Reference {
@@ -78,28 +110,53 @@ impl Registry {
     }
 
     pub fn push_blob(&self, name: &str, media_type: &str, bytes: &[u8]) -> Value {
-        self.runtime.block_on(self.client.push_blob(&self.reference(name), bytes.to_vec(), &digest(bytes))).unwrap();
+        self.runtime
+            .block_on(
+                self.client
+                    .push_blob(&self.reference(name), bytes.to_vec(), &digest(bytes)),
+            )
+            .unwrap();
         descriptor(media_type, bytes)
     }
 
     pub fn push_manifest(&self, name: &str, manifest: &Value) -> Value {
-        let (bytes, media_type) = (manifest.to_string().into_bytes(), manifest["mediaType"].as_str().unwrap());
+        let (bytes, media_type) = (
+            manifest.to_string().into_bytes(),
+            manifest["mediaType"].as_str().unwrap(),
+        );
         self.runtime
-            .block_on(self.client.push_manifest_raw(&self.reference(name), bytes.clone(), media_type.parse().unwrap()))
+            .block_on(self.client.push_manifest_raw(
+                &self.reference(name),
+                bytes.clone(),
+                media_type.parse().unwrap(),
+            ))
             .unwrap();
         descriptor(media_type, &bytes)
     }
 
     /// Pushes an image and returns its descriptor.
-    pub fn push_as(&self, name: &str, media_type: &str, config: &Value, layers: &[Vec<u8>]) -> Value {
+    pub fn push_as(
+        &self,
+        name: &str,
+        media_type: &str,
+        config: &Value,
+        layers: &[Vec<u8>],
+    ) -> Value {
         let (config_type, layer_type) = match media_type {
-            DOCKER => {
-                ("application/vnd.docker.container.image.v1+json", "application/vnd.docker.image.rootfs.diff.tar.gzip")
-            }
-            _ => ("application/vnd.oci.image.config.v1+json", "application/vnd.oci.image.layer.v1.tar+gzip"),
+            DOCKER => (
+                "application/vnd.docker.container.image.v1+json",
+                "application/vnd.docker.image.rootfs.diff.tar.gzip",
+            ),
+            _ => (
+                "application/vnd.oci.image.config.v1+json",
+                "application/vnd.oci.image.layer.v1.tar+gzip",
+            ),
         };
         let config = self.push_blob(name, config_type, config.to_string().as_bytes());
-        let layers: Vec<_> = layers.iter().map(|layer| self.push_blob(name, layer_type, layer)).collect();
+        let layers: Vec<_> = layers
+            .iter()
+            .map(|layer| self.push_blob(name, layer_type, layer))
+            .collect();
         self.push_manifest(
             name,
             &json!({"schemaVersion": 2, "mediaType": media_type, "config": config, "layers": layers}),
@@ -113,7 +170,8 @@ impl Registry {
     /// Entries are a descriptor and a platform such as `linux/amd64`.
     pub fn push_index(&self, name: &str, entries: &[(&Value, &str)]) -> Value {
         let manifests = entries.iter().map(|&(descriptor, platform)| {
-            let (mut entry, (os, architecture)) = (descriptor.clone(), platform.split_once('/').unwrap());
+            let (mut entry, (os, architecture)) =
+                (descriptor.clone(), platform.split_once('/').unwrap());
             entry["platform"] = json!({"os": os, "architecture": architecture});
             entry
         });
@@ -135,7 +193,11 @@ pub fn config(labels: Value) -> Value {
 }
 
 pub fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().fold("sha256:".to_owned(), |text, byte| format!("{text}{byte:02x}"))
+    Sha256::digest(bytes)
+        .iter()
+        .fold("sha256:".to_owned(), |text, byte| {
+            format!("{text}{byte:02x}")
+        })
 }
 
 pub fn descriptor(media_type: &str, bytes: &[u8]) -> Value {
@@ -148,7 +210,9 @@ pub fn tar(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
         let mut header = tar::Header::new_gnu();
         header.set_size(content.as_ref().len() as u64);
         header.set_mode(0o644);
-        archive.append_data(&mut header, path, content.as_ref()).unwrap();
+        archive
+            .append_data(&mut header, path, content.as_ref())
+            .unwrap();
     }
     archive.into_inner().unwrap()
 }
@@ -161,5 +225,14 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 /// One layer that holds the clean bundle with this CSV.
 pub fn bundle_layer(csv: &str) -> Vec<u8> {
-    gzip(&tar(&BUNDLE_FILES.map(|file| (file, if file == CSV { csv.to_owned() } else { base(file, "") }))))
+    gzip(&tar(&BUNDLE_FILES.map(|file| {
+        (
+            file,
+            if file == CSV {
+                csv.to_owned()
+            } else {
+                base(file, "")
+            },
+        )
+    })))
 }
