@@ -61,6 +61,13 @@ impl Answer {
 
 impl Clients {
     pub fn new(network: &Network) -> Result<Self> {
+        #[expect(
+            deprecated,
+            reason = "ring has no post-quantum key exchange; see docs/architecture.md"
+        )]
+        let provider = rustls::crypto::ring::default_provider();
+        // This fails only when a provider has been chosen already, which will do as well.
+        let _ = provider.install_default();
         let mut builder = reqwest::Client::builder()
             .user_agent(USER_AGENT)
             .redirect(reqwest::redirect::Policy::none());
