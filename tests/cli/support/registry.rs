@@ -54,6 +54,8 @@ impl Registry {
     }
 
     fn serve(storage: Sandbox, settings: &str) -> Self {
+        #[expect(deprecated, reason = "it is the provider that olmscan is built with")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         storage.write("passwords", format!("{USER}:{PASSWORD_HASH}\n"));
         let common = "version: 0.1\nlog: {accesslog: {disabled: true}}";
         let data = format!(
