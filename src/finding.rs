@@ -162,7 +162,7 @@ pub struct Finding {
     pub(crate) label: String,
     /// Tells one fault of a rule from another, and stays the same from version to version.
     #[serde(skip)]
-    pub(crate) subject: String,
+    pub(crate) key: String,
     #[serde(skip)]
     pub(crate) version: String,
     /// Tells one of a package's catalogs from the others.

@@ -21,6 +21,7 @@ mod config;
 mod diff;
 mod explain;
 mod finding;
+mod fingerprint;
 mod fix;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]

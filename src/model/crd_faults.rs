@@ -1,5 +1,6 @@
 //! The API server's validation of a CRD, outside its schema.
 
+use super::{Cause, Fault};
 use itertools::Itertools;
 
 use super::{Crd, Object, names};
@@ -11,33 +12,45 @@ fn is_identifier(text: &str) -> bool {
     names::is_dns_label(text) && text.starts_with(|c: char| c.is_ascii_lowercase())
 }
 
-pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static str)> {
+pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<Fault<'a>> {
     let (spec, versions, is_v1) = (
         manifest.node.get("spec"),
         crd.versions(),
         manifest.version() == "v1",
     );
     let mut faults = Vec::new();
-    let mut require =
-        |holds: bool, at: Node<'a>, problem| faults.extend((!holds).then_some((at, problem)));
+    let mut require = |cause: Cause, holds: bool, at: Node<'a>, problem: &str| {
+        if !holds {
+            faults.push(Fault::new(
+                cause,
+                at,
+                problem,
+                "correct it, or generate it again",
+            ));
+        }
+    };
     require(
+        Cause::new("crd-api-version"),
         is_v1 || manifest.version() == "v1beta1",
         manifest.node.get("apiVersion"),
         "its API version is neither v1 nor v1beta1",
     );
     let is_named = manifest.name.split_once('.') == Some((crd.plural, crd.group));
     require(
+        Cause::new("crd-name"),
         is_named,
         manifest.node.at("metadata.name"),
         "its name is not PLURAL.GROUP",
     );
     require(
+        Cause::new("crd-group"),
         crd.group.contains('.') && names::is_dns_subdomain(crd.group),
         spec.get("group"),
         "its group is not a domain with a dot",
     );
     let scope = spec.get("scope");
     require(
+        Cause::new("crd-scope"),
         ["Namespaced", "Cluster"].contains(&scope.text()) || !is_v1 && scope.text().is_empty(),
         scope,
         "its scope is neither Namespaced nor Cluster",
@@ -45,16 +58,19 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
 
     let spelt = spec.get("names");
     require(
+        Cause::new("crd-plural"),
         is_identifier(crd.plural),
         spelt.get("plural"),
         "its plural is not a lower-case DNS label",
     );
     require(
+        Cause::new("crd-kind"),
         is_identifier(&crd.kind.to_ascii_lowercase()),
         spelt.get("kind"),
         "its kind is absent or malformed",
     );
     require(
+        Cause::new("crd-list-kind"),
         spelt.get("listKind").non_empty() != Some(crd.kind),
         spelt.get("listKind"),
         "its listKind is its kind",
@@ -67,6 +83,7 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
         .chain(singular.non_empty().map(|_| singular))
     {
         require(
+            Cause::new("crd-other-name"),
             is_identifier(name.text()),
             name,
             "one of its names is not a lower-case DNS label",
@@ -75,11 +92,13 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
 
     let list = spec.get("versions");
     require(
+        Cause::new("crd-storage-versions"),
         versions.iter().filter(|version| version.is_storage).count() == 1,
         list,
         "it must have exactly one storage version",
     );
     require(
+        Cause::new("crd-version-repeated"),
         versions
             .iter()
             .map(|version| version.name.text())
@@ -89,6 +108,7 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
     );
     let first = versions.first().map(|version| version.name.text());
     require(
+        Cause::new("crd-version-not-first"),
         is_v1
             || spec
                 .get("version")
@@ -99,11 +119,13 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
     );
     for version in &versions {
         require(
+            Cause::new("crd-version-name"),
             is_identifier(version.name.text()),
             version.name,
             "a version's name is not a lower-case DNS label",
         );
         require(
+            Cause::new("crd-version-without-schema"),
             !is_v1 || version.schema.exists(),
             version.name,
             "a version has no schema",
@@ -114,6 +136,7 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
             let is_whole = column.get("name").non_empty().is_some()
                 && column.get("jsonPath").text().starts_with('.');
             require(
+                Cause::new("crd-printer-column"),
                 is_whole && COLUMN_TYPES.contains(&column.get("type").text()),
                 column,
                 "a printer column needs a name, a known type and a path that starts with a dot",
@@ -126,6 +149,7 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
                     .text()
                     .starts_with(".status.");
             require(
+                Cause::new("crd-scale-paths"),
                 is_rooted,
                 scale,
                 "the scale paths are not under .spec and .status",
@@ -136,6 +160,7 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
     let conversion = spec.get("conversion");
     let strategy = conversion.get("strategy");
     require(
+        Cause::new("crd-conversion-strategy"),
         ["", "None", "Webhook"].contains(&strategy.text()),
         strategy,
         "its conversion strategy is neither None nor Webhook",
@@ -143,6 +168,7 @@ pub fn of<'a>(crd: &Crd<'a>, manifest: Object<'a>) -> Vec<(Node<'a>, &'static st
     let reviews = conversion.at("webhook.conversionReviewVersions").texts();
     let is_reviewed = reviews.contains(&"v1") || reviews.contains(&"v1beta1");
     require(
+        Cause::new("crd-conversion-reviews"),
         !is_v1 || strategy.text() != "Webhook" || is_reviewed,
         strategy,
         "its conversion webhook lists no known conversionReviewVersions",

@@ -1,5 +1,6 @@
 //! The API server's validation of the Deployment that OLM makes from an entry of the CSV.
 
+use super::{Cause, Fault};
 use itertools::Itertools;
 
 use super::{Container, Workload, names, quantity, selector};
@@ -8,24 +9,11 @@ use crate::yaml::{Kind, Node};
 /// OLM adds these to a deployment that serves a webhook or an APIService.
 const CERTIFICATE_VOLUMES: [&str; 2] = ["apiservice-cert", "webhook-cert"];
 
-pub struct Fault<'a> {
-    pub at: Node<'a>,
-    pub problem: String,
-    pub cure: &'static str,
-}
-
-fn fault<'a>(at: Node<'a>, problem: impl Into<String>, cure: &'static str) -> Fault<'a> {
-    Fault {
-        at,
-        problem: problem.into(),
-        cure,
-    }
-}
-
 pub fn of<'a>(workload: &Workload<'a>) -> Vec<Fault<'a>> {
     let mut faults = Vec::from_iter(selector_fault(workload));
     if !names::is_dns_subdomain(workload.name.text()) {
-        faults.push(fault(
+        faults.push(Fault::new(
+            Cause::new("deployment-name-malformed"),
             workload.name,
             "its name is malformed",
             "use lower-case letters, digits, `-` and `.`",
@@ -34,7 +22,8 @@ pub fn of<'a>(workload: &Workload<'a>) -> Vec<Fault<'a>> {
     for (key, value) in workload.labels.entries() {
         if !(names::is_qualified_name(key) && names::is_label_value(value.text())) {
             let cure = "use at most 63 letters, digits, `-`, `_` and `.`";
-            faults.push(fault(
+            faults.push(Fault::new(
+                Cause::of("pod-label-malformed", &[key]),
                 value,
                 format!("the pod's label `{key}` is malformed"),
                 cure,
@@ -43,7 +32,8 @@ pub fn of<'a>(workload: &Workload<'a>) -> Vec<Fault<'a>> {
     }
     let policy = workload.pod.get("restartPolicy");
     if !["", "Always"].contains(&policy.text()) {
-        faults.push(fault(
+        faults.push(Fault::new(
+            Cause::new("pod-restart-policy"),
             policy,
             "its restartPolicy is not Always",
             "remove it",
@@ -54,7 +44,8 @@ pub fn of<'a>(workload: &Workload<'a>) -> Vec<Fault<'a>> {
         .iter()
         .all(|container| container.is_init)
     {
-        faults.push(fault(
+        faults.push(Fault::new(
+            Cause::new("pod-without-containers"),
             workload.pod.get("containers"),
             "it has no containers",
             "add the operator's",
@@ -79,14 +70,16 @@ fn selector_fault<'a>(workload: &Workload<'a>) -> Option<Fault<'a>> {
     if terms.get("matchLabels").entries().next().is_none()
         && terms.get("matchExpressions").items().len() == 0
     {
-        return Some(fault(
+        return Some(Fault::new(
+            Cause::new("selector-absent"),
             terms,
             "it has no selector",
             "select the pod's labels with `matchLabels`",
         ));
     }
     let at = selector::unmet(terms, workload.labels)?;
-    Some(fault(
+    Some(Fault::new(
+        Cause::new("selector-unmet"),
         at,
         "its selector does not match the pod's labels",
         "make `template.metadata.labels` agree with it",
@@ -100,7 +93,8 @@ fn name_faults<'a>(what: &str, entries: impl Iterator<Item = Node<'a>> + Clone) 
         .filter(|name| !names::is_dns_label(name.text()))
         .map(|name| {
             let cure = "use at most 63 lower-case letters, digits and `-`";
-            fault(
+            Fault::new(
+                Cause::of("pod-part-name-malformed", &[what, name.text()]),
                 name,
                 format!("the {what} name `{}` is malformed", name.text()),
                 cure,
@@ -109,7 +103,8 @@ fn name_faults<'a>(what: &str, entries: impl Iterator<Item = Node<'a>> + Clone) 
     let repeated = named.duplicates_by(|name| name.text());
     malformed
         .chain(repeated.map(|name| {
-            fault(
+            Fault::new(
+                Cause::of("pod-part-repeated", &[what, name.text()]),
                 name,
                 format!("it has the {what} `{}` twice", name.text()),
                 "rename one",
@@ -148,7 +143,8 @@ fn mount_faults<'a>(
         .map(|mount| mount.get("name"))
         .filter(move |name| !exists(name.text()));
     lost.map(|name| {
-        fault(
+        Fault::new(
+            Cause::of("mount-without-volume", &[name.text()]),
             name,
             format!(
                 "it mounts `{}`, which is not among its volumes",
@@ -164,7 +160,8 @@ fn env_faults<'a>(container: &Container<'a>) -> impl Iterator<Item = Fault<'a>> 
         .env()
         .filter(|env| env.get("valueFrom").exists() && env.get("value").non_empty().is_some());
     torn.map(|env| env.get("name")).map(|name| {
-        fault(
+        Fault::new(
+            Cause::of("env-with-two-values", &[name.text()]),
             name,
             format!("`{}` has both `value` and `valueFrom`", name.text()),
             "remove one",
@@ -187,7 +184,8 @@ fn port_faults<'a>(container: &Container<'a>) -> impl Iterator<Item = Fault<'a>>
     named
         .filter(move |name| name.non_empty().is_some_and(|name| !is_valid(name)))
         .map(|name| {
-            fault(
+            Fault::new(
+                Cause::of("port-name-malformed", &[name.text()]),
                 name,
                 format!("the port name `{}` is malformed", name.text()),
                 "use at most 15 lower-case letters, digits and `-`",
@@ -204,7 +202,8 @@ fn resource_faults(resources: Node<'_>) -> Vec<Fault<'_>> {
     let malformed = malformed
         .filter(|value| value.kind() == Kind::String && quantity::amount(value.text()).is_none());
     let malformed = malformed.map(|value| {
-        fault(
+        Fault::new(
+            Cause::of("quantity-malformed", &[value.text()]),
             value,
             format!("`{}` is not a quantity", value.text()),
             "write it like `500m`, `64Mi` or `1G`",
@@ -217,7 +216,8 @@ fn resource_faults(resources: Node<'_>) -> Vec<Fault<'_>> {
         amounts.is_some_and(|(request, limit)| request > limit * (1.0 + 1e-12))
     });
     let exceeding = exceeding.map(|(name, request)| {
-        fault(
+        Fault::new(
+            Cause::of("request-over-limit", &[name]),
             request,
             format!("it requests more {name} than its limit"),
             "raise the limit, or lower the request",

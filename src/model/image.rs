@@ -75,7 +75,7 @@ impl<'a> Image<'a> {
     }
 
     /// Why a container runtime would refuse `reference`, by the grammar of the distribution project.
-    pub fn fault(reference: &str) -> Option<&'static str> {
+    pub fn fault(reference: &str) -> Option<ReferenceFault> {
         static GRAMMAR: LazyLock<[Regex; 4]> = LazyLock::new(|| {
             let (part, label) = (
                 r"[a-z0-9]+((\.|__?|-+)[a-z0-9]+)*",
@@ -95,25 +95,68 @@ impl<'a> Image<'a> {
         let is_whole =
             |digest: &str| digest[3..6].parse() == Ok((digest.len() - "sha256:".len()) * 4);
         if reference.is_empty() {
-            Some("it is empty")
+            Some(ReferenceFault::Empty)
         } else if reference.contains(char::is_whitespace) {
-            Some("it holds white space")
+            Some(ReferenceFault::WhiteSpace)
         } else if reference.contains("://") {
-            Some("it starts with a URL scheme")
+            Some(ReferenceFault::Scheme)
         } else if reference.contains(['$', '{', '<']) {
-            Some("it holds a placeholder that was never filled in")
+            Some(ReferenceFault::Placeholder)
         } else if digest.is_some_and(|digest| !digest_grammar.is_match(digest) || !is_whole(digest))
         {
-            Some("its digest is not `sha256:` and 64 lower-case hex digits")
+            Some(ReferenceFault::Digest)
         } else if tag.is_some_and(|tag| tag.len() > 128 || !tag_grammar.is_match(tag)) {
-            Some("its tag is not 1 to 128 letters, digits, `_`, `.` and `-`")
+            Some(ReferenceFault::Tag)
         } else if repository.len() > 255
             || !path.is_match(repository) && !repository.split_once('/').is_some_and(has_host)
         {
-            Some("its repository is not lower-case letters, digits and single separators")
+            Some(ReferenceFault::Repository)
         } else {
             None
         }
+    }
+}
+
+/// Why a container runtime would refuse an image reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReferenceFault {
+    Empty,
+    WhiteSpace,
+    Scheme,
+    Placeholder,
+    Digest,
+    Tag,
+    Repository,
+}
+
+impl ReferenceFault {
+    /// The name of its [`Cause`](super::Cause).
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Empty => "reference-empty",
+            Self::WhiteSpace => "reference-white-space",
+            Self::Scheme => "reference-scheme",
+            Self::Placeholder => "reference-placeholder",
+            Self::Digest => "reference-digest",
+            Self::Tag => "reference-tag",
+            Self::Repository => "reference-repository",
+        }
+    }
+}
+
+impl std::fmt::Display for ReferenceFault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Empty => "it is empty",
+            Self::WhiteSpace => "it holds white space",
+            Self::Scheme => "it starts with a URL scheme",
+            Self::Placeholder => "it holds a placeholder that was never filled in",
+            Self::Digest => "its digest is not `sha256:` and 64 lower-case hex digits",
+            Self::Tag => "its tag is not 1 to 128 letters, digits, `_`, `.` and `-`",
+            Self::Repository => {
+                "its repository is not lower-case letters, digits and single separators"
+            }
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! One Kubernetes object.
 
+use super::Cause;
 use super::names;
 use crate::yaml::{File, Kind, Node};
 
@@ -133,6 +134,11 @@ impl<'a> Object<'a> {
             }
         }
         faults
+    }
+
+    /// Tells a finding about this object from one about another.
+    pub fn cause(&self) -> Cause {
+        Cause::of("object", &[self.kind, self.name])
     }
 
     pub fn may_ship_in_bundle(&self) -> bool {

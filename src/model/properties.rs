@@ -1,14 +1,13 @@
-//! What makes a dependency or a property unusable. Each fault is a place and a sentence.
+//! What makes a dependency or a property unusable.
 
 use super::VersionRange;
+use super::{Cause, Fault};
 use crate::yaml::{Kind, Node};
-
-type Fault<'a> = Option<(Node<'a>, String)>;
 
 const CONSTRAINT_BYTES: usize = 128 * 1024;
 const API_FIELDS: &[&str] = &["group", "version", "kind"];
 
-pub fn dependency_fault(entry: Node<'_>) -> Fault<'_> {
+pub fn dependency_fault(entry: Node<'_>) -> Option<Fault<'_>> {
     let (kind, value) = (entry.get("type"), entry.get("value"));
     match kind.text() {
         "olm.gvk" => lacks(kind, value, API_FIELDS),
@@ -16,55 +15,75 @@ pub fn dependency_fault(entry: Node<'_>) -> Fault<'_> {
             .or_else(|| bad_range(value.get("version"))),
         "olm.label" => lacks(kind, value, &["label"]),
         "olm.constraint" => bad_constraint(kind, value),
-        other => Some((kind, format!("`{other}` is not a type of dependency"))),
+        other => Some(fault(
+            Cause::of("dependency-type-unknown", &[other]),
+            kind,
+            format!("`{other}` is not a type of dependency"),
+        )),
     }
 }
 
-pub fn property_fault(entry: Node<'_>) -> Fault<'_> {
+pub fn property_fault(entry: Node<'_>) -> Option<Fault<'_>> {
     let (kind, value) = (entry.get("type"), entry.get("value"));
     match kind.text() {
-        "" => Some((kind, "a property has no type".into())),
-        name if !value.exists() => Some((kind, format!("the property `{name}` has no value"))),
+        "" => Some(fault(
+            Cause::new("property-without-type"),
+            kind,
+            "a property has no type",
+        )),
+        name if !value.exists() => Some(fault(
+            Cause::of("property-without-value", &[name]),
+            kind,
+            format!("the property `{name}` has no value"),
+        )),
         "olm.gvk" | "olm.gvk.required" => lacks(kind, value, &API_FIELDS[1..]),
         "olm.package" => lacks(kind, value, &["packageName", "version"]),
         "olm.package.required" => lacks(kind, value, &["packageName", "versionRange"])
             .or_else(|| bad_range(value.get("versionRange"))),
         "olm.bundle.object" => lacks(kind, value, &["data"]),
-        "olm.csv.metadata" if value.kind() != Kind::Map => {
-            Some((value, "`olm.csv.metadata` is not a map".into()))
-        }
+        "olm.csv.metadata" if value.kind() != Kind::Map => Some(fault(
+            Cause::new("property-metadata-not-map"),
+            value,
+            "`olm.csv.metadata` is not a map",
+        )),
         "olm.constraint" => bad_constraint(kind, value),
         _ => None,
     }
 }
 
-fn lacks<'a>(kind: Node, value: Node<'a>, fields: &[&str]) -> Fault<'a> {
+fn lacks<'a>(kind: Node, value: Node<'a>, fields: &[&str]) -> Option<Fault<'a>> {
     let field = fields.iter().find(|field| {
         value.get(field).text().is_empty() || value.get(field).kind() != Kind::String
     })?;
-    Some((
+    Some(fault(
+        Cause::of("property-field-absent", &[kind.text(), field]),
         value.get(field),
         format!("an `{}` has no text in `{field}`", kind.text()),
     ))
 }
 
-fn bad_range(node: Node<'_>) -> Fault<'_> {
-    VersionRange::parse(node.text())
-        .err()
-        .map(|problem| (node, format!("a version range cannot be read: {problem}")))
+fn bad_range(node: Node<'_>) -> Option<Fault<'_>> {
+    let error = VersionRange::parse(node.text()).err()?;
+    let problem = format!("a version range cannot be read: {error}");
+    Some(fault(error.cause, node, problem))
 }
 
-fn bad_constraint<'a>(kind: Node, value: Node<'a>) -> Fault<'a> {
+fn bad_constraint<'a>(kind: Node, value: Node<'a>) -> Option<Fault<'a>> {
     if value.extent().text().len() > CONSTRAINT_BYTES {
-        return Some((value, "a constraint is over 128 KiB".into()));
+        return Some(fault(
+            Cause::new("constraint-too-large"),
+            value,
+            "a constraint is over 128 KiB",
+        ));
     }
     let form = ["cel", "package", "gvk", "all", "any", "not"]
         .into_iter()
         .find(|form| value.get(form).exists());
     match form.map(|form| (form, value.get(form))) {
-        None => Some((
+        None => Some(fault(
+            Cause::new("constraint-empty"),
             value,
-            "a constraint has none of cel, package, gvk, all, any and not".into(),
+            "a constraint has none of cel, package, gvk, all, any and not",
         )),
         Some(("cel", cel)) => lacks(kind, cel, &["rule"]),
         Some(("gvk", api)) => lacks(kind, api, API_FIELDS),
@@ -74,4 +93,8 @@ fn bad_constraint<'a>(kind: Node, value: Node<'a>) -> Fault<'a> {
             .items()
             .find_map(|inner| bad_constraint(kind, inner)),
     }
+}
+
+fn fault<'a>(cause: Cause, at: Node<'a>, problem: impl Into<String>) -> Fault<'a> {
+    Fault::new(cause, at, problem, "correct the entry")
 }

@@ -1,5 +1,6 @@
 //! The shape that a configuration file or a catalog object must have.
 
+use super::{Cause, Fault};
 use itertools::Itertools;
 
 use super::names::closest;
@@ -41,15 +42,16 @@ impl Field {
     }
 }
 
-pub struct Fault<'a> {
-    pub at: Node<'a>,
-    pub problem: String,
-    pub cure: String,
-}
-
 impl Shape {
     pub fn faults<'a>(&self, name: &str, node: Node<'a>) -> Vec<Fault<'a>> {
-        let fault = |at, problem, cure| vec![Fault { at, problem, cure }];
+        let fault = |cause, at, problem, cure| {
+            vec![Fault {
+                cause,
+                at,
+                problem,
+                cure,
+            }]
+        };
         let expected = match self {
             Self::Text | Self::OneOf(_) => Kind::String,
             Self::Bool => Kind::Bool,
@@ -58,6 +60,7 @@ impl Shape {
         };
         if node.exists() && node.kind() != expected {
             return fault(
+                Cause::of("field-of-wrong-type", &[name, node.kind().key()]),
                 node,
                 format!("`{name}` is {}", node.kind().describe()),
                 format!("make it {}", expected.describe()),
@@ -65,6 +68,7 @@ impl Shape {
         }
         match *self {
             Self::OneOf(choices) if !choices.contains(&node.text()) => fault(
+                Cause::of("field-value-unknown", &[name, node.text()]),
                 node,
                 format!("`{name}` cannot be `{}`", node.text()),
                 format!("choose from {}", choices.join(", ")),
@@ -77,6 +81,7 @@ impl Shape {
                         .all_unique() =>
             {
                 fault(
+                    Cause::of("field-empty-or-repeating", &[name]),
                     node,
                     format!("`{name}` is empty or has a repeat"),
                     "list each once".into(),
@@ -97,6 +102,7 @@ impl Shape {
                         field.shape.faults(field.name, value)
                     }
                     value if field.is_required => fault(
+                        Cause::of("field-absent", &[field.name, name]),
                         value,
                         format!("`{}` is absent or empty in `{name}`", field.name),
                         "set it".into(),
@@ -111,7 +117,12 @@ impl Shape {
                     let cure = closest(key, names.clone()).map_or("remove it".into(), |meant| {
                         format!("did you mean `{meant}`?")
                     });
-                    fault(value, format!("`{name}` has no key `{key}`"), cure)
+                    fault(
+                        Cause::of("field-unknown", &[name, key]),
+                        value,
+                        format!("`{name}` has no key `{key}`"),
+                        cure,
+                    )
                 });
                 known.chain(unknown).collect()
             }

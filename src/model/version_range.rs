@@ -1,5 +1,6 @@
 //! Version ranges in the syntax of blang/semver, which OLM uses. Its oddities are kept: they decide what upgrades.
 
+use super::Cause;
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 use std::ops::Range;
 
@@ -12,11 +13,27 @@ type Condition = (&'static [Ordering], Version);
 #[derive(Clone, Debug)]
 pub struct VersionRange(Vec<Vec<Condition>>);
 
+/// Why a range cannot be read.
+#[derive(Debug)]
+pub struct RangeError {
+    pub cause: Cause,
+    problem: String,
+}
+
+impl std::fmt::Display for RangeError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.problem)
+    }
+}
+
 impl VersionRange {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, RangeError> {
         let words = words(text);
         let alternatives = words.split(|word| word == "||").map(|words| match words {
-            [] => Err("a condition is missing".to_owned()),
+            [] => Err(RangeError {
+                cause: Cause::new("range-condition-absent"),
+                problem: "a condition is missing".to_owned(),
+            }),
             _ => words
                 .iter()
                 .flat_map(|word| expanded(word))
@@ -120,10 +137,15 @@ fn expanded(word: &str) -> Vec<String> {
     }
 }
 
-fn condition(word: &str) -> Result<Condition, String> {
+fn condition(word: &str) -> Result<Condition, RangeError> {
     let (operator, version) = split_operator(word);
     let passing: &[Ordering] = match operator.trim() {
-        _ if version.is_empty() => return Err(format!("`{word}` has no version")),
+        _ if version.is_empty() => {
+            return Err(RangeError {
+                cause: Cause::of("range-version-absent", &[word]),
+                problem: format!("`{word}` has no version"),
+            });
+        }
         "" | "=" | "==" => &[Equal],
         ">" => &[Greater],
         ">=" => &[Greater, Equal],
@@ -131,15 +153,24 @@ fn condition(word: &str) -> Result<Condition, String> {
         "<=" => &[Less, Equal],
         "!" | "!=" => &[Less, Greater],
         other if other.ends_with('v') => {
-            return Err(format!("the version in `{word}` starts with `v`"));
+            return Err(RangeError {
+                cause: Cause::of("range-version-with-v", &[word]),
+                problem: format!("the version in `{word}` starts with `v`"),
+            });
         }
-        other => return Err(format!("`{other}` is not an operator")),
+        other => {
+            return Err(RangeError {
+                cause: Cause::of("range-operator-unknown", &[other]),
+                problem: format!("`{other}` is not an operator"),
+            });
+        }
     };
     Ok((
         passing,
-        version
-            .parse()
-            .map_err(|_| format!("`{version}` is not a whole MAJOR.MINOR.PATCH version"))?,
+        version.parse().map_err(|_| RangeError {
+            cause: Cause::of("range-version-malformed", &[version]),
+            problem: format!("`{version}` is not a whole MAJOR.MINOR.PATCH version"),
+        })?,
     ))
 }
 

@@ -1,9 +1,11 @@
 //! The API server's validation of RBAC objects. One refusal fails a whole InstallPlan.
 
+use crate::model::Cause;
 use crate::model::{Binding, Bundle, PolicyRule, RBAC_GROUP, Subject, legacy_rbac, names};
 use crate::yaml::Node;
 
 pub struct Invalid<'a> {
+    pub cause: Cause,
     pub node: Node<'a>,
     pub problem: &'static str,
     /// As the API server words it.
@@ -49,12 +51,14 @@ pub fn in_bundle<'a>(bundle: &Bundle<'a>) -> Vec<Invalid<'a>> {
 }
 
 fn invalid<'a>(
+    cause: Cause,
     node: Node<'a>,
     problem: &'static str,
     refusal: &'static str,
     cure: &'static str,
 ) -> Option<Invalid<'a>> {
     Some(Invalid {
+        cause,
         node,
         problem,
         refusal,
@@ -66,12 +70,14 @@ fn of_account_name(node: Node<'_>) -> Option<Invalid<'_>> {
     let cure = "set `serviceAccountName` to the account that the deployment runs as";
     match node.text() {
         "" => invalid(
+            Cause::new("account-absent"),
             node,
             "a permissions entry has no service account",
             "metadata.name: Required value",
             cure,
         ),
         name if !names::is_dns_subdomain(name) => invalid(
+            Cause::new("account-name-malformed"),
             node,
             "a service account's name is not a DNS subdomain",
             "metadata.name: Invalid value",
@@ -88,6 +94,7 @@ pub fn of_rule<'a>(rule: &PolicyRule<'a>, is_cluster: bool) -> Option<Invalid<'a
     if rule.verbs.is_empty() {
         let refusal = "verbs: Required value: verbs must contain at least one value";
         invalid(
+            Cause::new("rule-without-verbs"),
             node,
             "a rule has no verbs",
             refusal,
@@ -98,6 +105,7 @@ pub fn of_rule<'a>(rule: &PolicyRule<'a>, is_cluster: bool) -> Option<Invalid<'a
             "nonResourceURLs: Invalid value: namespaced rules cannot apply to non-resource URLs";
         let cure = "move the rule to `clusterPermissions` or a ClusterRole";
         invalid(
+            Cause::new("rule-urls-in-namespace"),
             node.get("nonResourceURLs"),
             "a namespaced rule names non-resource URLs",
             refusal,
@@ -106,6 +114,7 @@ pub fn of_rule<'a>(rule: &PolicyRule<'a>, is_cluster: bool) -> Option<Invalid<'a
     } else if !rule.urls.is_empty() && names_resources {
         let refusal = "nonResourceURLs: Invalid value: rules cannot apply to both regular resources and non-resource URLs";
         invalid(
+            Cause::new("rule-urls-and-resources"),
             node.get("nonResourceURLs"),
             "a rule names both resources and URLs",
             refusal,
@@ -115,6 +124,7 @@ pub fn of_rule<'a>(rule: &PolicyRule<'a>, is_cluster: bool) -> Option<Invalid<'a
         let refusal =
             "apiGroups: Required value: resource rules must supply at least one api group";
         invalid(
+            Cause::new("rule-without-groups"),
             node,
             "a rule has no apiGroups",
             refusal,
@@ -123,6 +133,7 @@ pub fn of_rule<'a>(rule: &PolicyRule<'a>, is_cluster: bool) -> Option<Invalid<'a
     } else if rule.urls.is_empty() && rule.resources.is_empty() {
         let refusal = "resources: Required value: resource rules must supply at least one resource";
         invalid(
+            Cause::new("rule-without-resources"),
             node,
             "a rule has no resources",
             refusal,
@@ -137,6 +148,7 @@ pub fn of_binding<'a>(binding: &Binding<'a>) -> Option<Invalid<'a>> {
     let role = binding.object.node.get("roleRef");
     if binding.role_name.text().is_empty() {
         invalid(
+            Cause::new("binding-without-role"),
             binding.role_name,
             "a binding names no role",
             "roleRef.name: Required value",
@@ -145,6 +157,7 @@ pub fn of_binding<'a>(binding: &Binding<'a>) -> Option<Invalid<'a>> {
     } else if !binding.names_cluster_role() && (binding.is_cluster || binding.role_kind != "Role") {
         let cure = "set `roleRef.kind` to ClusterRole, or in a RoleBinding to Role";
         invalid(
+            Cause::new("binding-role-kind"),
             role.get("kind"),
             "a binding cannot refer to this kind of role",
             "roleRef.kind: Unsupported value",
@@ -153,6 +166,7 @@ pub fn of_binding<'a>(binding: &Binding<'a>) -> Option<Invalid<'a>> {
     } else if !["", RBAC_GROUP].contains(&role.get("apiGroup").text()) {
         let cure = "set `roleRef.apiGroup` to rbac.authorization.k8s.io";
         invalid(
+            Cause::new("binding-role-group"),
             role.get("apiGroup"),
             "a binding's role is in the wrong group",
             "roleRef.apiGroup: Unsupported value",
@@ -171,6 +185,7 @@ fn of_subject<'a>(subject: &Subject<'a>, is_cluster: bool) -> Option<Invalid<'a>
     let group = node.get("apiGroup");
     if subject.name.is_empty() {
         invalid(
+            Cause::new("subject-unnamed"),
             node,
             "a binding's subject has no name",
             "subjects.name: Required value",
@@ -179,6 +194,7 @@ fn of_subject<'a>(subject: &Subject<'a>, is_cluster: bool) -> Option<Invalid<'a>
     } else if !is_account && !["User", "Group"].contains(&subject.kind) {
         let cure = "set its `kind` to ServiceAccount, User or Group";
         invalid(
+            Cause::new("subject-kind"),
             node.get("kind"),
             "a binding's subject is of an unknown kind",
             "subjects.kind: Unsupported value",
@@ -189,6 +205,7 @@ fn of_subject<'a>(subject: &Subject<'a>, is_cluster: bool) -> Option<Invalid<'a>
         .is_some_and(|group| is_account || group != RBAC_GROUP)
     {
         invalid(
+            Cause::new("subject-group"),
             group,
             "a binding's subject is in the wrong group",
             "subjects.apiGroup: Unsupported value",
@@ -197,6 +214,7 @@ fn of_subject<'a>(subject: &Subject<'a>, is_cluster: bool) -> Option<Invalid<'a>
     } else if is_account && is_cluster && subject.namespace.is_empty() {
         let cure = "give the subject a `namespace`; in a bundle, move the role's rules to `clusterPermissions` instead";
         invalid(
+            Cause::new("subject-without-namespace"),
             node,
             "a ClusterRoleBinding's account has no namespace",
             "subjects.namespace: Required value",

@@ -42,7 +42,7 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
                 TestCaseStatus::success()
             };
             let mut case = TestCase::new(
-                line(&format!("{} {}", finding.rule, finding.subject)).trim_end(),
+                line(&format!("{} {}", finding.rule, finding.key)).trim_end(),
                 status,
             );
             case.set_classname(line(if finding.bundle.is_empty() {

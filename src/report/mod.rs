@@ -137,7 +137,7 @@ fn faults_of<'a>(findings: impl Iterator<Item = &'a Finding>, least: Severity) -
                 &finding.package,
                 std::cmp::Reverse(finding.severity),
                 finding.rule,
-                &finding.subject,
+                &finding.key,
             );
             let repeats = seen.entry(key).or_default();
             faults.entry((key, *repeats)).or_default().push(finding);

@@ -1,6 +1,8 @@
 //! How a rule states a finding.
 
 use crate::finding::{Finding, Fix, Related, Severity};
+use crate::fingerprint::cause_key;
+use crate::model::Cause;
 use crate::model::catalog::{CatalogInput, Listing};
 use crate::model::graph::{Channel, Entry, Graph};
 use crate::model::{Bundle, Mode};
@@ -15,6 +17,7 @@ use super::Rule;
 pub struct Draft {
     finding: Finding,
     severity: Option<Severity>,
+    has_name: bool,
     pub(super) yields_to: Vec<&'static str>,
 }
 
@@ -44,13 +47,14 @@ impl Draft {
             fix: None,
             is_intended: false,
             label: String::new(),
-            subject: String::new(),
+            key: String::new(),
             version: String::new(),
             catalog: String::new(),
         };
         Self {
             finding,
             severity: None,
+            has_name: false,
             yields_to: Vec::new(),
         }
     }
@@ -60,9 +64,20 @@ impl Draft {
         self
     }
 
-    /// What the finding is about, where a rule can fire more than once. It goes into the fingerprint.
-    pub fn about(mut self, subject: impl Into<String>) -> Self {
-        self.finding.subject = subject.into();
+    /// What the finding is about, where a rule can fire more than once: a name from the document,
+    /// never words of the message. It is the key that goes into the fingerprint.
+    pub fn about(mut self, name: impl Into<String>) -> Self {
+        self.finding.key = name.into();
+        self.has_name = true;
+        self
+    }
+
+    /// Which of a rule's faults this is. It follows the name from [`Self::about`] in the key.
+    pub fn cause(mut self, cause: &Cause) -> Self {
+        if self.has_name {
+            self.finding.key.push(' ');
+        }
+        self.finding.key += &cause_key(cause);
         self
     }
 
@@ -190,7 +205,7 @@ impl Draft {
             .as_ref()
             .map(ToString::to_string)
             .unwrap_or_default();
-        self.finding.subject = format!("{} {}", channel.name, self.finding.subject);
+        self.finding.key = format!("{} {}", channel.name, self.finding.key);
         self.in_catalog(catalog)
     }
 

@@ -1,9 +1,8 @@
 //! Runs rules over one bundle, or over one package.
 
-use std::collections::HashMap;
-
 use super::{Check, Context, Draft, Rule, Verdict};
 use crate::finding::{Finding, Severity};
+use crate::fingerprint::stamp;
 use crate::model::Package;
 
 #[derive(Default)]
@@ -73,24 +72,4 @@ fn judge(
         .collect();
     stamp(&mut judgement.findings);
     judgement
-}
-
-/// Baselines store fingerprints, so what goes into one never changes.
-fn stamp(findings: &mut [Finding]) {
-    let mut seen = HashMap::new();
-    for finding in findings {
-        let identity = [
-            finding.rule,
-            &finding.package,
-            &finding.bundle,
-            &finding.version,
-            &finding.catalog,
-            &finding.subject,
-        ]
-        .join("\0");
-        let repeats: &mut u32 = seen.entry(identity.clone()).or_default();
-        finding.fingerprint =
-            blake3::hash(format!("{identity}\0{repeats}").as_bytes()).to_hex()[..20].to_owned();
-        *repeats += 1;
-    }
 }

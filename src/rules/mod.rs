@@ -114,6 +114,7 @@ mod prelude {
     pub(super) use super::prose::{and_list, quoted_list};
     pub(super) use super::{Check, Context, Draft, Rule, Verdict};
     pub(super) use crate::finding::Severity::{Error, Note, Warning};
-    pub(super) use crate::model::Package;
+    pub(super) use crate::fingerprint::list_key;
+    pub(super) use crate::model::{Cause, Package};
     pub(super) use crate::yaml::{Node, scalar};
 }

@@ -17,6 +17,18 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// The kind as part of a fingerprint. Unlike [`Self::describe`], it can never be reworded.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Null => "empty",
+            Self::Bool => "a boolean",
+            Self::Number => "a number",
+            Self::String => "a string",
+            Self::List => "a list",
+            Self::Map => "a map",
+        }
+    }
+
     pub fn describe(self) -> &'static str {
         match self {
             Self::Null => "empty",

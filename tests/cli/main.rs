@@ -9,6 +9,7 @@ mod check;
 mod config;
 mod diff;
 mod explain;
+mod fingerprints;
 mod fixes;
 mod formats;
 mod images;

@@ -26,6 +26,7 @@ fn check(package: &Package, out: &mut Verdict) {
         ) {
             found.push(
                 refusal(
+                    Cause::of("bundle-repeated", &[second.text()]),
                     second,
                     format!("the bundle `{}` is declared twice", second.text()),
                     "remove one",
@@ -47,6 +48,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 && !listed.contains(name)
             {
                 drafts.push(refusal(
+                    Cause::of("bundle-in-no-channel", &[name]),
                     listing.node.get("name").existing().unwrap_or(listing.image),
                     format!("the bundle `{name}` is in no channel"),
                     "add it to a channel, or remove it",
@@ -62,6 +64,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 images.filter_map(|image| Some((image, Image::fault(image.non_empty()?)?)))
             {
                 drafts.push(refusal(
+                    Cause::of(fault.name(), &[image.text()]),
                     image,
                     format!("`{}` is not an image reference: {fault}", image.text()),
                     "correct it",
@@ -71,6 +74,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 && listing.properties("olm.bundle.object").next().is_none()
             {
                 drafts.push(refusal(
+                    Cause::new("bundle-without-content"),
                     listing.node,
                     "a bundle has neither an image nor embedded objects",
                     "set its `image`",
@@ -87,6 +91,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 {
                     drafts.push(
                         refusal(
+                            Cause::of("bundle-version-repeated", &[name, other]),
                             version,
                             format!("`{name}` and `{other}` have the same version"),
                             "give each its own",
@@ -108,12 +113,13 @@ fn rendered_faults(catalog: &Catalog, listing: &Listing) -> Vec<Draft> {
         .items()
         .filter_map(properties::property_fault);
     let mut drafts = malformed
-        .map(|(at, problem)| refusal(at, problem, "correct the property"))
+        .map(|fault| refusal(fault.cause, fault.at, fault.problem, "correct the property"))
         .collect_vec();
-    let mut require = |holds: bool, at, message: &str, help: &str| {
-        drafts.extend((!holds).then(|| refusal(at, message, help)))
+    let mut require = |cause: Cause, holds: bool, at, message: &str, help: &str| {
+        drafts.extend((!holds).then(|| refusal(cause, at, message, help)))
     };
     require(
+        Cause::new("bundle-unnamed"),
         name.non_empty().is_some(),
         listing.node.get("schema"),
         "a bundle has no name",
@@ -121,6 +127,7 @@ fn rendered_faults(catalog: &Catalog, listing: &Listing) -> Vec<Draft> {
     );
     let Ok(value) = listing.properties("olm.package").exactly_one() else {
         require(
+            Cause::new("bundle-package-property-count"),
             false,
             name,
             "a bundle must have exactly one `olm.package` property",
@@ -131,6 +138,7 @@ fn rendered_faults(catalog: &Catalog, listing: &Listing) -> Vec<Draft> {
     let [package, version, release] =
         ["packageName", "version", "release"].map(|field| value.get(field));
     require(
+        Cause::new("bundle-of-other-package"),
         ["", catalog.name].contains(&package.text()) || catalog.name.is_empty(),
         package,
         "the `olm.package` property names another package",
@@ -138,6 +146,7 @@ fn rendered_faults(catalog: &Catalog, listing: &Listing) -> Vec<Draft> {
     );
     let parsed = Version::parse(version.text());
     require(
+        Cause::new("bundle-version-malformed"),
         parsed.is_ok() || version.text().is_empty(),
         version,
         "the version is not strict semver",
@@ -146,18 +155,21 @@ fn rendered_faults(catalog: &Catalog, listing: &Listing) -> Vec<Draft> {
     if let Some(text) = release.non_empty() {
         let expected = format!("{}-v{}-{text}", catalog.name, version.text());
         require(
+            Cause::new("bundle-release-malformed"),
             Prerelease::new(text).is_ok(),
             release,
             "the release is malformed",
             "write it as a semver pre-release is written",
         );
         require(
+            Cause::new("bundle-name-off-release"),
             name.text() == expected,
             name,
             "the name does not follow from the version and the release",
             &format!("name it `{expected}`"),
         );
         require(
+            Cause::new("bundle-release-with-build"),
             !parsed.is_ok_and(|version| !version.build.is_empty()),
             version,
             "a version with a release cannot have build metadata",

@@ -18,6 +18,7 @@ fn check(package: &Package, out: &mut Verdict) {
         for (second, first) in repeats(channels.clone().map(|channel| channel.get("name"))) {
             found.push(
                 refusal(
+                    Cause::of("channel-repeated", &[second.text()]),
                     second,
                     format!("the channel `{}` is declared twice", second.text()),
                     "merge the two",
@@ -36,6 +37,7 @@ fn check(package: &Package, out: &mut Verdict) {
             let (name, entries) = (channel.get("name").text(), channel.get("entries").items());
             if name.is_empty() {
                 found.push(refusal(
+                    Cause::new("channel-unnamed"),
                     channel.get("schema"),
                     "a channel has no name",
                     "set its `name`",
@@ -43,6 +45,7 @@ fn check(package: &Package, out: &mut Verdict) {
             }
             if entries.len() == 0 {
                 found.push(refusal(
+                    Cause::of("channel-empty", &[name]),
                     channel.get("name"),
                     format!("the channel `{name}` has no entries"),
                     "add one, or remove the channel",
@@ -52,6 +55,7 @@ fn check(package: &Package, out: &mut Verdict) {
             for (second, first) in repeats(names.clone()) {
                 found.push(
                     refusal(
+                        Cause::of("channel-entry-repeated", &[name, second.text()]),
                         second,
                         format!("the channel `{name}` lists `{}` twice", second.text()),
                         "remove one",
@@ -61,6 +65,7 @@ fn check(package: &Package, out: &mut Verdict) {
             }
             for lost in names.filter(|entry| is_linked && !bundles.contains(entry.text())) {
                 found.push(refusal(
+                    Cause::of("channel-entry-without-bundle", &[name, lost.text()]),
                     lost,
                     format!(
                         "the channel `{name}` lists `{}`, which has no bundle",
@@ -74,6 +79,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 .filter(|skipped| skipped.text().is_empty())
             {
                 found.push(refusal(
+                    Cause::of("channel-entry-skips-empty", &[name]),
                     empty,
                     format!("an entry of the channel `{name}` skips an empty name"),
                     "remove it",

@@ -17,6 +17,7 @@ fn check(package: &Package, out: &mut Verdict) {
         for (second, first) in repeats(objects.clone().map(|object| object.get("package"))) {
             found.push(
                 refusal(
+                    Cause::new("deprecations-repeated"),
                     second,
                     "the package has a second `olm.deprecations`",
                     "merge the two",
@@ -30,6 +31,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 ["schema", "name"].map(|field| reference.get(field).text())
             }) {
                 found.push(refusal(
+                    Cause::new("deprecation-repeated"),
                     second,
                     "the same thing is deprecated twice",
                     "remove one",
@@ -50,6 +52,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 };
                 let lost = || {
                     refusal(
+                        Cause::of("deprecation-of-nothing", &[name.text()]),
                         name,
                         format!("the deprecated `{}` does not exist", name.text()),
                         "correct the name, or remove the entry",
@@ -58,6 +61,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 found.extend(match schema.text() {
                     "olm.package" => name.non_empty().map(|_| {
                         refusal(
+                            Cause::new("deprecation-names-package"),
                             name,
                             "a reference to the package has a name",
                             "remove the name",
@@ -66,6 +70,7 @@ fn check(package: &Package, out: &mut Verdict) {
                     "olm.channel" => (catalog.is_complete() && !is_channel()).then(lost),
                     "olm.bundle" => (catalog.has_all_names() && !is_bundle()).then(lost),
                     other => Some(refusal(
+                        Cause::of("deprecation-schema-unknown", &[other]),
                         schema,
                         format!("`{other}` cannot be deprecated"),
                         "set the schema to olm.package, olm.channel or olm.bundle",
@@ -73,6 +78,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 });
                 if entry.get("message").text().is_empty() {
                     found.push(refusal(
+                        Cause::new("deprecation-without-message"),
                         entry,
                         "a deprecation has no message",
                         "say what to use instead",

@@ -70,6 +70,10 @@ fn check(package: &Package, out: &mut Verdict) {
         for &object in &catalog.objects {
             if object.kind() != Kind::Map {
                 found.push(refusal(
+                    Cause::of(
+                        "catalog-holds-no-object",
+                        &[object.file.name(), object.kind().key()],
+                    ),
                     object,
                     format!(
                         "`{}` holds {} in place of an object",
@@ -91,13 +95,16 @@ fn check(package: &Package, out: &mut Verdict) {
                 .into_iter()
                 .chain(own)
                 .flat_map(|shape| shape.faults(object.file.name(), object));
-            found.extend(faults.map(|fault| refusal(fault.at, fault.problem, fault.cure)));
+            found.extend(
+                faults.map(|fault| refusal(fault.cause, fault.at, fault.problem, fault.cure)),
+            );
             let twins = object
                 .entries()
                 .unique_by(|(key, _)| *key)
                 .duplicates_by(|(key, _)| key.to_lowercase());
             found.extend(twins.map(|(key, value)| {
                 refusal(
+                    Cause::of("catalog-key-case-twin", &[key]),
                     value,
                     format!("the key `{key}` differs from another only in case"),
                     "remove one",

@@ -27,6 +27,7 @@ fn check(package: &Package, out: &mut Verdict) {
             if name.is_empty() {
                 found.extend(orphans.map(|object| {
                     refusal(
+                        Cause::of("object-without-package", &[object.get("schema").text()]),
                         object.get("schema"),
                         format!("an {} names no package", object.get("schema").text()),
                         "name its package",
@@ -34,6 +35,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 }));
             } else if let Some(orphan) = orphans.next().filter(|_| catalog.is_complete()) {
                 found.push(refusal(
+                    Cause::of("package-undeclared", &[name]),
                     orphan.get("package"),
                     format!("the catalog has no package `{name}`"),
                     "add its `olm.package`, or correct the name",
@@ -44,6 +46,7 @@ fn check(package: &Package, out: &mut Verdict) {
         for (second, first) in repeats(declarations.map(|object| object.get("name"))) {
             found.push(
                 refusal(
+                    Cause::of("package-repeated", &[name]),
                     second,
                     format!("the package `{name}` is declared twice"),
                     "remove one",
@@ -53,6 +56,7 @@ fn check(package: &Package, out: &mut Verdict) {
         }
         if !names::is_dns_label(name) {
             found.push(refusal(
+                Cause::of("package-name-malformed", &[name]),
                 declared.get("name"),
                 format!("`{name}` is not a DNS label"),
                 "use lower-case letters, digits and `-`",
@@ -61,6 +65,7 @@ fn check(package: &Package, out: &mut Verdict) {
         let icon = declared.at("icon.base64data");
         if decode_base64(icon.text()).is_none() {
             found.push(refusal(
+                Cause::of("package-icon-malformed", &[name]),
                 icon,
                 format!("the icon of `{name}` is not base64"),
                 "encode it again, or remove it",
@@ -77,17 +82,20 @@ fn check(package: &Package, out: &mut Verdict) {
         found.extend(match default.text() {
             _ if !catalog.is_complete() => None,
             _ if channels.is_empty() => Some(refusal(
+                Cause::of("package-without-channels", &[name]),
                 declared.get("name"),
                 format!("the package `{name}` has no channels"),
                 "add an `olm.channel`",
             )),
             "" => Some(refusal(
+                Cause::of("package-without-default", &[name]),
                 declared.get("name"),
                 format!("the package `{name}` has no `defaultChannel`"),
                 help,
             )),
             named => (!channels.contains(&named)).then(|| {
                 refusal(
+                    Cause::of("package-default-unknown", &[named]),
                     default,
                     format!("the default channel `{named}` does not exist"),
                     help,

@@ -36,14 +36,13 @@ fn check(package: &Package, out: &mut Verdict) {
             "olm.semver" => {}
             "olm.template.basic" | "olm.template.substitutes" if !catalog.objects.is_empty() => {
                 let repeated = repeats(catalog.listings.iter().map(|listing| listing.image));
-                return found.extend(
-                    repeated
-                        .into_iter()
-                        .map(|(second, first)| listed_twice(second, first, "the template")),
-                );
+                return found.extend(repeated.into_iter().map(|(second, first)| {
+                    listed_twice("template-image-repeated", second, first, "the template")
+                }));
             }
             "olm.template.basic" | "olm.template.substitutes" => {
                 return found.push(refusal(
+                    Cause::new("template-without-entries"),
                     schema,
                     "the template has no entries",
                     "list its objects under `entries`",
@@ -51,6 +50,7 @@ fn check(package: &Package, out: &mut Verdict) {
             }
             other => {
                 return found.push(refusal(
+                    Cause::of("template-schema-unknown", &[other]),
                     schema,
                     format!("`{other}` is not a kind of template"),
                     "use olm.template.basic or olm.semver",
@@ -61,7 +61,7 @@ fn check(package: &Package, out: &mut Verdict) {
             Shape::Map(SEMVER_FIELDS)
                 .faults("the template", root)
                 .into_iter()
-                .map(|fault| refusal(fault.at, fault.problem, fault.cure)),
+                .map(|fault| refusal(fault.cause, fault.at, fault.problem, fault.cure)),
         );
         let known = SEMVER_FIELDS.iter().map(|field| field.name);
         for (key, value) in root
@@ -69,6 +69,7 @@ fn check(package: &Package, out: &mut Verdict) {
             .filter(|(key, _)| !known.clone().any(|name| name.eq_ignore_ascii_case(key)))
         {
             found.push(refusal(
+                Cause::of("template-key-unknown", &[key]),
                 value,
                 format!("a semver template has no key `{key}`"),
                 closest(key, known.clone()).map_or("remove it".into(), |meant| {
@@ -86,6 +87,7 @@ fn check(package: &Package, out: &mut Verdict) {
         );
         if !has_minor && !has_major {
             found.push(refusal(
+                Cause::new("template-generates-nothing"),
                 minor,
                 "the template generates no channels",
                 "turn on major or minor channels",
@@ -98,6 +100,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 preference.text()
             );
             found.push(refusal(
+                Cause::of("template-prefers-ungenerated", &[preference.text()]),
                 preference,
                 message,
                 "generate them, or remove the preference",
@@ -105,6 +108,7 @@ fn check(package: &Package, out: &mut Verdict) {
         }
         if catalog.listings.is_empty() {
             found.push(refusal(
+                Cause::new("template-without-bundles"),
                 schema,
                 "the template has no bundles",
                 "list their images under Candidate, Fast or Stable",
@@ -118,7 +122,12 @@ fn check(package: &Package, out: &mut Verdict) {
                     .map(|entry| entry.get("image")),
             )
         }) {
-            found.push(listed_twice(second, first, "a channel"));
+            found.push(listed_twice(
+                "template-channel-image-repeated",
+                second,
+                first,
+                "a channel",
+            ));
         }
         if let Some((other, bundle)) = catalog
             .listings
@@ -128,6 +137,7 @@ fn check(package: &Package, out: &mut Verdict) {
             .nth(1)
         {
             found.push(refusal(
+                Cause::of("template-of-two-packages", &[bundle.package]),
                 other.image,
                 format!("this bundle is of another package, `{}`", bundle.package),
                 "keep one package to a template",
@@ -136,8 +146,9 @@ fn check(package: &Package, out: &mut Verdict) {
     });
 }
 
-fn listed_twice(second: Node, first: Node, place: &str) -> Draft {
+fn listed_twice(cause: &'static str, second: Node, first: Node, place: &str) -> Draft {
     refusal(
+        Cause::of(cause, &[second.text()]),
         second,
         format!("`{}` is listed twice in {place}", second.text()),
         "remove one",

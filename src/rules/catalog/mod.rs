@@ -39,11 +39,8 @@ pub fn each(package: &Package, out: &mut Verdict, faults: impl Fn(&Catalog, &mut
     }
 }
 
-fn refusal(at: Node, message: impl Into<String>, help: impl Into<String>) -> Draft {
-    let message = message.into();
-    Draft::new(at, &message, help)
-        .about(message)
-        .effect(REFUSED)
+fn refusal(cause: Cause, at: Node, message: impl Into<String>, help: impl Into<String>) -> Draft {
+    Draft::new(at, message, help).cause(&cause).effect(REFUSED)
 }
 
 /// The second and later nodes with the same text, each with the first.

@@ -1,3 +1,4 @@
+use crate::model::Fault;
 use crate::model::crd_faults;
 use crate::rules::prelude::*;
 
@@ -13,15 +14,22 @@ shipped once. The inside of its schema is not validated.",
 
 fn check(cx: &Context, out: &mut Verdict) {
     for (crd, manifest) in cx.bundle.shipped_crds() {
-        for (at, problem) in crd_faults::of(crd, manifest) {
+        for Fault {
+            cause,
+            at,
+            problem,
+            cure,
+        } in crd_faults::of(crd, manifest)
+        {
             let draft = Draft::new(
                 at,
                 format!("the CRD `{}` is invalid: {problem}", manifest.name),
-                "correct it, or generate it again",
+                cure,
             );
             out.report(
                 draft
-                    .about(format!("{} {problem}", manifest.name))
+                    .about(manifest.name)
+                    .cause(&cause)
                     .effect("the API server refuses the CRD, and the install fails"),
             );
         }

@@ -38,7 +38,8 @@ fn check(cx: &Context, out: &mut Verdict) {
                 fault.cure,
             );
             let draft = draft
-                .about(format!("{name} {}", fault.problem))
+                .about(name)
+                .cause(&fault.cause)
                 .modes(cx.bundle.modes.clone());
             out.report(draft.effect(format!(
                 "the install fails: Deployment.apps \"{name}\" is invalid"

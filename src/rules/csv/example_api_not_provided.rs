@@ -30,7 +30,10 @@ fn check(cx: &Context, out: &mut Verdict) {
         out.report(
             draft
                 .maybe_related(namesake, "owned in another group or version")
-                .about(example.to_string()),
+                .cause(&Cause::of(
+                    "example-api",
+                    &[&example.kind, &example.api_version],
+                )),
         );
     }
 }

@@ -30,26 +30,30 @@ fn is_email(text: &str) -> bool {
 
 fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
-    let mut require = |node: Node, is_valid: fn(&str) -> bool, what: &str, wanted: &str| {
-        if !is_valid(node.text()) {
-            let problem = if node.text().trim().is_empty() {
-                "is missing"
-            } else {
-                "is malformed"
-            };
-            out.report(
-                Draft::new(node, format!("{what} {problem}"), format!("give {wanted}")).about(what),
-            );
-        }
-    };
+    let mut require =
+        |cause: Cause, node: Node, is_valid: fn(&str) -> bool, what: &str, wanted: &str| {
+            if !is_valid(node.text()) {
+                let problem = if node.text().trim().is_empty() {
+                    "is missing"
+                } else {
+                    "is malformed"
+                };
+                out.report(
+                    Draft::new(node, format!("{what} {problem}"), format!("give {wanted}"))
+                        .cause(&cause),
+                );
+            }
+        };
     let is_filled = |text: &str| !text.trim().is_empty();
     require(
+        Cause::new("listing-provider"),
         bundle.spec("provider.name"),
         is_filled,
         "the provider's name",
         "it in `spec.provider.name`",
     );
     require(
+        Cause::new("listing-version"),
         bundle.version_node,
         |text| text != "0.0.0",
         "the version",
@@ -57,12 +61,14 @@ fn check(cx: &Context, out: &mut Verdict) {
     );
     for maintainer in bundle.spec("maintainers").items() {
         require(
+            Cause::new("listing-maintainer-name"),
             maintainer.get("name"),
             is_filled,
             "a maintainer's name",
             "a name",
         );
         require(
+            Cause::new("listing-maintainer-email"),
             maintainer.get("email"),
             is_email,
             "a maintainer's email",
@@ -70,8 +76,15 @@ fn check(cx: &Context, out: &mut Verdict) {
         );
     }
     for link in bundle.spec("links").items() {
-        require(link.get("name"), is_filled, "a link's name", "a name");
         require(
+            Cause::new("listing-link-name"),
+            link.get("name"),
+            is_filled,
+            "a link's name",
+            "a name",
+        );
+        require(
+            Cause::new("listing-link-url"),
             link.get("url"),
             |url| url.starts_with('/') || reqwest::Url::parse(url).is_ok(),
             "a link's URL",
@@ -80,12 +93,14 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
     if let Some(icon) = bundle.spec("icon").items().next() {
         require(
+            Cause::new("listing-icon-data"),
             icon.get("base64data"),
             is_filled,
             "the icon's data",
             "the image in base64",
         );
         require(
+            Cause::new("listing-icon-type"),
             icon.get("mediatype"),
             |text| ICON_TYPES.contains(&text),
             "the icon's media type",

@@ -14,6 +14,12 @@ A doubled `v`, as in `vv1.0.0`, is a valid tag that almost surely does not exist
     check: Check::Install(check),
 };
 
+/// Where a reference stands.
+struct Place {
+    words: String,
+    cause: Cause,
+}
+
 fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
     for container in bundle.containers() {
@@ -25,7 +31,10 @@ fn check(cx: &Context, out: &mut Verdict) {
             continue;
         }
         let effect = "the pod never starts: InvalidImageName";
-        let place = format!("container `{}`", container.name());
+        let place = Place {
+            words: format!("container `{}`", container.name()),
+            cause: Cause::of("image-of-container", &[container.name()]),
+        };
         out.extend(malformed(container.image.node, &place).map(|draft| draft.effect(effect)));
         out.extend(doubled_prefix(container.image, &place));
     }
@@ -53,8 +62,11 @@ fn check(cx: &Context, out: &mut Verdict) {
             .any(|container| container.image.node.text() == image.node.text())
     };
     for (image, place) in mentions.filter(|(image, _)| !image.text().is_empty() && !is_run(image)) {
-        let place = format!("`{place}`");
-        let is_listed = place == "`relatedImages`";
+        let is_listed = place == "relatedImages";
+        let place = Place {
+            words: format!("`{place}`"),
+            cause: Cause::of("image-in-field", &[place]),
+        };
         let draft = malformed(image.node, &place).map(|draft| {
             if is_listed {
                 draft.yields_to(&related_image_invalid::RULE)
@@ -71,9 +83,10 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
 }
 
-fn malformed(node: Node, place: &str) -> Option<Draft> {
+fn malformed(node: Node, place: &Place) -> Option<Draft> {
     let message = format!(
-        "the image of {place} is not a valid reference: {}",
+        "the image of {} is not a valid reference: {}",
+        place.words,
         Image::fault(node.text())?
     );
     Some(
@@ -82,22 +95,22 @@ fn malformed(node: Node, place: &str) -> Option<Draft> {
             message,
             "write it as REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@sha256:DIGEST",
         )
-        .about(place),
+        .cause(&place.cause),
     )
 }
 
-fn doubled_prefix(image: Image, place: &str) -> Option<Draft> {
+fn doubled_prefix(image: Image, place: &Place) -> Option<Draft> {
     let number = image
         .tag?
         .0
         .strip_prefix("vv")
         .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))?;
-    let message = format!("the image tag of {place} has a doubled `v`");
+    let message = format!("the image tag of {} has a doubled `v`", place.words);
     let draft = Draft::new(image.node, message, "remove one")
         .yaml(scalar(&format!("{}:v{number}", image.repository)));
     image.digest.is_none().then(|| {
         draft
-            .about(place)
+            .cause(&place.cause)
             .severity(Warning)
             .effect("the pull fails: ImagePullBackOff")
     })

@@ -1,3 +1,4 @@
+use crate::model::Fault;
 use crate::model::properties;
 use crate::rules::prelude::*;
 use crate::yaml::{File, Kind};
@@ -32,17 +33,22 @@ fn check(cx: &Context, out: &mut Verdict) {
         {
             list.items()
                 .find_map(properties::property_fault)
-                .map(|(_, problem)| problem)
+                .map(|fault| Fault {
+                    at: annotation,
+                    ..fault
+                })
         }
-        _ => Some("`olm.properties` is not a JSON list".to_owned()),
+        _ => Some(Fault::new(
+            Cause::new("properties-not-json"),
+            annotation,
+            "`olm.properties` is not a JSON list",
+            "correct the entry",
+        )),
     };
-    for (at, problem) in dependencies
-        .chain(listed)
-        .chain(annotated.map(|problem| (annotation, problem)))
-    {
+    for fault in dependencies.chain(listed).chain(annotated) {
         out.report(
-            Draft::new(at, &problem, "correct the entry")
-                .about(problem)
+            Draft::new(fault.at, fault.problem, fault.cure)
+                .cause(&fault.cause)
                 .effect("opm refuses the bundle, or OLM cannot resolve it"),
         );
     }

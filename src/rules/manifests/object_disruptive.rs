@@ -47,7 +47,7 @@ fn check(cx: &Context, out: &mut Verdict) {
                     format!("{object} {effect}"),
                     "change or remove this value",
                 )
-                .about(object.to_string()),
+                .cause(&object.cause()),
             );
         }
     }
@@ -69,7 +69,7 @@ fn check(cx: &Context, out: &mut Verdict) {
                 "{} may change the built-in constraint `{}`",
                 role.object, request.name
             );
-            out.report(Draft::new(at, message, "grant only `use`").about(role.object.to_string()));
+            out.report(Draft::new(at, message, "grant only `use`").cause(&role.object.cause()));
         }
     }
 }

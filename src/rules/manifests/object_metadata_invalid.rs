@@ -25,7 +25,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             );
             out.report(
                 draft
-                    .about(object.to_string())
+                    .cause(&object.cause())
                     .severity(Warning)
                     .effect("OLM overrides it, and operator-sdk refuses the bundle"),
             );
@@ -34,7 +34,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             let draft = Draft::new(at, format!("{object} {problem}"), "correct its metadata");
             out.report(
                 draft
-                    .about(object.to_string())
+                    .cause(&object.cause())
                     .effect("the API server refuses the object, and the InstallPlan fails"),
             );
         }

@@ -25,7 +25,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         );
         out.report(
             draft
-                .about(object.to_string())
+                .cause(&object.cause())
                 .effect("the InstallPlan fails: unknown kind"),
         );
     }

@@ -44,7 +44,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         return out
             .skip("an account is bound to a role of the cluster's, whose rules are not known");
     }
-    let judge = |at: Span, what: String, readings: &[Creation], is_certain: bool| {
+    let judge = |at: Span, what: String, cause: Cause, readings: &[Creation], is_certain: bool| {
         let refused = held.iter().filter_map(|(mode, access)| {
             let refusals: Option<Vec<_>> = readings
                 .iter()
@@ -56,6 +56,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         let (_, access, refusal) = refused.first()?;
         let is_certain = is_certain && !matches!(refusal, Refusal::RoleNotFound);
         let draft = describe(cx, at, &what, &readings[0], refusal, access)
+            .cause(&cause)
             .modes(refused.iter().filter_map(|(mode, ..)| *mode));
         Some(draft.severity(if is_certain {
             error_if_complete(cx.bundle)
@@ -76,6 +77,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             judge(
                 name,
                 role.object.to_string(),
+                role.object.cause(),
                 &[of_role(cx, role, home)],
                 true,
             )
@@ -93,6 +95,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             judge(
                 binding.role_name.span(),
                 binding.object.to_string(),
+                binding.object.cause(),
                 &[creation],
                 true,
             )
@@ -121,9 +124,18 @@ fn check(cx: &Context, out: &mut Verdict) {
                     .map(|request| request.qualified_resource())
             )
         );
+        let resources = list_key(
+            literal
+                .rule
+                .view()
+                .requests()
+                .map(|request| request.qualified_resource()),
+        );
+        let cause = Cause::of("rule-literal", &[&resources]);
         out.extend(judge(
             literal.place.span(),
             what,
+            cause,
             &readings,
             literal.is_cluster.is_some(),
         ));
@@ -227,7 +239,7 @@ fn of_literal(literal: &Literal, is_cluster: bool) -> Creation<'_> {
 fn malformed(object: Object, invalid: invalid::Invalid) -> Draft {
     let message = format!("{object} is invalid: {}", invalid.problem);
     Draft::new(invalid.node, message, invalid.cure)
-        .about(object.to_string())
+        .cause(&object.cause())
         .effect(invalid.refusal)
 }
 
@@ -272,7 +284,6 @@ fn describe(
         format!("`{}` may not create {what}: {reason}", access.account),
         help,
     )
-    .about(what)
     .maybe_related(home.node, "what the account holds")
     .effect(creation.message(refusal, access));
     if missing.is_empty() {

@@ -75,7 +75,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         );
         out.report(
             draft
-                .about(resources)
+                .about(list_key(unused.iter().map(Request::qualified_resource)))
                 .yaml(suggest::rules_yaml(&suggest::compact(unused), "")),
         );
     }

@@ -14,8 +14,8 @@ metadata under another file name.",
 
 fn check(cx: &Context, out: &mut Verdict) {
     let bundle = cx.bundle;
-    let mut refuse = |at: Node, what: &str, help: &str| {
-        out.report(Draft::new(at, format!("OLM v1 does not support {what}"), help).about(what))
+    let mut refuse = |cause: Cause, at: Node, what: &str, help: &str| {
+        out.report(Draft::new(at, format!("OLM v1 does not support {what}"), help).cause(&cause))
     };
     let is_required = |entry: &Node| {
         entry.get("type").text().ends_with(".required")
@@ -38,6 +38,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     });
     if let Some(first) = required.chain(listed).chain(annotated).next() {
         refuse(
+            Cause::new("v1-dependencies"),
             first,
             "dependencies",
             "remove them, and check for what is needed at run time",
@@ -45,6 +46,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
     if let Some(first) = bundle.spec("apiservicedefinitions.owned").items().next() {
         refuse(
+            Cause::new("v1-api-services"),
             first,
             "owned API services",
             "let the operator register them",
@@ -56,13 +58,19 @@ fn check(cx: &Context, out: &mut Verdict) {
         .duplicates_by(|name| name.text())
         .chain(deployments.filter(|name| !names::is_dns_subdomain(name.text())))
     {
-        refuse(name, "a repeated or malformed deployment name", "rename it");
+        refuse(
+            Cause::new("v1-deployment-name"),
+            name,
+            "a repeated or malformed deployment name",
+            "rename it",
+        );
     }
     if bundle.input.form == Form::Bundle
         && bundle.annotations.exists()
         && bundle.annotations.file.name() != "annotations.yaml"
     {
         refuse(
+            Cause::new("v1-annotations-file"),
             bundle.annotations,
             "annotations under another name",
             "name the file `metadata/annotations.yaml`",
@@ -75,6 +83,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         .any(|name| !name.starts_with('.'))
     {
         refuse(
+            Cause::new("v1-folder"),
             Node::absent(&bundle.input.whole),
             "a folder in `manifests/`",
             "remove it",

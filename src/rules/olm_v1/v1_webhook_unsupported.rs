@@ -13,9 +13,9 @@ webhook configurations. A converted CRD must be owned, and have one webhook.",
 
 fn check(cx: &Context, out: &mut Verdict) {
     let webhooks = cx.bundle.spec("webhookdefinitions").items();
-    let mut refuse = |at: Node, problem: &str, help: &str| {
+    let mut refuse = |cause: Cause, at: Node, problem: &str, help: &str| {
         out.report(
-            Draft::new(at, format!("OLM v1 refuses a webhook that {problem}"), help).about(problem),
+            Draft::new(at, format!("OLM v1 refuses a webhook that {problem}"), help).cause(&cause),
         )
     };
     for second in webhooks
@@ -23,6 +23,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         .duplicates_by(|webhook| ["type", "generateName"].map(|field| webhook.get(field).text()))
     {
         refuse(
+            Cause::new("webhook-name-repeated"),
             second.get("generateName"),
             "repeats another's name",
             "rename it",
@@ -33,7 +34,12 @@ fn check(cx: &Context, out: &mut Verdict) {
         .map(|webhook| webhook.get("generateName"))
         .filter(|name| !names::is_dns_subdomain(name.text()))
     {
-        refuse(name, "has a malformed name", "use a DNS subdomain");
+        refuse(
+            Cause::new("webhook-name-malformed"),
+            name,
+            "has a malformed name",
+            "use a DNS subdomain",
+        );
     }
     for rule in webhooks
         .clone()
@@ -49,6 +55,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         };
         if let Some(group) = rule.get("apiGroups").items().find(is_forbidden) {
             refuse(
+                Cause::of("webhook-group-forbidden", &[group.text()]),
                 group,
                 &format!("covers the group `{}`", group.text()),
                 "narrow the rule",
@@ -68,6 +75,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         .chain(converted.filter(|name| !is_owned(name)))
     {
         refuse(
+            Cause::new("webhook-conversion"),
             name,
             "converts a CRD that is not owned, or that another converts",
             "list each owned CRD under one webhook",

@@ -47,7 +47,7 @@ fn check(cx: &Context, out: &mut Verdict) {
                 format!("it cannot be converted as it is: {obstacle}"),
             ),
         };
-        let draft = draft.about(object.to_string()).maybe_related(
+        let draft = draft.cause(&object.cause()).maybe_related(
             legacy_rbac::overriding_names(object.node),
             "this replaces `subjects`",
         );

@@ -20,7 +20,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         .into_iter()
         .filter(|invalid| !cx.is_mistyped(invalid.node))
     {
-        let draft = Draft::new(invalid.node, invalid.problem, invalid.cure).about(invalid.problem);
+        let draft = Draft::new(invalid.node, invalid.problem, invalid.cure).cause(&invalid.cause);
         out.report(
             draft
                 .modes(cx.bundle.modes.clone())

@@ -48,6 +48,6 @@ fn violations(file: &File, shape: &Shape) -> Vec<Draft> {
     );
     faults
         .into_iter()
-        .map(|fault| Draft::new(fault.at, &fault.problem, fault.cure).about(fault.problem))
+        .map(|fault| Draft::new(fault.at, &fault.problem, fault.cure).cause(&fault.cause))
         .collect()
 }

@@ -33,9 +33,17 @@ fn check(cx: &Context, out: &mut Verdict) {
                 .effect("no install upgrades to this bundle"),
         );
     }
-    for (other, what) in [
-        (folder.name.as_str(), "its folder is"),
-        (bundle.name_prefix(), "the CSV's name starts with"),
+    for (cause, other, what) in [
+        (
+            Cause::new("package-off-folder"),
+            folder.name.as_str(),
+            "its folder is",
+        ),
+        (
+            Cause::new("package-off-csv-name"),
+            bundle.name_prefix(),
+            "the CSV's name starts with",
+        ),
     ] {
         if other != package {
             let draft = Draft::new(
@@ -46,7 +54,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             let is_published = cx.lineage.bundles.len() > 1;
             out.report(
                 draft
-                    .about(what)
+                    .cause(&cause)
                     .severity(if is_published { Note } else { Error }),
             );
         }

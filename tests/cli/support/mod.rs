@@ -1,5 +1,6 @@
 //! A scratch folder to build bundles in and run the binary from.
 
+pub mod cases;
 pub mod catalog;
 pub mod proxy;
 pub mod registry;
