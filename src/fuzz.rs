@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use semver::Version;
 
-use crate::explain::Explanation;
-use crate::model::{Image, Tag, VersionRange};
-use crate::source::image::Layers;
+use crate::kube::{Image, Tag};
+use crate::needs::log::Explanation;
+use crate::olm::VersionRange;
+use crate::registry::Layers;
 use crate::yaml::{File, FilePool, Kind, Node, edit};
 
 const TARGETS: [fn(&str); 7] = [tags, ranges, markers, logs, layers, edits, reuse];
@@ -55,7 +56,7 @@ fn markers(text: &str) {
 
 fn logs(text: &str) {
     let found = Explanation::read(text.as_bytes()).expect("memory can be read");
-    assert!(!crate::report::explanation::text(&found, None).contains('\x1b'));
+    assert!(!crate::output::explanation::text(&found, None).contains('\x1b'));
 }
 
 /// A line is a tar entry: its type, its path and a link's target. A blank line ends a layer.

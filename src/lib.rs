@@ -14,34 +14,32 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod atomic;
-mod baseline;
 mod cli;
-mod config;
 mod diff;
-mod explain;
-mod finding;
-mod fingerprint;
-mod fix;
+mod discover;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
-mod gate;
+mod kube;
 mod limits;
-mod memo;
-mod model;
+mod load;
 mod needs;
+mod olm;
+mod operator;
+mod outcome;
+mod output;
+mod platform;
 mod rbac;
-mod report;
+mod registry;
 mod rules;
 mod scan;
-mod source;
+mod system;
+mod text;
 mod yaml;
 
 #[doc(hidden)]
 pub use cli::main;
-pub use finding::{Finding, Location, Severity};
-pub use report::{Failure, Report};
+pub use outcome::{Failure, Finding, Location, Report, Severity};
 pub use scan::Scan;
 
 /// Property tests try the same cases on every run.

@@ -8,8 +8,8 @@ use indicatif::HumanBytes;
 
 use super::{Exit, output};
 use crate::limits::MIB;
-use crate::report::plain::{counted, inert};
-use crate::source::image::Cache;
+use crate::registry::Cache;
+use crate::text::{counted, inert};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// A partial file that is younger may belong to a run that is still going.

@@ -5,9 +5,10 @@ use itertools::Itertools;
 
 use super::input_args::InputArgs;
 use super::{Exit, output, say};
-use crate::model::{Bundle, Mode, resources};
+use crate::olm::{Bundle, Mode};
+use crate::platform::resources;
 use crate::rbac::{Access, Grant, Install, Request, Scope, invalid};
-use crate::report::plain::{inert, table};
+use crate::text::{inert, table};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -265,7 +266,7 @@ fn place(grant: &Grant) -> String {
     let at = grant
         .rule
         .node
-        .map(|node| format!(" at {}:{}", node.file.path, node.span().line().0));
+        .map(|node| format!(" at {}:{}", node.file.path, node.span().line_in_text()));
     at.unwrap_or_default()
 }
 

@@ -9,10 +9,12 @@ use super::input_args::InputArgs;
 use super::report_args::ReportArgs;
 use super::scan_args::ScanArgs;
 use super::{Exit, output, say};
-use crate::baseline::Baseline;
-use crate::report::plain::{counted, inert};
-use crate::report::{Failure, Format, Report};
-use crate::{Scan, fix};
+use crate::Scan;
+use crate::outcome::baseline::Baseline;
+use crate::outcome::{Failure, Report};
+use crate::output::Format;
+use crate::scan::fix;
+use crate::text::{counted, inert};
 
 /// One fix can bring out the next, as in a package where each version repeats the fault of the one before.
 const MOST_FIX_ROUNDS: usize = 100;

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use super::input_args::InputArgs;
 use super::{Exit, output, say};
 use crate::diff::Diff;
-use crate::model::Bundle;
-use crate::model::csv_schema::{Flaw, mismatches};
-use crate::report::changes;
+use crate::olm::Bundle;
+use crate::olm::csv_schema::{Flaw, mismatches};
+use crate::output::changes;
 
 #[derive(clap::Args)]
 pub struct Args {

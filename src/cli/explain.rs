@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 
 use super::input_args::InputArgs;
 use super::{Exit, output};
-use crate::explain::{Explanation, still_missing};
-use crate::model::Bundle;
-use crate::report::explanation;
+use crate::needs::log::{Explanation, still_missing};
+use crate::olm::Bundle;
+use crate::output::explanation;
 
 #[derive(clap::Args)]
 pub struct Args {

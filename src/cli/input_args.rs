@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::config::Config;
-use crate::model::Input;
+use crate::load::chart::Values;
+use crate::load::{ReadOptions, Reader};
+use crate::olm::Input;
+use crate::registry::{Cache, Network};
+use crate::scan::config::Config;
 use crate::scan::load_all;
-use crate::source::chart::Values;
-use crate::source::image::{Cache, Network};
-use crate::source::{ReadOptions, Reader};
 use crate::yaml::File;
 
 #[derive(clap::Args)]

@@ -17,7 +17,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::report::plain::inert;
+use crate::text::inert;
 
 /// Finds the faults that make a Kubernetes operator fail after it is installed, with no cluster.
 #[derive(Parser)]
@@ -53,7 +53,7 @@ enum Exit {
 /// Runs the `olmscan` command with the process's arguments.
 pub fn main() -> ExitCode {
     // Without the handler an interrupt still ends the run, and may only leave a temporary file.
-    let _ = ctrlc::set_handler(|| crate::atomic::exit(130));
+    let _ = ctrlc::set_handler(|| crate::system::atomic::exit(130));
     let outcome = match Command::parse() {
         Command::Check(args) => args.run(),
         Command::CanI(args) => args.run(),

@@ -36,7 +36,7 @@ pub fn write(
             written => written.context("cannot write to standard output"),
         };
     };
-    crate::atomic::replace(path, |file| fill(Box::new(file), ColorChoice::Never))
+    crate::system::atomic::replace(path, |file| fill(Box::new(file), ColorChoice::Never))
         .with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -8,7 +8,8 @@ use itertools::Itertools;
 
 use super::output;
 use crate::Severity;
-use crate::report::{Format, Report, View};
+use crate::outcome::Report;
+use crate::output::{Format, View};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reports")]

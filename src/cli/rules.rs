@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Exit, output};
-use crate::report::rule_docs;
+use crate::output::rule_docs;
 use crate::rules::{self, Rule};
 
 #[derive(clap::Args)]

@@ -7,11 +7,11 @@ use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::Scan;
-use crate::config::Config;
-use crate::model::{Profile, Release};
-use crate::rules::{self, Cluster, Rule};
+use crate::load::ReadOptions;
+use crate::platform::Release;
+use crate::rules::{self, Cluster, Profile, Rule};
 use crate::scan::Selection;
-use crate::source::ReadOptions;
+use crate::scan::config::Config;
 
 #[derive(clap::Args)]
 pub struct ScanArgs {

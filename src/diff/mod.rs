@@ -5,10 +5,13 @@ mod permissions;
 use std::collections::BTreeMap;
 
 use itertools::{EitherOrBoth, Itertools};
-pub use permissions::Permission;
 use serde::Serialize;
 
-use crate::model::{Bundle, Mode, Watch, Workload, schema};
+use crate::kube::{Workload, schema};
+use crate::olm::{Bundle, Mode};
+use crate::operator::Watch;
+
+pub use permissions::Permission;
 
 /// One thing's value in each release; `None` where the release does not have it.
 #[derive(Serialize)]

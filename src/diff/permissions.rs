@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::model::{Bundle, Mode, resources};
+use crate::olm::{Bundle, Mode};
+use crate::platform::resources;
 use crate::rbac::{Request, Scope, Setup};
 
 #[derive(Serialize)]

@@ -1,10 +1,12 @@
 //! What an operator needs and creates, gathered from its roles and its Go source.
 
 mod go;
+pub mod log;
 pub mod marker;
 
-use crate::model::{Object, PolicyRule, Role};
-use crate::yaml::{File, Span};
+use crate::kube::{Object, PolicyRule, Role};
+use crate::text::{Source, Span};
+use crate::yaml::File;
 
 /// The files behind `--needs` or `--creates`.
 #[derive(Default)]
@@ -14,7 +16,7 @@ pub struct Sources {
 }
 
 pub struct GoFile {
-    pub file: File,
+    pub file: Source,
     /// The import path of its package, where a go.mod gives one.
     pub package: String,
     /// Outside the given path, and read only for the types and constants that it declares.
@@ -23,7 +25,7 @@ pub struct GoFile {
 
 #[derive(Clone)]
 pub struct Place {
-    file: File,
+    file: Source,
     range: std::ops::Range<usize>,
 }
 
@@ -36,7 +38,7 @@ impl Place {
 impl From<Span<'_>> for Place {
     fn from(span: Span) -> Self {
         Self {
-            file: span.file.clone(),
+            file: span.source.clone(),
             range: span.start..span.end,
         }
     }

@@ -6,8 +6,10 @@ use std::sync::OnceLock;
 use itertools::{Either, Itertools};
 
 use super::index::Index;
-use super::{Install, Request, Scope, built_in, invalid, resolve_role};
-use crate::model::{Binding, Bundle, PolicyRule, Subject, resources};
+use super::{Install, Request, Scope, invalid, resolve_role};
+use crate::kube::{Binding, PolicyRule, Subject};
+use crate::olm::Bundle;
+use crate::platform::{built_in, resources};
 
 /// A shorter list of grants is quicker to search than to index.
 const LEAST_INDEXED: usize = 100;

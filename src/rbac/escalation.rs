@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::{Access, Request, Scope};
-use crate::model::{PolicyRule, RBAC_GROUP};
+use crate::kube::{PolicyRule, RBAC_GROUP};
 
 /// An object to be created.
 pub struct Creation<'a> {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Grant;
-use crate::model::resources;
+use crate::platform::resources;
 
 /// Places in a list of grants.
 #[derive(Default)]

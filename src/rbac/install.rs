@@ -1,6 +1,7 @@
 //! Where an operator is installed, and what it is pointed at.
 
-use crate::model::{Mode, Watch};
+use crate::olm::Mode;
+use crate::operator::Watch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scope<'a> {

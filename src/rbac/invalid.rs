@@ -1,7 +1,7 @@
 //! The API server's validation of RBAC objects. One refusal fails a whole InstallPlan.
 
-use crate::model::Cause;
-use crate::model::{Binding, Bundle, PolicyRule, RBAC_GROUP, Subject, legacy_rbac, names};
+use crate::kube::{Binding, Cause, PolicyRule, RBAC_GROUP, Subject, legacy_rbac, names};
+use crate::olm::Bundle;
 use crate::yaml::Node;
 
 pub struct Invalid<'a> {

@@ -1,7 +1,7 @@
 //! The one engine that says what a service account may do, and where.
 
 mod access;
-mod built_in;
+
 pub mod escalation;
 mod index;
 mod install;

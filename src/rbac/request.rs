@@ -1,6 +1,8 @@
 //! Single permissions, and whether a rule covers one.
 
-use crate::model::{Bundle, PolicyRule, resources};
+use crate::kube::PolicyRule;
+use crate::olm::Bundle;
+use crate::platform::resources;
 
 pub const STANDARD_VERBS: [&str; 8] = [
     "get",

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::built_in;
-use crate::model::{Binding, Bundle, PolicyRule, Role, selector};
+use crate::kube::{Binding, PolicyRule, Role, selector};
+use crate::olm::Bundle;
+use crate::platform::built_in;
 
 #[derive(Default)]
 pub struct ResolvedRole<'a> {

@@ -1,7 +1,7 @@
 //! What every account holds in each install mode.
 
 use super::{Access, Install};
-use crate::model::{Bundle, Mode};
+use crate::olm::{Bundle, Mode};
 
 pub struct Setup<'a> {
     pub install: Install<'a>,

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Access, Request, STANDARD_VERBS};
-use crate::model::{Bundle, PolicyRule, Role};
+use crate::kube::{PolicyRule, Role};
+use crate::olm::Bundle;
 use crate::yaml::edit::{self, Edit};
 use crate::yaml::{Node, scalar};
 

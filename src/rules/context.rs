@@ -2,9 +2,12 @@
 
 use std::cell::OnceCell;
 
-use crate::model::csv_schema::{self, Flaw, Mismatch};
-use crate::model::{Api, Bundle, Lineage, Package, Release, Upgrade, Workload, size};
+use crate::kube::Workload;
 use crate::needs::{Creations, Needs};
+use crate::olm::csv_schema::{self, Flaw, Mismatch};
+use crate::olm::{Api, Bundle};
+use crate::operator::{Lineage, Package, Upgrade};
+use crate::platform::Release;
 use crate::rbac::{Access, Request, Scope, Setup};
 use crate::yaml::Node;
 
@@ -121,7 +124,7 @@ impl<'a> Context<'a> {
     pub fn size_near_limit(&self) -> Option<usize> {
         *self
             .size
-            .get_or_init(|| size::near_limit(&self.bundle.input.manifests))
+            .get_or_init(|| self.package.sizes.near_limit(&self.bundle.input.manifests))
     }
 
     /// The grants in each supported mode, narrowest first.

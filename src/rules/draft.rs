@@ -1,16 +1,16 @@
 //! How a rule states a finding.
 
-use crate::finding::{Finding, Fix, Related, Severity};
-use crate::fingerprint::cause_key;
-use crate::model::Cause;
-use crate::model::catalog::{CatalogInput, Listing};
-use crate::model::graph::{Channel, Entry, Graph};
-use crate::model::{Bundle, Mode};
-use crate::rbac::{Request, suggest};
-use crate::yaml::edit::{self, Edit};
-use crate::yaml::{Node, Span};
-
 use super::Rule;
+use crate::kube::Cause;
+use crate::olm::catalog::{CatalogInput, Listing};
+use crate::olm::graph::{Channel, Entry, Graph};
+use crate::olm::{Bundle, Mode};
+use crate::outcome::fingerprint::cause_key;
+use crate::outcome::{Finding, Fix, Related, Severity};
+use crate::rbac::{Request, suggest};
+use crate::text::Span;
+use crate::yaml::Node;
+use crate::yaml::edit::{self, Edit};
 
 /// A finding before it is tied to its rule and bundle.
 #[must_use]

@@ -1,9 +1,9 @@
 //! Runs rules over one bundle, or over one package.
 
 use super::{Check, Context, Draft, Rule, Verdict};
-use crate::finding::{Finding, Severity};
-use crate::fingerprint::stamp;
-use crate::model::Package;
+use crate::operator::Package;
+use crate::outcome::fingerprint::stamp;
+use crate::outcome::{Finding, Severity};
 
 #[derive(Default)]
 pub struct Judgement {

@@ -4,14 +4,17 @@ mod context;
 mod draft;
 mod judge;
 pub mod pipeline;
-mod prose;
+mod profile;
 
 pub use context::{Cluster, Context, Settings};
+
+use crate::operator::Package;
+use crate::outcome::Severity;
 use draft::{Draft, Verdict};
+
 pub use judge::{Judgement, judge_bundle, judge_package};
 
-use crate::finding::Severity;
-use crate::model::{Package, Profile};
+pub use profile::Profile;
 
 pub struct Rule {
     pub id: &'static str,
@@ -100,7 +103,7 @@ pub fn of_profiles(profiles: &[Profile]) -> impl Iterator<Item = &'static Rule> 
 
 pub fn find(id: &str) -> Result<&'static Rule, String> {
     all().find(|rule| rule.id == id).ok_or_else(|| {
-        match crate::model::names::closest(id, all().map(|rule| rule.id)) {
+        match crate::text::closest(id, all().map(|rule| rule.id)) {
             Some(meant) => format!("there is no rule `{id}`; did you mean `{meant}`?"),
             None => format!("there is no rule `{id}`; `olmscan rules` lists them"),
         }
@@ -111,10 +114,11 @@ pub fn find(id: &str) -> Result<&'static Rule, String> {
 mod prelude {
     pub(super) use itertools::Itertools;
 
-    pub(super) use super::prose::{and_list, quoted_list};
     pub(super) use super::{Check, Context, Draft, Rule, Verdict};
-    pub(super) use crate::finding::Severity::{Error, Note, Warning};
-    pub(super) use crate::fingerprint::list_key;
-    pub(super) use crate::model::{Cause, Package};
+    pub(super) use crate::kube::Cause;
+    pub(super) use crate::operator::Package;
+    pub(super) use crate::outcome::Severity::{Error, Note, Warning};
+    pub(super) use crate::outcome::fingerprint::list_key;
+    pub(super) use crate::text::{and_list, quoted_list};
     pub(super) use crate::yaml::{Node, scalar};
 }

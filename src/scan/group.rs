@@ -6,12 +6,14 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{Run, load, read};
-use crate::model::catalog::{Catalog, Listing};
-use crate::model::{Bundle, Image, Input, Package};
-use crate::report::{Failure, Report};
-use crate::source::catalog::{self, embedded};
-use crate::source::image::{Archived, Location};
-use crate::source::{Group, Origin, Part};
+use crate::kube::Image;
+use crate::load::catalog::{self, embedded};
+use crate::load::{Group, Origin, Part};
+use crate::olm::catalog::{Catalog, Listing};
+use crate::olm::{Bundle, Input};
+use crate::operator::Package;
+use crate::outcome::{Failure, Report};
+use crate::registry::{Archived, Location};
 use crate::yaml::FilePool;
 
 const NOT_AT_HAND: &str = "the catalog only names the bundle's image; --pull reads it";
@@ -80,7 +82,7 @@ impl Run<'_> {
         // The bundles in a repository's folder are one package, even where one of them misnames it.
         let shared_name = folder
             .as_ref()
-            .filter(|folder| folder.profile().is_some())
+            .filter(|folder| folder.is_in_repository())
             .map(|folder| folder.name.as_str());
         let mut packages: BTreeMap<_, (BTreeMap<usize, _>, Vec<_>)> = BTreeMap::new();
         let mut unjudged = Vec::new();

@@ -3,9 +3,10 @@
 use itertools::Itertools;
 
 use super::Run;
-use crate::model::inspection::{Inspected, Inspection};
-use crate::model::{Bundle, Image};
-use crate::report::Failure;
+use crate::kube::Image;
+use crate::olm::Bundle;
+use crate::operator::inspection::{Inspected, Inspection};
+use crate::outcome::Failure;
 
 impl Run<'_> {
     pub(super) fn inspect(&self, bundles: &[&Bundle], failures: &mut Vec<Failure>) -> Inspected {

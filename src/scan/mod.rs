@@ -1,5 +1,7 @@
 //! Runs a scan: reads the bundles a few packages at a time, and judges each.
 
+pub(crate) mod config;
+pub(crate) mod fix;
 mod group;
 mod inspect;
 mod package;
@@ -7,7 +9,8 @@ mod selection;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::{Result, anyhow, ensure};
@@ -15,18 +18,20 @@ use indicatif::ProgressBar;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-pub(crate) use selection::Selection;
 
-use crate::gate::Gate;
+use crate::kube::PolicyRule;
 use crate::limits;
-use crate::model::{Bundle, Input, PolicyRule, Profile};
+use crate::load::code::{self, Purpose};
+use crate::load::{Group, Origin, Plan, ReadOptions, Reader};
 use crate::needs::{Creations, Needs, Sources};
-use crate::report::{Failure, Report};
-use crate::rules::{Cluster, Rule, Settings};
-use crate::source::code::{self, Purpose};
-use crate::source::image::Inspector;
-use crate::source::{Group, Origin, Plan, ReadOptions, Reader};
+use crate::olm::{Bundle, Input};
+use crate::outcome::{Failure, Report};
+use crate::registry::Inspector;
+use crate::rules::{Cluster, Profile, Rule, Settings};
+use crate::system::gate::Gate;
 use crate::yaml::FilePool;
+
+pub(crate) use selection::Selection;
 
 /// Bounds memory when many packages are pulled at once.
 const BUNDLES_IN_MEMORY: usize = 200;

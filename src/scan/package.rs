@@ -4,10 +4,11 @@ use anyhow::ensure;
 use itertools::Itertools;
 
 use super::{Run, isolated};
-use crate::model::{Bundle, Package, PackageFolder, Profile};
-use crate::report::outline::Outline;
-use crate::report::{Failure, Report, Scope};
-use crate::rules::{self, Context, Judgement, Rule};
+use crate::olm::{Bundle, PackageFolder};
+use crate::operator::Package;
+use crate::outcome::outline::Outline;
+use crate::outcome::{Failure, Report, Scope};
+use crate::rules::{self, Context, Judgement, Profile, Rule};
 
 impl Run<'_> {
     pub(super) fn check_package<'a>(
@@ -209,7 +210,7 @@ impl Run<'_> {
     fn rules_for(&self, folder: Option<&PackageFolder>) -> Vec<&'static Rule> {
         let mut profiles = self.scan.profiles.clone();
         if profiles.iter().all(|&profile| profile == Profile::OlmV1) {
-            profiles.extend(folder.and_then(PackageFolder::profile));
+            profiles.extend(folder.and_then(Profile::of_repository));
         }
         let is_in = |list: &[&Rule], rule: &Rule| list.iter().any(|listed| listed.id == rule.id);
         let mut rules = match self.scan.selected.is_empty() {

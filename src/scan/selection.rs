@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::model::graph::Graph;
+use crate::olm::graph::Graph;
 
 #[derive(Clone, Default)]
 pub struct Selection {

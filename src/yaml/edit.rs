@@ -76,7 +76,7 @@ fn entry(key: &str, value: &Value, indent: &str) -> String {
 }
 
 fn indent_at(file: &File, offset: usize) -> String {
-    " ".repeat(file.span(offset, offset).position().1 - 1)
+    " ".repeat(file.span(offset, offset).position().column - 1)
 }
 
 /// A collection that an anchor shares stands in other places too. Lines are found by LF, which misses a bare CR.
@@ -137,7 +137,7 @@ fn entry_range(value: Node) -> Option<Range<usize>> {
         .end
         .max(key.end + text[key.end..].find(':')? + 1);
     let range = key.start..text[..end].trim_end().len();
-    let lead = &text[key.line().1..key.start];
+    let lead = &text[key.line_start()..key.start];
     let is_first =
         lead.trim_matches([' ', '-']).is_empty() || lead.trim_end().ends_with(['{', ',']);
     let mut later = text[range.end..]
@@ -207,7 +207,7 @@ pub fn rewrite(map: Node, wanted: &Value) -> Option<Vec<Edit>> {
         .collect_vec();
     if map.is_flow() && !surplus.is_empty() {
         let (span, text) = (map.extent(), format!("{wanted:#}"));
-        let line = &map.file.text()[span.line().1..];
+        let line = &map.file.text()[span.line_start()..];
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         return Some(vec![edit(
             map.file,

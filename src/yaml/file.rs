@@ -1,115 +1,73 @@
-//! A named text, parsed on first use, and places within it.
+//! A text that is parsed on first use.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use super::builder::Builder;
 use super::reuse::Blocks;
 use super::tree::{Repeat, Tree};
 use super::{Node, Problem};
+use crate::text::Source;
 
-struct Content {
-    text: Arc<String>,
-    unreadable: Option<Problem>,
-    blocks: Option<Arc<Blocks>>,
-    tree: OnceLock<Tree>,
-    line_starts: OnceLock<Vec<u32>>,
-    measures: [OnceLock<usize>; 3],
-}
-
-impl Content {
-    fn new(text: String, unreadable: Option<Problem>) -> Self {
-        Self {
-            text: Arc::new(text),
-            unreadable,
-            blocks: None,
-            tree: OnceLock::new(),
-            line_starts: OnceLock::new(),
-            measures: Default::default(),
-        }
-    }
-
-    fn decode(bytes: &[u8]) -> Self {
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        let unreadable = is_malformed.then(|| {
-            Problem::new(
-                text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0),
-                "the file is not UTF-8 text",
-            )
-        });
-        Self::new(text.into_owned(), unreadable)
-    }
-}
-
+/// Cheap to clone: copies share the text and the tree.
 #[derive(Clone)]
 pub struct File {
-    /// The name shown to the user.
-    pub path: String,
-    content: Arc<Content>,
-    lines: Lines,
+    pub source: Source,
+    pub(super) parsed: Arc<Parsed>,
 }
 
-/// How the text's lines relate to those of the file that `path` names.
-#[derive(Clone)]
-enum Lines {
-    /// They are its lines, after this many.
-    After(usize),
-    /// The text is encoded on this line.
-    Within(usize),
-    RenderedFrom(Arc<File>),
+#[derive(Default)]
+pub(super) struct Parsed {
+    tree: OnceLock<Tree>,
+    /// What the files of its pool have parsed so far.
+    blocks: Option<Arc<Blocks>>,
+}
+
+impl std::ops::Deref for File {
+    type Target = Source;
+
+    fn deref(&self) -> &Source {
+        &self.source
+    }
 }
 
 impl File {
-    fn of(path: String, content: impl Into<Arc<Content>>) -> Self {
+    pub fn new(path: String, bytes: &[u8]) -> Self {
         Self {
-            path,
-            lines: Lines::After(0),
-            content: content.into(),
+            source: Source::new(path, bytes),
+            parsed: Arc::default(),
         }
     }
 
-    pub fn new(path: String, bytes: &[u8]) -> Self {
-        Self::of(path, Content::decode(bytes))
+    pub(super) fn sharing(blocks: Arc<Blocks>, path: String, bytes: &[u8]) -> Self {
+        let parsed = Parsed {
+            tree: OnceLock::new(),
+            blocks: Some(blocks),
+        };
+        Self {
+            source: Source::new(path, bytes),
+            parsed: Arc::new(parsed),
+        }
+    }
+
+    fn with_tree(source: Source, tree: Tree) -> Self {
+        let parsed = Parsed {
+            tree: tree.into(),
+            blocks: None,
+        };
+        Self {
+            source,
+            parsed: Arc::new(parsed),
+        }
     }
 
     pub fn unreadable(path: String, cause: String) -> Self {
-        Self::of(
-            path,
-            Content::new(String::new(), Some(Problem::new(0, cause))),
-        )
-    }
-
-    pub fn rendered_from(self, template: File) -> Self {
-        Self {
-            lines: Lines::RenderedFrom(Arc::new(template)),
-            ..self
-        }
-    }
-
-    pub fn after_lines(self, count: usize) -> Self {
-        Self {
-            lines: Lines::After(count),
-            ..self
-        }
-    }
-
-    pub fn embedded_at(self, line: usize) -> Self {
-        Self {
-            lines: Lines::Within(line),
-            ..self
-        }
+        Self::with_tree(Source::new(path, b""), failed(Problem::new(0, cause)))
     }
 
     /// The same text, with other values for the strings that `replace` answers for.
     pub fn with_scalars(&self, replace: impl Fn(&str) -> Option<String>) -> Self {
-        let content = Content::new(self.text().to_owned(), None);
-        content
-            .tree
-            .get_or_init(|| Builder::parse(self.text()).with_scalars(self.text(), replace));
-        Self {
-            content: content.into(),
-            ..self.clone()
-        }
+        let tree = Builder::parse(self.text()).with_scalars(self.text(), replace);
+        Self::with_tree(self.source.clone(), tree)
     }
 
     /// For a file whose loss would make an answer wrong.
@@ -117,64 +75,40 @@ impl File {
         let Some(problem) = self.problem() else {
             return Ok(());
         };
-        anyhow::bail!(
-            "{}:{}: {}",
-            self.path,
-            self.span(problem.offset, problem.offset).line().0,
-            problem.cause
-        )
-    }
-
-    pub fn name(&self) -> &str {
-        self.path
-            .rsplit(['/', std::path::MAIN_SEPARATOR])
-            .next()
-            .unwrap_or(&self.path)
-    }
-
-    pub fn text(&self) -> &str {
-        &self.content.text
+        let line = self.span(problem.offset, problem.offset).position().line;
+        anyhow::bail!("{}:{line}: {}", self.path, problem.cause)
     }
 
     pub(super) fn tree(&self) -> &Tree {
-        self.content
-            .tree
-            .get_or_init(|| match &self.content.unreadable {
-                Some(problem) => Tree {
-                    problem: Some(problem.clone()),
-                    ..Tree::default()
-                },
-                None => self
-                    .content
-                    .blocks
-                    .as_ref()
-                    .and_then(|blocks| blocks.parse(&self.content.text))
-                    .unwrap_or_else(|| Builder::parse(self.text())),
-            })
+        self.parsed.tree.get_or_init(|| self.parse())
+    }
+
+    fn parse(&self) -> Tree {
+        if self.is_malformed() {
+            let offset = self.text().find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            return failed(Problem::new(offset, "the file is not UTF-8 text"));
+        }
+        if let Some(blocks) = &self.parsed.blocks
+            && let Some(tree) = blocks.parse(self.shared_text())
+        {
+            return tree;
+        }
+        Builder::parse(self.text())
     }
 
     /// The documents that are not empty, up to the first problem.
     pub fn documents(&self) -> impl Iterator<Item = Node<'_>> + Clone {
-        self.tree()
+        let roots = self
+            .tree()
             .documents
             .iter()
-            .map(|&index| Node::root(self, index))
-            .filter(|node| node.exists())
+            .map(|&index| Node::root(self, index));
+        roots.filter(|node| node.exists())
     }
 
-    /// One of three costly measures of the text, taken once for all the files that share it.
-    pub fn measure(&self, which: usize, take: fn(&str) -> usize) -> usize {
-        *self.content.measures[which].get_or_init(|| take(self.text()))
-    }
-
-    /// The last of the measures that have been taken.
-    pub fn known_measure(&self) -> Option<usize> {
-        self.content
-            .measures
-            .iter()
-            .rev()
-            .find_map(OnceLock::get)
-            .copied()
+    /// The first document, which is absent if there is none.
+    pub fn root(&self) -> Node<'_> {
+        self.documents().next().unwrap_or(Node::absent(self))
     }
 
     pub fn has_aliases(&self) -> bool {
@@ -188,113 +122,11 @@ impl File {
     pub fn problem(&self) -> Option<&Problem> {
         self.tree().problem.as_ref()
     }
-
-    pub fn span(&self, start: usize, end: usize) -> Span<'_> {
-        let text = self.text();
-        let start = text.floor_char_boundary(start);
-        Span {
-            file: self,
-            start,
-            end: text.floor_char_boundary(end).max(start),
-        }
-    }
-
-    pub fn start(&self) -> Span<'_> {
-        self.span(0, 0)
-    }
 }
 
-/// Lets files with the same text share one copy and one tree, and other files the blocks that they have in common.
-#[derive(Default)]
-pub struct FilePool {
-    contents: Mutex<HashMap<u64, Arc<Content>>>,
-    blocks: Arc<Blocks>,
-}
-
-impl FilePool {
-    pub fn file(&self, path: String, bytes: &[u8]) -> File {
-        let hash = super::reuse::sample(bytes);
-        let lock = || self.contents.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = lock().get(&hash).cloned();
-        if let Some(content) =
-            known.filter(|content| content.text.as_bytes() == bytes && content.unreadable.is_none())
-        {
-            return File::of(path, content);
-        }
-        let file = File::of(
-            path,
-            Content {
-                blocks: Some(self.blocks.clone()),
-                ..Content::decode(bytes)
-            },
-        );
-        lock().insert(hash, file.content.clone());
-        file
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Span<'a> {
-    pub file: &'a File,
-    pub start: usize,
-    pub end: usize,
-}
-
-impl<'a> Span<'a> {
-    pub fn text(&self) -> &'a str {
-        &self.file.text()[self.start..self.end]
-    }
-
-    /// The line and column to show, from 1.
-    pub fn position(&self) -> (usize, usize) {
-        let (line, start) = self.line();
-        let column = || self.file.text()[start..self.start].chars().count() + 1;
-        match &self.file.lines {
-            Lines::After(count) => (count + line, column()),
-            Lines::Within(line) => (*line, 1),
-            Lines::RenderedFrom(template) => (self.template_line(template.text()), column()),
-        }
-    }
-
-    /// The line of the template that a rendered span most likely came from: the same text, else the same key.
-    fn template_line(&self, template: &str) -> usize {
-        let (line, start) = self.line();
-        let rendered = self.file.text()[start..]
-            .lines()
-            .next()
-            .unwrap_or("")
-            .trim();
-        let key = &rendered[..rendered.find(':').map_or(rendered.len(), |at| at + 1)];
-        let nth_with = |prefix: &str| {
-            let earlier = self
-                .file
-                .text()
-                .lines()
-                .take(line - 1)
-                .filter(|other| other.trim().starts_with(prefix))
-                .count();
-            template
-                .lines()
-                .enumerate()
-                .filter(|(_, other)| other.trim().starts_with(prefix))
-                .take(earlier + 1)
-                .last()
-        };
-        nth_with(rendered)
-            .or_else(|| nth_with(key))
-            .map_or(1, |(index, _)| index + 1)
-    }
-
-    /// The number of the line that the span starts on, from 1, and that line's offset.
-    pub fn line(&self) -> (usize, usize) {
-        let content = &self.file.content;
-        let starts = content.line_starts.get_or_init(|| {
-            let breaks = memchr::memchr_iter(b'\n', content.text.as_bytes());
-            std::iter::once(0)
-                .chain(breaks.map(|at| at as u32 + 1))
-                .collect()
-        });
-        let line = starts.partition_point(|&start| start as usize <= self.start);
-        (line, starts[line - 1] as usize)
+fn failed(problem: Problem) -> Tree {
+    Tree {
+        problem: Some(problem),
+        ..Tree::default()
     }
 }

@@ -6,11 +6,13 @@ pub mod edit;
 mod file;
 mod node;
 mod outline;
+mod pool;
 mod reuse;
 mod tree;
 
-pub use file::{File, FilePool, Span};
+pub use file::File;
 pub use node::Node;
+pub use pool::FilePool;
 pub use tree::Kind;
 
 /// Why a file could not be read, and where.

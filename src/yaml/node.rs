@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use super::tree::{Content, Slot, Tree};
-use super::{File, Kind, Span, dialect};
+use super::{File, Kind, dialect};
+use crate::text::Span;
 
 /// A value, or the absence of one. An absent value reads as empty and points at its nearest parent.
 #[derive(Clone, Copy)]

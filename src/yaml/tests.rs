@@ -17,7 +17,7 @@ fn refusal(text: &str) -> (usize, String) {
         .problem()
         .unwrap_or_else(|| panic!("{text:?} was read"));
     (
-        file.span(problem.offset, problem.offset).line().0,
+        file.span(problem.offset, problem.offset).line_in_text(),
         problem.cause.clone(),
     )
 }
@@ -95,7 +95,7 @@ fn reads_a_stream_of_json_values() {
     let file = file("{\"a\": 1}\n{\"a\": 2}{\"a\": 3}\n");
     let values: Vec<_> = file
         .documents()
-        .map(|d| (d.get("a").text(), d.get("a").span().line().0))
+        .map(|d| (d.get("a").text(), d.get("a").span().line_in_text()))
         .collect();
     assert_eq!(values, [("1", 1), ("2", 2), ("3", 2)]);
 }

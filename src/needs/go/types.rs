@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use super::Program;
 use super::syntax::{children, descendants, field, unwrapped};
-use crate::model::{resources, table_rows};
+use crate::platform::resources;
+use crate::text::table_rows;
 
 pub struct Resource {
     pub group: String,

@@ -1,9 +1,12 @@
-use super::{refusal, repeats};
-use crate::model::catalog::{Catalog, Listing};
-use crate::model::{Image, properties};
-use crate::rules::prelude::*;
-use semver::{Prerelease, Version};
 use std::collections::{HashMap, HashSet};
+
+use semver::{Prerelease, Version};
+
+use super::{refusal, repeats};
+use crate::kube::Image;
+use crate::olm::catalog::{Catalog, Listing};
+use crate::olm::properties;
+use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "catalog-bundle-invalid",

@@ -1,6 +1,7 @@
+use std::collections::HashSet;
+
 use super::{refusal, repeats};
 use crate::rules::prelude::*;
-use std::collections::HashSet;
 
 pub const RULE: Rule = Rule {
     id: "catalog-channel-invalid",

@@ -1,5 +1,5 @@
 use super::refusal;
-use crate::model::shape::{Field, Shape};
+use crate::olm::shape::{Field, Shape};
 use crate::rules::prelude::*;
 use crate::yaml::Kind;
 

@@ -1,6 +1,7 @@
 use super::{refusal, repeats};
-use crate::model::{decode_base64, names};
+use crate::kube::names;
 use crate::rules::prelude::*;
+use crate::text::decode_base64;
 
 pub const RULE: Rule = Rule {
     id: "catalog-package-invalid",

@@ -1,8 +1,8 @@
 use super::{refusal, repeats};
-use crate::model::catalog::SEMVER_CHANNELS;
-use crate::model::names::closest;
-use crate::model::shape::{Field, Shape};
+use crate::olm::catalog::SEMVER_CHANNELS;
+use crate::olm::shape::{Field, Shape};
 use crate::rules::prelude::*;
+use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "catalog-template-invalid",

@@ -8,7 +8,7 @@ pub(super) mod catalog_template_invalid;
 
 use super::Family;
 use super::prelude::*;
-use crate::model::catalog::Catalog;
+use crate::olm::catalog::Catalog;
 
 pub const FAMILY: Family = Family {
     title: "Catalogs",

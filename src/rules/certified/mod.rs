@@ -1,7 +1,6 @@
 pub(super) mod graph_pruned;
 
-use super::Family;
-use crate::model::Profile;
+use super::{Family, Profile};
 
 pub const FAMILY: Family = Family {
     title: "The certified repositories",

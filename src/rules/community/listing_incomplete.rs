@@ -1,6 +1,6 @@
-use crate::model::decode_base64;
 use crate::rules::hub::listing_invalid;
 use crate::rules::prelude::*;
+use crate::text::decode_base64;
 
 pub const RULE: Rule = Rule {
     id: "listing-incomplete",

@@ -3,8 +3,7 @@ pub(super) mod fbc_not_used;
 pub(super) mod listing_incomplete;
 pub(super) mod version_claims_conflict;
 
-use super::Family;
-use crate::model::Profile;
+use super::{Family, Profile};
 
 pub const FAMILY: Family = Family {
     title: "The community repository",

@@ -1,5 +1,5 @@
-use crate::model::Release;
-use crate::model::claims::{OPENSHIFT_VERSIONS, OpenShiftRange};
+use crate::olm::claims::{OPENSHIFT_VERSIONS, OpenShiftRange};
+use crate::platform::Release;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,5 +1,4 @@
-use crate::model::Fault;
-use crate::model::crd_faults;
+use crate::kube::{Fault, crd_faults};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,6 +1,6 @@
-use crate::model::claims::{MAX_OPENSHIFT, OPENSHIFT_VERSIONS};
-use crate::model::names::closest;
+use crate::olm::claims::{MAX_OPENSHIFT, OPENSHIFT_VERSIONS};
 use crate::rules::prelude::*;
+use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "annotation-misspelt",

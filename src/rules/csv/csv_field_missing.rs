@@ -1,5 +1,6 @@
-use crate::rules::prelude::*;
 use semver::Version;
+
+use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "csv-field-missing",

@@ -1,4 +1,4 @@
-use crate::model::deployment_faults;
+use crate::kube::deployment_faults;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,6 +1,6 @@
-use crate::model::Mode;
-use crate::model::names::closest;
+use crate::olm::Mode;
 use crate::rules::prelude::*;
+use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "install-modes-invalid",

@@ -1,4 +1,4 @@
-use crate::model::Release;
+use crate::platform::Release;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,5 +1,5 @@
-use crate::model::Release;
-use crate::model::claims::OpenShiftRange;
+use crate::olm::claims::OpenShiftRange;
+use crate::platform::Release;
 use crate::rules::prelude::*;
 use crate::yaml::Kind;
 

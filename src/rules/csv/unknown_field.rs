@@ -1,6 +1,6 @@
-use crate::model::csv_schema::Flaw;
-use crate::model::names::closest;
+use crate::olm::csv_schema::Flaw;
 use crate::rules::prelude::*;
+use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "unknown-field",

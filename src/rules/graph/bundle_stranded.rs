@@ -1,6 +1,7 @@
-use crate::model::graph::Edges;
-use crate::rules::prelude::*;
 use std::collections::{HashMap, HashSet};
+
+use crate::olm::graph::Edges;
+use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "bundle-stranded",

@@ -1,5 +1,6 @@
-use crate::rules::prelude::*;
 use std::collections::HashSet;
+
+use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "default-channel-missing",

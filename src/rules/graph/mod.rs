@@ -9,9 +9,9 @@ pub(super) mod upgrade_cycle;
 pub(super) mod version_duplicate;
 
 use super::Family;
-use crate::finding::Severity;
-use crate::model::Package;
-use crate::model::graph::{Channel, Edges, Graph};
+use crate::olm::graph::{Channel, Edges, Graph};
+use crate::operator::Package;
+use crate::outcome::Severity;
 
 pub const FAMILY: Family = Family {
     title: "The upgrade graph",

@@ -1,6 +1,6 @@
-use crate::model::graph::Edges;
-use crate::model::names::closest;
+use crate::olm::graph::Edges;
 use crate::rules::prelude::*;
+use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "replaces-missing",

@@ -1,5 +1,5 @@
-use crate::model::VersionRange;
-use crate::model::graph::Entry;
+use crate::olm::VersionRange;
+use crate::olm::graph::Entry;
 use crate::rules::prelude::*;
 use crate::yaml::Kind;
 

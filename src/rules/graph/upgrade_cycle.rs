@@ -1,4 +1,4 @@
-use crate::model::graph::Edges;
+use crate::olm::graph::Edges;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

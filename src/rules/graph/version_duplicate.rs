@@ -1,4 +1,4 @@
-use crate::model::Bundle;
+use crate::olm::Bundle;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

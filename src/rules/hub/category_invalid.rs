@@ -1,5 +1,5 @@
-use crate::model::names::closest;
 use crate::rules::prelude::*;
+use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "category-invalid",

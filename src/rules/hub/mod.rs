@@ -4,8 +4,7 @@ pub(super) mod channel_name_unconventional;
 pub(super) mod icon_missing;
 pub(super) mod listing_invalid;
 
-use super::Family;
-use crate::model::Profile;
+use super::{Family, Profile};
 
 pub const FAMILY: Family = Family {
     title: "OperatorHub",

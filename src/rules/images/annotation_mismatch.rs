@@ -1,5 +1,5 @@
 use super::{earlier_release_running, stale_image};
-use crate::model::{Image, Standing};
+use crate::kube::{Image, Standing};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

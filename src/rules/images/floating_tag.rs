@@ -1,4 +1,4 @@
-use crate::model::Image;
+use crate::kube::Image;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

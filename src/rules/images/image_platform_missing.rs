@@ -1,4 +1,4 @@
-use crate::model::inspection::Inspection;
+use crate::operator::inspection::Inspection;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

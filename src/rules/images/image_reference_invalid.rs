@@ -1,4 +1,4 @@
-use crate::model::Image;
+use crate::kube::Image;
 use crate::rules::csv::related_image_invalid;
 use crate::rules::prelude::*;
 

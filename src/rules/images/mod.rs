@@ -11,10 +11,10 @@ mod registry_evidence;
 
 use itertools::Itertools;
 
-use super::Context;
-use super::Family;
-use crate::model::inspection::Inspection;
-use crate::model::{Bundle, Image, numbers};
+use super::{Context, Family};
+use crate::kube::{Image, numbers};
+use crate::olm::Bundle;
+use crate::operator::inspection::Inspection;
 
 pub const FAMILY: Family = Family {
     title: "Images",

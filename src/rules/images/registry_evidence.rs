@@ -2,8 +2,8 @@
 
 use semver::Version;
 
-use crate::model::inspection::{Found, Tags};
-use crate::model::{Image, Standing, Tag, numbers};
+use crate::kube::{Image, Standing, Tag, numbers};
+use crate::operator::inspection::{Found, Tags};
 use crate::rules::prelude::*;
 
 const VERSION_LABELS: [&str; 2] = ["org.opencontainers.image.version", "version"];

@@ -1,5 +1,6 @@
-use crate::model::{Image, table_rows};
+use crate::kube::Image;
 use crate::rules::prelude::*;
+use crate::text::table_rows;
 
 pub const RULE: Rule = Rule {
     id: "retired-image",

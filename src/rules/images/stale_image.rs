@@ -1,7 +1,8 @@
 use semver::Version;
 
 use super::earlier_release_running;
-use crate::model::{Bundle, Image, Standing, Tag, folder_version, numbers};
+use crate::kube::{Image, Standing, Tag, numbers};
+use crate::olm::{Bundle, folder_version};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,7 +1,7 @@
 use std::cmp::Ordering;
 
 use super::{earlier_release_running, stale_image};
-use crate::model::Image;
+use crate::kube::Image;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,4 +1,4 @@
-use crate::model::{Bundle, Form};
+use crate::olm::{Bundle, Form};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,4 +1,5 @@
-use crate::model::{Form, Input, Object};
+use crate::kube::Object;
+use crate::olm::{Form, Input};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

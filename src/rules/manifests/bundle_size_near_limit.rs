@@ -1,4 +1,4 @@
-use crate::model::size;
+use crate::olm::size;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

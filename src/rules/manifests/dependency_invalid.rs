@@ -1,5 +1,5 @@
-use crate::model::Fault;
-use crate::model::properties;
+use crate::kube::Fault;
+use crate::olm::properties;
 use crate::rules::prelude::*;
 use crate::yaml::{File, Kind};
 

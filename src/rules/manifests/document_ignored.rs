@@ -1,4 +1,5 @@
-use crate::model::{Form, Object};
+use crate::kube::Object;
+use crate::olm::Form;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,5 +1,5 @@
-use crate::model::claims::OPENSHIFT_VERSIONS;
-use crate::model::{Bundle, Form};
+use crate::olm::claims::OPENSHIFT_VERSIONS;
+use crate::olm::{Bundle, Form};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

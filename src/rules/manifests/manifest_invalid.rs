@@ -1,5 +1,5 @@
-use crate::model::Input;
-use crate::model::csv_schema::Flaw;
+use crate::olm::Input;
+use crate::olm::csv_schema::Flaw;
 use crate::rules::prelude::*;
 use crate::yaml::Kind;
 

@@ -14,9 +14,8 @@ pub(super) mod removed_api;
 pub(super) mod service_account_duplicates_csv;
 pub(super) mod unsupported_kind;
 
-use super::Family;
-use super::{Context, Draft};
-use crate::model::size;
+use super::{Context, Draft, Family};
+use crate::olm::size;
 
 pub const FAMILY: Family = Family {
     title: "Files and objects",

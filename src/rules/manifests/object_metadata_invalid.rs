@@ -1,4 +1,4 @@
-use crate::model::Object;
+use crate::kube::Object;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,8 +1,10 @@
-use crate::model::claims::OpenShiftRange;
-use crate::model::resources::{self, Resource};
-use crate::model::{Object, Release};
-use crate::rules::prelude::*;
 use std::collections::BTreeMap;
+
+use crate::kube::Object;
+use crate::olm::claims::OpenShiftRange;
+use crate::platform::Release;
+use crate::platform::resources::{self, Resource};
+use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "removed-api",

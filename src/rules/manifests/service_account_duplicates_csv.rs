@@ -1,4 +1,4 @@
-use crate::model::Subject;
+use crate::kube::Subject;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,4 +1,4 @@
-use crate::model::Form;
+use crate::olm::Form;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,7 +1,6 @@
 pub(super) mod marketplace_annotation_invalid;
 
-use super::Family;
-use crate::model::Profile;
+use super::{Family, Profile};
 
 pub const FAMILY: Family = Family {
     title: "The marketplace",

@@ -1,11 +1,12 @@
 use super::operator_account;
-use crate::model::{Binding, Bundle, Object, Role};
+use crate::kube::{Binding, Object, Role};
 use crate::needs::{Creations, Literal};
+use crate::olm::Bundle;
 use crate::rbac::escalation::{Creation, Refusal};
 use crate::rbac::{Access, Install, Scope, invalid, resolve_role_among, suggest};
 use crate::rules::prelude::*;
 use crate::rules::rbac::error_if_complete;
-use crate::yaml::Span;
+use crate::text::Span;
 
 pub const RULE: Rule = Rule {
     id: "escalation-denied",

@@ -3,10 +3,10 @@ pub(super) mod marker_ignored;
 pub(super) mod permission_missing;
 pub(super) mod permission_unused;
 
-use super::Family;
-use super::{Context, Verdict};
-use crate::model::{Bundle, Workload};
+use super::{Context, Family, Verdict};
+use crate::kube::Workload;
 use crate::needs::{Evidence, Need};
+use crate::olm::Bundle;
 use crate::rbac::Request;
 
 pub const FAMILY: Family = Family {

@@ -1,11 +1,15 @@
 use std::collections::BTreeMap;
 
 use super::{operator_account, requests_of};
-use crate::model::{Mode, Watch, Workload, names, resources};
+use crate::kube::Workload;
 use crate::needs::{Evidence, Need, Reach};
+use crate::olm::Mode;
+use crate::operator::Watch;
+use crate::platform::resources;
 use crate::rbac::{Access, Origin, Request, Scope, Setup, suggest};
 use crate::rules::prelude::*;
 use crate::rules::rbac::error_if_complete;
+use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "permission-missing",
@@ -99,8 +103,7 @@ fn is_real(cx: &Context, request: &Request) -> bool {
             .iter()
             .filter(|crd| crd.group == request.group);
         let spellings = of_group.flat_map(|crd| [crd.plural, crd.kind]);
-        cx.bundle.crd(request.group, plural).is_none()
-            && names::closest(plural, spellings).is_some()
+        cx.bundle.crd(request.group, plural).is_none() && closest(plural, spellings).is_some()
     };
     request.is_url || !resources::names_nothing(request.group, request.resource) && !is_misspelt()
 }

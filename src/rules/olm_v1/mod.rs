@@ -3,8 +3,7 @@ pub(super) mod v1_feature_unsupported;
 pub(super) mod v1_install_mode;
 pub(super) mod v1_webhook_unsupported;
 
-use super::Family;
-use crate::model::Profile;
+use super::{Family, Profile};
 
 pub const FAMILY: Family = Family {
     title: "OLM v1",

@@ -1,4 +1,4 @@
-use crate::model::schema::Break;
+use crate::kube::schema::Break;
 use crate::rules::prelude::*;
 use crate::rules::upgrades::schema_findings;
 

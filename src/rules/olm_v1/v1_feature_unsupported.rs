@@ -1,4 +1,5 @@
-use crate::model::{Form, names};
+use crate::kube::names;
+use crate::olm::Form;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

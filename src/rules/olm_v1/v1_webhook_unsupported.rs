@@ -1,4 +1,4 @@
-use crate::model::names;
+use crate::kube::names;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

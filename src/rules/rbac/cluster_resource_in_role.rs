@@ -1,4 +1,5 @@
-use crate::model::{PolicyRule, resources};
+use crate::kube::PolicyRule;
+use crate::platform::resources;
 use crate::rbac::{Access, Request, Scope, suggest};
 use crate::rules::prelude::*;
 

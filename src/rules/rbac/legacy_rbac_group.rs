@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::model::{Binding, Object, RBAC_GROUP, Role, Subject, legacy_rbac};
+use crate::kube::{Binding, Object, RBAC_GROUP, Role, Subject, legacy_rbac};
 use crate::rbac::suggest;
 use crate::rules::prelude::*;
 use crate::yaml::edit;

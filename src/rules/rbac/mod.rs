@@ -11,8 +11,8 @@ pub(super) mod unknown_resource;
 pub(super) mod unknown_verb;
 
 use super::Family;
-use crate::finding::Severity;
-use crate::model::Bundle;
+use crate::olm::Bundle;
+use crate::outcome::Severity;
 
 pub const FAMILY: Family = Family {
     title: "RBAC",

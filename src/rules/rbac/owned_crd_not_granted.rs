@@ -1,5 +1,5 @@
 use super::{error_if_complete, service_account_unbound};
-use crate::model::{Crd, RBAC_GROUP};
+use crate::kube::{Crd, RBAC_GROUP};
 use crate::rbac::Request;
 use crate::rules::prelude::*;
 

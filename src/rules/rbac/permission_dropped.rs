@@ -1,5 +1,6 @@
 use super::{owned_crd_not_granted, service_account_unbound};
-use crate::model::{Bundle, resources};
+use crate::olm::Bundle;
+use crate::platform::resources;
 use crate::rbac::{Access, Grant, Origin, Request, STANDARD_VERBS, Scope, Setup, suggest};
 use crate::rules::context::NO_PREDECESSOR;
 use crate::rules::prelude::*;

@@ -1,5 +1,5 @@
 use super::error_if_complete;
-use crate::model::Workload;
+use crate::kube::Workload;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

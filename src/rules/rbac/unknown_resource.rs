@@ -1,6 +1,9 @@
-use crate::model::{Bundle, PolicyRule, names, resources};
+use crate::kube::PolicyRule;
+use crate::olm::Bundle;
+use crate::platform::resources;
 use crate::rbac::{Access, Request, Scope, suggest};
 use crate::rules::prelude::*;
+use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "unknown-resource",
@@ -78,7 +81,7 @@ fn meant_by<'a>(bundle: &Bundle<'a>, group: &'a str, plural: &'a str) -> Vec<Pai
     if resources::names_nothing(bare, plural) && !namesakes.is_empty() {
         return namesakes;
     }
-    if let Some(group) = names::closest(bare, namesakes.iter().map(|(group, _)| *group))
+    if let Some(group) = closest(bare, namesakes.iter().map(|(group, _)| *group))
         .filter(|_| !bare.ends_with(".x-k8s.io"))
     {
         return vec![(group, plural)];
@@ -101,7 +104,7 @@ fn meant_by<'a>(bundle: &Bundle<'a>, group: &'a str, plural: &'a str) -> Vec<Pai
     let is_all_known =
         resources::names_nothing(bare, plural) || resources::in_group(bare).is_empty();
     let meant = singular.or_else(|| {
-        names::closest(plural, known.iter().map(|(plural, _)| *plural)).filter(|_| is_all_known)
+        closest(plural, known.iter().map(|(plural, _)| *plural)).filter(|_| is_all_known)
     });
     meant
         .or(group.contains('/').then_some(plural))

@@ -1,6 +1,6 @@
-use crate::model::names;
 use crate::rbac::STANDARD_VERBS;
 use crate::rules::prelude::*;
+use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "unknown-verb",
@@ -23,7 +23,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     let unusual =
         verbs.filter(|(verb, _)| !STANDARD_VERBS.contains(verb) && !OTHER_VERBS.contains(verb));
     for (verb, rule) in unusual.unique_by(|(verb, _)| *verb) {
-        let meant = names::closest(verb, STANDARD_VERBS)
+        let meant = closest(verb, STANDARD_VERBS)
             .map(|verb| vec![verb])
             .or_else(|| run_together(verb));
         if let Some((meant, node)) = meant.zip(rule.locate("verbs", verb)) {

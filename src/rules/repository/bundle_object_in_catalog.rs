@@ -1,4 +1,4 @@
-use crate::model::Release;
+use crate::platform::Release;
 use crate::rules::catalog;
 use crate::rules::prelude::*;
 

@@ -1,4 +1,4 @@
-use crate::model::shape::{Field, Shape};
+use crate::olm::shape::{Field, Shape};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

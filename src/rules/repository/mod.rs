@@ -7,10 +7,8 @@ pub(super) mod package_name_mismatch;
 pub(super) mod release_config_invalid;
 pub(super) mod replaces_unavailable;
 
-use super::Draft;
-use super::Family;
-use crate::model::Profile;
-use crate::model::shape::Shape;
+use super::{Draft, Family, Profile};
+use crate::olm::shape::Shape;
 use crate::yaml::{File, Node};
 
 pub const FAMILY: Family = Family {

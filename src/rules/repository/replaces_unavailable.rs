@@ -1,6 +1,6 @@
-use crate::model::Release;
-use crate::model::claims::OpenShiftRange;
-use crate::model::graph::Edges;
+use crate::olm::claims::OpenShiftRange;
+use crate::olm::graph::Edges;
+use crate::platform::Release;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -1,4 +1,5 @@
-use crate::model::{Mode, Subject};
+use crate::kube::Subject;
+use crate::olm::Mode;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

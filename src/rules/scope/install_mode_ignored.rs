@@ -1,5 +1,6 @@
 use super::targets_env;
-use crate::model::{Mode, Watch};
+use crate::olm::Mode;
+use crate::operator::Watch;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

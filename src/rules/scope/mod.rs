@@ -5,9 +5,9 @@ pub(super) mod watch_namespace_dropped;
 
 use serde_json::json;
 
-use super::Context;
-use super::Family;
-use crate::model::{Container, Watch, Workload};
+use super::{Context, Family};
+use crate::kube::{Container, Workload};
+use crate::operator::Watch;
 use crate::yaml::edit::{self, Edit};
 use crate::yaml::{Node, scalar};
 

@@ -1,5 +1,8 @@
 use super::{dropped_setting, targets_env};
-use crate::model::{Mode, Watch, Workload, resources};
+use crate::kube::Workload;
+use crate::olm::Mode;
+use crate::operator::Watch;
+use crate::platform::resources;
 use crate::rbac::{Access, Grant, Request, Scope, Setup};
 use crate::rules::prelude::*;
 

@@ -1,5 +1,5 @@
 use super::{dropped_setting, targets_env, watch_exceeds_rbac};
-use crate::model::Workload;
+use crate::kube::Workload;
 use crate::rbac::{Request, Scope, Setup};
 use crate::rules::context::NO_PREDECESSOR;
 use crate::rules::prelude::*;

@@ -1,4 +1,4 @@
-use crate::model::schema::Break;
+use crate::kube::schema::Break;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

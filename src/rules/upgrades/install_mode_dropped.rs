@@ -1,4 +1,4 @@
-use crate::model::Mode;
+use crate::olm::Mode;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {

@@ -8,8 +8,8 @@ use std::collections::HashSet;
 use super::Family;
 use super::context::NO_PREDECESSOR;
 use super::prelude::*;
-use crate::model::Upgrade;
-use crate::model::schema::{self, Break};
+use crate::kube::schema::{self, Break};
+use crate::operator::Upgrade;
 
 pub const FAMILY: Family = Family {
     title: "Upgrades",

@@ -1,5 +1,6 @@
-use crate::rules::prelude::*;
 use std::collections::BTreeMap;
+
+use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "selector-changed",

@@ -1,0 +1,36 @@
+//! The formats that results are written in.
+
+pub mod changes;
+pub mod explanation;
+mod format;
+mod github;
+mod grouping;
+mod html;
+mod json;
+mod junit;
+mod markdown;
+mod peers;
+pub mod rule_docs;
+mod sarif;
+mod summary;
+mod text;
+
+use std::path::Path;
+
+use grouping::{Fault, faults_of};
+
+pub use format::{Format, View};
+
+/// A path as a code host wants it: from the working folder, with no `./`.
+fn from_here(path: &str) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    Path::new(path)
+        .strip_prefix(&here)
+        .map_or(path.trim_start_matches("./").to_owned(), |below| {
+            below
+                .display()
+                .to_string()
+                .trim_start_matches("./")
+                .to_owned()
+        })
+}

@@ -1,0 +1,45 @@
+//! Sets of rules that are not always on.
+
+use crate::olm::PackageFolder;
+
+/// A set of rules that is one catalog's policy, or one installer's limits.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Profile {
+    /// OperatorHub's rules for a listing
+    Operatorhub,
+    /// Those, and the policy of OpenShift's community repository
+    Community,
+    /// Those, and the policy of the certified repository
+    Certified,
+    /// As certified, with the marketplace's annotations
+    Marketplace,
+    /// The limits of OLM v1
+    OlmV1,
+    /// No profile, even inside a repository
+    None,
+}
+
+impl std::fmt::Display for Profile {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        clap::ValueEnum::to_possible_value(self)
+            .map_or(Ok(()), |value| f.write_str(value.get_name()))
+    }
+}
+
+impl Profile {
+    /// That of the operator repository which a package lies in, if it lies in one.
+    pub fn of_repository(folder: &PackageFolder) -> Option<Self> {
+        if !folder.is_in_repository() {
+            return None;
+        }
+        Some(match folder.organization() {
+            "community-operators" => Self::Community,
+            "certified-operators" => Self::Certified,
+            "redhat-marketplace" => Self::Marketplace,
+            _ => Self::Operatorhub,
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Writes a file whole or not at all.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::{self as unix, MetadataExt};
+use std::path::Path;
+use std::sync::RwLock;
+
+#[cfg(unix)]
+
+/// The start of a temporary file's name.
+pub const PREFIX: &str = ".olmscan";
+
+/// Shared by all who have a temporary file.
+static WRITING: RwLock<()> = RwLock::new(());
+
+/// Ends the process, once no file is half written.
+pub fn exit(code: i32) -> ! {
+    let _all_done = WRITING.write();
+    std::process::exit(code)
+}
+
+/// Fills a temporary file beside `path` and renames it. A device or pipe, such as /dev/stdout, is written directly.
+pub fn replace(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing
+        .as_ref()
+        .is_some_and(|metadata| !metadata.is_file())
+        || ["/dev/stdout", "/dev/stderr", "/dev/fd"]
+            .iter()
+            .any(|stream| path.starts_with(stream))
+    {
+        return fill(File::options().append(true).open(path)?);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let _writing = WRITING.read();
+    let temporary = tempfile::Builder::new()
+        .prefix(PREFIX)
+        .make_in(path.parent().unwrap_or(&path), |path| {
+            File::create_new(path)
+        })?;
+    if let Some(metadata) = existing {
+        // Only root may give a file away, and anyone else has no way to keep its owner.
+        #[cfg(unix)]
+        let _ = unix::fchown(
+            temporary.as_file(),
+            Some(metadata.uid()),
+            Some(metadata.gid()),
+        );
+        temporary
+            .as_file()
+            .set_permissions(metadata.permissions())?;
+    }
+    fill(temporary.as_file().try_clone()?)?;
+    temporary.persist(path)?;
+    Ok(())
+}
