@@ -7,7 +7,7 @@ use crate::kube::{Image, Tag};
 use crate::needs::log::Explanation;
 use crate::olm::VersionRange;
 use crate::registry::Layers;
-use crate::yaml::{File, FilePool, Kind, Node, edit};
+use crate::yaml::{Change, File, FilePool, Node, Route};
 
 const TARGETS: [fn(&str); 7] = [tags, ranges, markers, logs, layers, edits, reuse];
 
@@ -96,30 +96,29 @@ fn layers(text: &str) {
     }
 }
 
-/// Whatever edit is offered, the files that `--fix` would accept mean what was wanted.
+/// No YAML makes an edit panic, and one that is let through means what was wanted.
 fn edits(text: &str) {
     let file = File::new(String::new(), text.as_bytes());
-    let Some(root) = file.documents().next().filter(|root| {
-        root.kind() == Kind::Map && file.problem().is_none() && file.repeats().is_empty()
-    }) else {
-        return;
-    };
     let wanted = serde_json::json!({"a": "text", "b": {"c": ["d"]}, "e": [{"f": "g"}]});
-    let _ = edit::prepend(root.get("e"), std::slice::from_ref(&wanted));
-    let Some(edits) = edit::rewrite(root, &wanted) else {
+    let Some(root) = Route::to(file.root()) else {
         return;
     };
-    let edited = File::new(
-        String::new(),
-        edit::apply(file.text(), &edits.iter().collect_vec()).as_bytes(),
-    );
-    if edited.problem().is_none() {
-        assert_eq!(
-            edited.documents().next().map(Node::to_json),
-            Some(wanted),
+    if let Ok(edited) = Change::prepend(root.key("e"), vec![wanted.clone()]).apply(&file) {
+        let list = edited
+            .root()
+            .entry("e")
+            .existing()
+            .unwrap_or(edited.root().get("e"));
+        assert!(
+            list.items().any(|item| item.to_json() == wanted),
             "{:?}",
             edited.text()
         );
+    }
+    if let Some(change) = Change::replace(file.root(), wanted.clone())
+        && let Ok(edited) = change.apply(&file)
+    {
+        assert_eq!(edited.root().to_json(), wanted, "{:?}", edited.text());
     }
 }
 

@@ -1,43 +1,45 @@
 //! `olmscan can-i`
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use super::input_args::InputArgs;
 use super::{Exit, output, say};
-use crate::olm::{Bundle, Mode};
-use crate::platform::resources;
-use crate::rbac::{Access, Grant, Install, Request, Scope, invalid};
-use crate::text::{inert, table};
+use crate::kube::Workload;
+use crate::olm::Mode;
+use crate::operator::Operator;
+use crate::output::grants;
+use crate::platform::Platform;
+use crate::rbac::{Access, Answer, Install, Request, ResourceName, Scope, invalid};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Such as get, list or watch
+    /// The verb of the request, such as get, list or watch
     #[arg(required_unless_present = "list")]
     verb: Option<String>,
     /// RESOURCE[.GROUP][/NAME], or a non-resource URL that starts with /
     #[arg(required_unless_present = "list")]
     resource: Option<String>,
-    /// A bundle, a chart or a set of manifests
+    /// The bundle, chart or set of manifests that is installed
     #[arg(long = "in", value_name = "TARGET")]
     target: String,
-    /// Print every grant instead
+    /// Print every grant of the install, in place of one answer
     #[arg(long, conflicts_with_all = ["verb", "resource", "subresource"])]
     list: bool,
-    /// Such as status or log
+    /// The subresource of the request, such as status, log or exec
     #[arg(long)]
     subresource: Option<String>,
     /// The namespace of the request [default: the install namespace]
     #[arg(long, short)]
     namespace: Option<String>,
-    /// Ask at cluster scope
+    /// Ask about a request across all namespaces
     #[arg(long, short = 'A', conflicts_with = "namespace")]
     all_namespaces: bool,
-    /// The service account [default: the operator's; with --list, all]
+    /// The service account that makes the request [default: the operator's; with --list, all]
     #[arg(long = "as", value_name = "ACCOUNT")]
     account: Option<String>,
-    /// OwnNamespace, SingleNamespace, MultiNamespace or AllNamespaces [default: every supported mode]
-    #[arg(long, value_parser = |name: &str| Mode::named(name).ok_or("spell it as in the CSV, such as AllNamespaces"))]
+    /// The install mode: OwnNamespace, SingleNamespace, MultiNamespace or AllNamespaces [default: every supported mode]
+    #[arg(long, value_parser = parse_mode)]
     mode: Option<Mode>,
     /// Where the operator is installed [default: the suggested namespace, else `operators`]
     #[arg(long, value_name = "NAMESPACE")]
@@ -49,49 +51,85 @@ pub struct Args {
     input: InputArgs,
 }
 
+fn parse_mode(name: &str) -> Result<Mode, &'static str> {
+    Mode::named(name).ok_or("spell it as in the CSV, such as AllNamespaces")
+}
+
+/// Where OLM's own documentation installs operators.
+const USUAL_NAMESPACE: &str = "operators";
+/// What users write after a slash when they mean a subresource, as rules and findings spell it.
+const COMMON_SUBRESOURCES: &[&str] = &[
+    "status",
+    "finalizers",
+    "scale",
+    "log",
+    "exec",
+    "attach",
+    "portforward",
+    "proxy",
+    "eviction",
+    "binding",
+    "token",
+    "approval",
+    "ephemeralcontainers",
+];
+
 impl Args {
     pub fn run(self) -> Result<Exit> {
         let input = self.input.load_one(&self.target)?;
-        let bundle = Bundle::read(&input);
-        let own = self
-            .account_in(&bundle)
-            .and_then(|account| bundle.namespace_of(account))
-            .map(String::from);
-        let home = self
-            .install_namespace
-            .clone()
-            .or(own)
-            .or(bundle.suggested_namespace())
-            .unwrap_or("operators".into());
-        let installs = self.installs(&bundle, &home)?;
-        if invalid::fails_plan(&bundle) {
+        let operator = Operator::read(&input);
+        operator
+            .ensure_whole()
+            .with_context(|| self.target.clone())?;
+        let home = self.home(&operator);
+        let installs = self.installs(&operator, &home)?;
+        self.warn_of_target(&operator);
+        if let (Some(verb), Some(resource)) = (&self.verb, &self.resource) {
+            return self.answer(&operator, &installs, verb, resource);
+        }
+        output::print(&self.listing(&operator, &installs))?;
+        Ok(Exit::Clean)
+    }
+
+    fn warn_of_target(&self, operator: &Operator) {
+        if invalid::fails_plan(operator) {
             say(
-                "warning: the InstallPlan fails, so the bundle's roles are never created; `olmscan check` says why",
+                "warning: the InstallPlan fails, so the bundle's roles are never created; \
+                 `olmscan check` says why",
             );
         }
-        if let Some(account) = self
-            .account
-            .as_deref()
-            .filter(|account| *account != "default" && !bundle.accounts().contains(account))
+        let accounts = operator.accounts();
+        if let Some(account) = self.account.as_deref()
+            && account != "default"
+            && !accounts.contains(&account)
         {
+            let known = accounts.join(", ");
             say(&format!(
-                "warning: the target has no account `{account}`; it has {}",
-                bundle.accounts().join(", ")
+                "warning: the target has no account `{account}`; it has {known}"
             ));
         }
-        match self.verb.as_deref().zip(self.resource.as_deref()) {
-            Some((verb, resource)) => self.answer(&bundle, &installs, verb, resource),
-            None => output::print(&self.listing(&bundle, &installs)).map(|()| Exit::Clean),
+    }
+
+    fn account_in<'a>(&'a self, operator: &Operator<'a>) -> Option<&'a str> {
+        self.account
+            .as_deref()
+            .or(operator.main_workload().map(Workload::account))
+    }
+
+    /// The namespace that the operator is installed in.
+    fn home(&self, operator: &Operator) -> String {
+        let in_manifests = self
+            .account_in(operator)
+            .and_then(|account| operator.namespace_of(account));
+        match self.install_namespace.as_deref().or(in_manifests) {
+            Some(namespace) => namespace.to_owned(),
+            None => operator
+                .suggested_namespace()
+                .unwrap_or(USUAL_NAMESPACE.to_owned()),
         }
     }
 
-    fn account_in<'a>(&'a self, bundle: &Bundle<'a>) -> Option<&'a str> {
-        self.account
-            .as_deref()
-            .or(bundle.operator().map(|operator| operator.account()))
-    }
-
-    fn installs<'a>(&'a self, bundle: &Bundle, home: &'a str) -> Result<Vec<Install<'a>>> {
+    fn installs<'a>(&'a self, operator: &Operator, home: &'a str) -> Result<Vec<Install<'a>>> {
         let targets = self
             .targets
             .iter()
@@ -99,219 +137,145 @@ impl Args {
             .filter(|name| !name.is_empty())
             .unique()
             .collect_vec();
-        let required = Mode::required_by(home, &targets);
-        let modes = match self.mode {
-            _ if !targets.is_empty() => required,
-            Some(_) => self.mode.as_slice(),
-            None => &bundle.modes,
-        };
-        for mode in modes.iter().filter(|&&mode| !bundle.supports(mode)) {
-            say(&format!(
-                "warning: the bundle does not support {mode}; OLM creates its roles, but fails the CSV"
-            ));
-        }
         if !targets.is_empty() {
-            let mode = required[0];
-            let fits = |asked| {
-                asked == mode
-                    || asked == Mode::Own && self.install_namespace.is_none() && targets.len() == 1
-            };
-            ensure!(
-                self.mode.is_none_or(fits),
-                "these target namespaces mean {mode}"
-            );
-            let namespace = if self.mode == Some(Mode::Own) {
-                targets[0]
-            } else {
-                home
-            };
-            return Ok(vec![Install {
-                mode: self.mode.or(Some(mode)),
-                namespace,
-                targets,
-            }]);
+            return Ok(vec![self.install_for(targets, operator, home)?]);
         }
-        let modes = modes
+        let modes = if self.mode.is_some() {
+            self.mode.as_slice()
+        } else {
+            operator.modes()
+        };
+        warn_of_unsupported(operator, modes);
+        if modes.is_empty() {
+            return Ok(vec![Install::new(Platform::default(), None, home)]);
+        }
+        Ok(modes
             .iter()
-            .copied()
-            .map(Some)
-            .chain(modes.is_empty().then_some(None));
-        Ok(modes.map(|mode| Install::new(mode, home)).collect())
+            .map(|&mode| Install::new(Platform::default(), Some(mode), home))
+            .collect())
+    }
+
+    /// The install that an OperatorGroup with these target namespaces makes.
+    fn install_for<'a>(
+        &self,
+        targets: Vec<&'a str>,
+        operator: &Operator,
+        home: &'a str,
+    ) -> Result<Install<'a>> {
+        let required = Mode::required_by(home, &targets);
+        warn_of_unsupported(operator, required);
+        let implied = required[0];
+        let mode = self.mode.unwrap_or(implied);
+        // In OwnNamespace the one target says where the operator is installed, unless a flag does.
+        let target_is_home =
+            mode == Mode::Own && targets.len() == 1 && self.install_namespace.is_none();
+        ensure!(
+            mode == implied || target_is_home,
+            "these target namespaces mean {implied}"
+        );
+        let namespace = if target_is_home { targets[0] } else { home };
+        Ok(Install {
+            platform: Platform::default(),
+            mode: Some(mode),
+            namespace,
+            targets,
+        })
     }
 
     fn scope<'a>(&'a self, install: &Install<'a>) -> Scope<'a> {
         if self.all_namespaces {
-            Scope::Cluster
-        } else {
-            self.namespace
-                .as_deref()
-                .map_or(install.home(), Scope::Namespace)
+            return Scope::Cluster;
         }
+        self.namespace
+            .as_deref()
+            .map_or(install.home(), Scope::Namespace)
     }
 
     fn answer(
         &self,
-        bundle: &Bundle,
+        operator: &Operator,
         installs: &[Install],
         verb: &str,
         typed: &str,
     ) -> Result<Exit> {
         let account = self
-            .account_in(bundle)
+            .account_in(operator)
             .context("the target has no deployment; name an account with --as")?;
-        let (typed, name) = typed
-            .split_once('/')
-            .filter(|_| !typed.starts_with('/'))
-            .unwrap_or((typed, ""));
-        let (group, plural) = if typed.starts_with('/') {
-            ("", typed)
+        let resource;
+        let request = if typed.starts_with('/') {
+            Request::url(verb, typed)
         } else {
-            resolve(bundle, typed)?
-        };
-        let resource = std::iter::once(plural)
-            .chain(self.subresource.as_deref().filter(|sub| !sub.is_empty()))
-            .join("/");
-        let request = Request {
-            verb,
-            group,
-            resource: &resource,
-            name,
-            is_url: typed.starts_with('/'),
+            let (typed, name) = typed.split_once('/').unwrap_or((typed, ""));
+            let resolved = ResourceName::resolve(operator, typed)?;
+            resource = self.with_subresource(resolved.plural, name);
+            Request {
+                name,
+                ..Request::new(verb, resolved.group, &resource)
+            }
         };
         // A resource with no namespace is asked at cluster scope, unless the user says otherwise.
-        let is_cluster_scoped = self.namespace.is_none() && bundle.is_cluster_scoped(group, plural);
+        let is_cluster_scoped = self.namespace.is_none() && request.is_cluster_scoped(operator);
         let mut is_allowed = true;
         let mut reasons = Vec::new();
         for install in installs {
-            let access = Access::installed(bundle, install, account);
-            let grant = access.grant_for(
-                &request,
-                if is_cluster_scoped {
-                    Scope::Cluster
-                } else {
-                    self.scope(install)
-                },
-            );
-            is_allowed &= grant.is_some();
-            let reason = match grant {
-                Some(grant) => format!("allowed by {}{}", grant.origin, place(grant)),
-                None if access.has_opaque_role => {
-                    "no known rule allows it; a role of the cluster's may".to_owned()
-                }
-                None if access.grant_anywhere(&request).is_some() => {
-                    "granted only in another namespace".to_owned()
-                }
-                None => format!("no rule of `{account}` allows it"),
+            let access = Access::installed(operator, install, account);
+            let scope = if is_cluster_scoped {
+                Scope::Cluster
+            } else {
+                self.scope(install)
             };
-            reasons.push(
-                install
-                    .mode
-                    .map_or(reason.clone(), |mode| format!("{mode}: {reason}")),
-            );
+            let answer = access.ask(&request, scope);
+            is_allowed &= matches!(answer, Answer::Allowed(_));
+            reasons.push(grants::reason(install, &access, &request, answer));
         }
         output::print(if is_allowed { "yes\n" } else { "no\n" })?;
-        reasons
-            .iter()
-            .for_each(|reason| say(&format!("  {reason}")));
+        for reason in reasons {
+            say(&format!("  {reason}"));
+        }
         Ok(if is_allowed { Exit::Clean } else { Exit::Found })
     }
 
-    fn listing(&self, bundle: &Bundle, installs: &[Install]) -> String {
-        let accounts = self
-            .account
-            .as_deref()
-            .map_or_else(|| bundle.accounts(), |account| vec![account]);
+    /// As in kubectl, what follows a slash is an object's name, even if it reads like a subresource.
+    fn with_subresource(&self, plural: &str, name: &str) -> String {
+        if let Some(subresource) = &self.subresource
+            && !subresource.is_empty()
+        {
+            return format!("{plural}/{subresource}");
+        }
+        if COMMON_SUBRESOURCES.contains(&name) {
+            say(&format!(
+                "warning: `{name}` is read as the name of an object; \
+                 for the subresource, write `{plural} --subresource {name}`"
+            ));
+        }
+        plural.to_owned()
+    }
+
+    fn listing(&self, operator: &Operator, installs: &[Install]) -> String {
+        let accounts = match self.account.as_deref() {
+            Some(account) => vec![account],
+            None => operator.accounts(),
+        };
         let is_narrowed = self.all_namespaces || self.namespace.is_some();
-        let mut sections = itertools::iproduct!(installs, accounts).map(|(install, account)| {
-            let access = Access::installed(bundle, install, account);
-            let grants = access
-                .grants
-                .iter()
-                .filter(|grant| !is_narrowed || grant.scope.includes(self.scope(install)));
-            let mut rows = vec![["SCOPE", "RESOURCE", "NAMES", "VERBS", "FROM"].map(String::from)];
-            for grant in grants {
-                let rule = &grant.rule;
-                let pairs = itertools::iproduct!(&rule.groups, &rule.resources)
-                    .map(|(group, resource)| resources::qualified(group, resource));
-                rows.extend(
-                    pairs
-                        .chain(rule.urls.iter().map(|url| url.to_string()))
-                        .map(|resource| {
-                            let scope = grant.scope.namespace().unwrap_or("(cluster)").to_owned();
-                            [
-                                scope,
-                                resource,
-                                rule.names.join(","),
-                                rule.verbs.join(","),
-                                grant.origin.to_string(),
-                            ]
-                        }),
-                );
+        let mut sections = Vec::new();
+        for install in installs {
+            for account in &accounts {
+                let access = Access::installed(operator, install, account);
+                sections.push(grants::list(
+                    install,
+                    &access,
+                    is_narrowed.then(|| self.scope(install)),
+                ));
             }
-            let mode = install
-                .mode
-                .map(|mode| format!(" in {mode}"))
-                .unwrap_or_default();
-            format!(
-                "Account {}{mode}\n{}",
-                inert(account),
-                table(&rows.into_iter().unique().collect_vec())
-            )
-        });
+        }
         sections.join("\n")
     }
 }
 
-fn place(grant: &Grant) -> String {
-    let at = grant
-        .rule
-        .node
-        .map(|node| format!(" at {}:{}", node.file.path, node.span().line_in_text()));
-    at.unwrap_or_default()
-}
-
-/// The group and plural of what the user typed. Without a group it may be a plural, a kind or a short name.
-fn resolve<'a>(bundle: &Bundle<'a>, typed: &'a str) -> Result<(&'a str, &'a str)> {
-    if let Some((plural, group)) = typed.split_once('.') {
-        return Ok((group, plural));
-    }
-    if bundle
-        .written_rules()
-        .any(|rule| rule.groups.contains(&"") && rule.resources.contains(&typed))
-    {
-        return Ok(("", typed));
-    }
-    let is_named = |plural: &str, kind: &str| plural == typed || kind.eq_ignore_ascii_case(typed);
-    let built_in = resources::ALL.iter().filter(|known| {
-        is_named(known.plural, known.kind) || known.short_names.split(',').contains(&typed)
-    });
-    let built_in = built_in.map(|known| {
-        (
-            (
-                !known.group.is_empty(),
-                known.removed.is_some(),
-                !known.is_kubernetes,
-            ),
-            (known.group, known.plural),
-        )
-    });
-    let shipped = bundle
-        .crds
-        .iter()
-        .filter(|crd| is_named(crd.plural, crd.kind));
-    let shipped = shipped.map(|crd| ((true, false, true), (crd.group, crd.plural)));
-    let best = built_in
-        .chain(shipped)
-        .unique()
-        .min_set_by_key(|(rank, _)| *rank);
-    match best[..] {
-        [] => Ok(("", typed)),
-        [(_, only)] => Ok(only),
-        _ => bail!(
-            "`{typed}` may be {}; name the group",
-            best.iter()
-                .map(|(_, (group, plural))| format!("{plural}.{group}"))
-                .join(" or ")
-        ),
+fn warn_of_unsupported(operator: &Operator, modes: &[Mode]) {
+    for mode in modes.iter().filter(|&&mode| !operator.supports(mode)) {
+        say(&format!(
+            "warning: the bundle does not support {mode}; OLM creates its roles, but fails the CSV"
+        ));
     }
 }

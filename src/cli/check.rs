@@ -11,13 +11,10 @@ use super::scan_args::ScanArgs;
 use super::{Exit, output, say};
 use crate::Scan;
 use crate::outcome::baseline::Baseline;
-use crate::outcome::{Failure, Report};
 use crate::output::Format;
+use crate::output::patch::Patch;
 use crate::scan::fix;
 use crate::text::{counted, inert};
-
-/// One fix can bring out the next, as in a package where each version repeats the fault of the one before.
-const MOST_FIX_ROUNDS: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -78,11 +75,31 @@ impl Args {
                 .for_each(|baseline| baseline.apply(&mut report));
             report
         };
-        let mut report = if self.fix {
-            self.mended(judge)?
-        } else {
-            judge()
-        };
+        let mut report = judge();
+        if self.fix {
+            let mut plan = fix::FixPlan::of(&report.findings, self.unsafe_fixes);
+            if self.dry_run {
+                let patch = Patch::of(&plan.rewrites);
+                print_patch(&patch.text)?;
+                if let Some(folder) = patch.elsewhere {
+                    say(&format!("Apply this patch in {}.", folder.display()));
+                }
+            } else {
+                plan.save();
+                for rewrite in &plan.rewrites {
+                    say(&format!(
+                        "Fixed {} in {}.",
+                        counted(rewrite.mended, "finding"),
+                        rewrite.path
+                    ));
+                }
+                if !plan.rewrites.is_empty() {
+                    report = judge();
+                }
+            }
+            report.failures.extend(plan.failures);
+            report.notices.extend(plan.refusals);
+        }
         let view = self.reports.view(self.scan.asks_for_notes());
         if let Some(path) = &self.write_baseline {
             // What a narrowed or failing scan did not see must not drop out of the baseline.
@@ -130,36 +147,6 @@ impl Args {
             true => Exit::Clean,
             false => Exit::Found,
         })
-    }
-
-    /// Fixes and scans again until nothing is left to fix.
-    fn mended(&self, judge: impl Fn() -> Report) -> Result<Report> {
-        let mut report = judge();
-        for _ in 0..MOST_FIX_ROUNDS {
-            let (mut is_changed, mut failures) = (false, Vec::new());
-            for rewrite in fix::plan(&report.findings, self.unsafe_fixes) {
-                match rewrite {
-                    Ok(rewrite) if self.dry_run => print_patch(&rewrite.diff())?,
-                    rewrite => match rewrite.and_then(|rewrite| rewrite.save().map(|()| rewrite)) {
-                        Ok(rewrite) => {
-                            say(&format!(
-                                "Fixed {} in {}.",
-                                counted(rewrite.fixes, "finding"),
-                                rewrite.path
-                            ));
-                            is_changed = true;
-                        }
-                        Err(error) => failures.push(Failure::new("--fix", error)),
-                    },
-                }
-            }
-            if !is_changed {
-                report.failures.extend(failures);
-                break;
-            }
-            report = judge();
-        }
-        Ok(report)
     }
 }
 

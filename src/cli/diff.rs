@@ -6,15 +6,15 @@ use itertools::Itertools;
 use super::input_args::InputArgs;
 use super::{Exit, output, say};
 use crate::diff::Diff;
-use crate::olm::Bundle;
 use crate::olm::csv_schema::{Flaw, mismatches};
+use crate::operator::{Input, Operator};
 use crate::output::changes;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The earlier bundle, chart or set of manifests
     old: String,
-    /// The later one
+    /// The later bundle, chart or set of manifests
     new: String,
     /// The output's format
     #[arg(long, value_enum, default_value = "text")]
@@ -32,24 +32,11 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let inputs = [
-            self.input.load_one(&self.old)?,
-            self.input.load_one(&self.new)?,
-        ];
-        let bundles = inputs.each_ref().map(Bundle::read);
-        for bundle in &bundles {
-            let source = &bundle.input.source;
-            bundle.ensure_whole().with_context(|| source.clone())?;
-            let mistyped = mismatches(bundle.csv)
-                .into_iter()
-                .filter(|wrong| matches!(wrong.flaw, Flaw::WrongType(_)));
-            for field in mistyped.map(|wrong| wrong.field).unique() {
-                say(&format!(
-                    "warning: {source}: `{field}` has the wrong type, so what is said of it may be wrong"
-                ));
-            }
-        }
-        let diff = Diff::between(&bundles[0], &bundles[1]);
+        let old_input = self.input.load_one(&self.old)?;
+        let new_input = self.input.load_one(&self.new)?;
+        let old = read_whole(&old_input)?;
+        let new = read_whole(&new_input)?;
+        let diff = Diff::between(&old, &new);
         output::print(&match self.format {
             Format::Text => changes::text(&diff),
             Format::Markdown => changes::markdown(&diff),
@@ -57,4 +44,24 @@ impl Args {
         })?;
         Ok(Exit::Clean)
     }
+}
+
+/// No rule runs here, so what a rule would have said of the files is said now.
+fn read_whole(input: &Input) -> Result<Operator<'_>> {
+    let operator = Operator::read(input);
+    operator
+        .ensure_whole()
+        .with_context(|| input.source.clone())?;
+    if let Some(bundle) = operator.bundle() {
+        let mistyped = mismatches(bundle.csv.root)
+            .into_iter()
+            .filter(|mismatch| matches!(mismatch.flaw, Flaw::WrongType(_)));
+        for field in mistyped.map(|mismatch| mismatch.field).unique() {
+            say(&format!(
+                "warning: {}: `{field}` has the wrong type, so what is said of it may be wrong",
+                input.source
+            ));
+        }
+    }
+    Ok(operator)
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::input_args::InputArgs;
 use super::{Exit, output};
 use crate::needs::log::{Explanation, still_missing};
-use crate::olm::Bundle;
+use crate::operator::Operator;
 use crate::output::explanation;
 
 #[derive(clap::Args)]
@@ -41,14 +41,14 @@ impl Args {
             .as_deref()
             .map(|target| self.input.load_one(target))
             .transpose()?;
-        let target = input.as_ref().map(Bundle::read);
+        let target = input.as_ref().map(Operator::read);
         let read = match self.log.to_str() {
             Some("-") => Explanation::read(std::io::stdin().lock()),
             _ => std::fs::File::open(&self.log).and_then(Explanation::read),
         };
         let mut found = read.with_context(|| self.log.display().to_string())?;
-        if let Some(bundle) = &target {
-            still_missing(&mut found, bundle, self.account.as_deref());
+        if let Some(operator) = &target {
+            still_missing(&mut found, operator, self.account.as_deref());
         }
         output::print(&match self.format {
             Format::Text => explanation::text(&found, target.as_ref()),

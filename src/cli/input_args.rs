@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use crate::load::chart::Values;
 use crate::load::{ReadOptions, Reader};
-use crate::olm::Input;
+use crate::operator::Input;
 use crate::registry::{Cache, Network};
 use crate::scan::config::Config;
 use crate::scan::load_all;

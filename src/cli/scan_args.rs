@@ -8,8 +8,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::Scan;
 use crate::load::ReadOptions;
-use crate::platform::Release;
-use crate::rules::{self, Cluster, Profile, Rule};
+use crate::platform::{Platform, Release};
+use crate::rules::{self, Profile, Rule};
 use crate::scan::Selection;
 use crate::scan::config::Config;
 
@@ -116,7 +116,7 @@ impl ScanArgs {
                 channels: self.channel.clone(),
                 is_heads_only: self.heads,
             },
-            cluster: Cluster {
+            platform: Platform {
                 kubernetes: self.kube_version,
                 openshift: self.openshift_version,
             },

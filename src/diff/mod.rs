@@ -8,8 +8,8 @@ use itertools::{EitherOrBoth, Itertools};
 use serde::Serialize;
 
 use crate::kube::{Workload, schema};
-use crate::olm::{Bundle, Mode};
-use crate::operator::Watch;
+use crate::olm::Mode;
+use crate::operator::{Operator, Watch};
 
 pub use permissions::Permission;
 
@@ -38,8 +38,8 @@ pub struct Diff {
 type Facts = BTreeMap<String, String>;
 
 impl Diff {
-    pub fn between<'a>(old: &'a Bundle<'a>, new: &'a Bundle<'a>) -> Self {
-        let changes = |facts: fn(&Bundle) -> Facts| {
+    pub fn between<'a>(old: &'a Operator<'a>, new: &'a Operator<'a>) -> Self {
+        let changes = |facts: fn(&Operator) -> Facts| {
             let pairs = facts(old)
                 .into_iter()
                 .merge_join_by(facts(new), |left, right| left.0.cmp(&right.0));
@@ -62,26 +62,26 @@ impl Diff {
             });
             changes.filter(|change| change.old != change.new).collect()
         };
-        let title = |bundle: &Bundle| {
-            if bundle.csv.exists() {
-                bundle.name.to_owned()
+        let title = |operator: &Operator| {
+            if operator.bundle().is_some() {
+                operator.name.to_owned()
             } else {
-                bundle.input.source.clone()
+                operator.input.source.clone()
             }
         };
         Self {
             old: title(old),
             new: title(new),
             images: changes(images),
-            install_modes: changes(|bundle| {
-                bundle
-                    .modes
+            install_modes: changes(|operator| {
+                operator
+                    .modes()
                     .iter()
                     .map(|mode| (Mode::name(*mode).into(), "supported".into()))
                     .collect()
             }),
-            watch: changes(|bundle| {
-                bundle
+            watch: changes(|operator| {
+                operator
                     .workloads
                     .iter()
                     .map(|workload| (workload.name.text().into(), watch(workload)))
@@ -95,8 +95,8 @@ impl Diff {
     }
 }
 
-fn images(bundle: &Bundle) -> Facts {
-    let running = bundle.workloads.iter().flat_map(|workload| {
+fn images(operator: &Operator) -> Facts {
+    let running = operator.workloads.iter().flat_map(|workload| {
         workload.containers.iter().map(|container| {
             (
                 format!("{}/{}", workload.name.text(), container.name()),
@@ -105,11 +105,11 @@ fn images(bundle: &Bundle) -> Facts {
         })
     });
     let is_running = |text: &str| {
-        bundle
+        operator
             .containers()
             .any(|container| container.image.text() == text)
     };
-    let related = bundle
+    let related = operator
         .related_images()
         .filter(|image| !is_running(image.text()))
         .into_group_map_by(|image| image.name());
@@ -128,7 +128,7 @@ fn images(bundle: &Bundle) -> Facts {
 }
 
 fn watch(workload: &Workload) -> String {
-    match workload.watch().0 {
+    match workload.watch() {
         Watch::Targets => "the OperatorGroup's targets".into(),
         Watch::OwnNamespace => "its own namespace".into(),
         Watch::Empty | Watch::Absent => "not set, so all namespaces".into(),
@@ -137,8 +137,8 @@ fn watch(workload: &Workload) -> String {
     }
 }
 
-fn crd_versions(bundle: &Bundle) -> Facts {
-    let versions = bundle.shipped_crds().flat_map(|(crd, manifest)| {
+fn crd_versions(operator: &Operator) -> Facts {
+    let versions = operator.shipped_crds().flat_map(|(crd, manifest)| {
         let scope = if crd.is_cluster_scoped() {
             ", cluster-scoped"
         } else {
@@ -162,7 +162,7 @@ fn crd_versions(bundle: &Bundle) -> Facts {
     versions.collect()
 }
 
-fn schemas(old: &Bundle, new: &Bundle) -> Vec<String> {
+fn schemas(old: &Operator, new: &Operator) -> Vec<String> {
     let mut lines = Vec::new();
     for (crd, manifest) in new.shipped_crds() {
         for version in crd.versions() {

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::olm::{Bundle, Mode};
-use crate::platform::resources;
-use crate::rbac::{Request, Scope, Setup};
+use crate::olm::Mode;
+use crate::operator::Operator;
+use crate::platform::{Platform, resources};
+use crate::rbac::{Access, Answer, Request, Scope, Setup};
 
 #[derive(Serialize)]
 pub struct Permission {
@@ -20,6 +21,9 @@ pub struct Permission {
     pub verbs: Vec<String>,
     pub modes: Vec<Mode>,
     pub sensitive: bool,
+    /// The other release binds the account to a role whose rules are not known, and which may hold this.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub uncertain: bool,
 }
 
 fn is_sensitive(request: &Request) -> bool {
@@ -28,99 +32,139 @@ fn is_sensitive(request: &Request) -> bool {
         || [request.group, request.resource, request.verb].contains(&"*")
 }
 
-/// The sensitive ones come first. A mode that `other` lacks is compared with all that it has.
-pub fn beyond<'a>(bundle: &'a Bundle<'a>, other: &'a Bundle<'a>) -> Vec<Permission> {
-    let (ours, theirs) = (Setup::each(bundle), Setup::each(other));
-    let mut modes_of: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    for (setup, access) in ours
-        .iter()
-        .flat_map(|setup| setup.accounts.iter().map(move |access| (setup, access)))
-    {
-        let is_operator = bundle
-            .operator()
-            .is_some_and(|operator| operator.account() == access.account);
-        let renamed = other
-            .operator()
-            .filter(|_| is_operator)
-            .map_or(access.account, |operator| operator.account());
-        let same_mode = theirs
-            .iter()
-            .find(|theirs| theirs.install.mode == setup.install.mode);
-        let held = same_mode
-            .map_or(&theirs[..], std::slice::from_ref)
-            .iter()
-            .filter_map(|setup| setup.access(renamed))
-            .collect_vec();
-        for grant in access.authored() {
-            // In a namespace, a grant adds nothing for a resource that has none, or that is gained across the cluster too.
-            let is_gained_widely = |request: &Request| {
-                access.allows(request, Scope::Cluster)
-                    && !held.iter().any(|held| held.allows(request, Scope::Cluster))
-            };
-            let is_idle = |request: &Request| {
-                grant.scope != Scope::Cluster
-                    && (bundle.is_cluster_scoped(request.group, request.resource)
-                        || is_gained_widely(request))
-            };
-            let is_home = grant.scope == Scope::Namespace(access.home);
-            let is_held = |request: &Request| {
-                held.iter().any(|held| {
-                    held.allows(
-                        request,
-                        if is_home {
-                            Scope::Namespace(held.home)
-                        } else {
-                            grant.scope
-                        },
-                    )
-                })
-            };
-            let scope = match grant.scope.namespace() {
-                None => "cluster",
-                Some(_) if is_home => "install namespace",
-                Some(name) if setup.install.targets.contains(&name) => "target namespaces",
-                Some(name) => name,
-            };
-            for request in grant
-                .rule
-                .requests()
-                .filter(|request| !is_held(request) && !is_idle(request))
-            {
+/// One account's permission in one place. The fields' order is that of the output.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Holding<'a> {
+    account: &'a str,
+    place: &'a str,
+    request: Request<'a>,
+    is_uncertain: bool,
+}
+
+/// What `operator` holds and `other` does not, with the sensitive ones first.
+pub fn beyond<'a>(operator: &'a Operator<'a>, other: &'a Operator<'a>) -> Vec<Permission> {
+    let theirs = Setup::each(other, Platform::default());
+    let mut modes_of: BTreeMap<Holding, BTreeSet<Mode>> = BTreeMap::new();
+    for setup in Setup::each(operator, Platform::default()) {
+        for access in &setup.accounts {
+            let account = counterpart(access.account, operator, other);
+            let held = accesses_like(&setup, account, &theirs);
+            for holding in surplus(operator, &setup, access, &held) {
                 modes_of
-                    .entry((access.account, scope, request))
+                    .entry(holding)
                     .or_default()
                     .extend(setup.install.mode);
             }
         }
     }
-    let mut verbs_of: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for ((account, scope, request), modes) in modes_of {
-        verbs_of
-            .entry((
-                account,
-                scope,
-                Request {
-                    verb: "",
-                    ..request
-                },
-                modes,
-            ))
+    let mut requests_of: BTreeMap<_, Vec<Request>> = BTreeMap::new();
+    for (holding, modes) in modes_of {
+        let any_verb = Holding {
+            request: Request {
+                verb: "",
+                ..holding.request
+            },
+            ..holding
+        };
+        requests_of
+            .entry((any_verb, modes))
             .or_default()
-            .push(request);
+            .push(holding.request);
     }
-    let permissions = verbs_of
+    let permissions = requests_of
         .into_iter()
-        .map(|((account, scope, shared, modes), requests)| Permission {
-            account: account.into(),
-            scope: scope.into(),
-            group: shared.group.into(),
-            resource: shared.resource.into(),
-            name: shared.name.into(),
+        .map(|((holding, modes), requests)| Permission {
+            account: holding.account.into(),
+            scope: holding.place.into(),
+            group: holding.request.group.into(),
+            resource: holding.request.resource.into(),
+            name: holding.request.name.into(),
             verbs: requests.iter().map(|request| request.verb.into()).collect(),
             modes: modes.into_iter().collect(),
             sensitive: requests.iter().any(is_sensitive),
+            uncertain: holding.is_uncertain,
         });
     permissions
         .sorted_by_key(|permission| !permission.sensitive)
         .collect()
+}
+
+/// The operator's own account may have been renamed between the releases.
+fn counterpart<'a>(account: &'a str, operator: &Operator<'a>, other: &Operator<'a>) -> &'a str {
+    match (operator.main_workload(), other.main_workload()) {
+        (Some(ours), Some(theirs)) if ours.account() == account => theirs.account(),
+        _ => account,
+    }
+}
+
+/// A mode that the other release lacks is compared with all that it has.
+fn accesses_like<'s, 'a>(
+    setup: &Setup,
+    account: &str,
+    theirs: &'s [Setup<'a>],
+) -> Vec<&'s Access<'a>> {
+    let same_mode = theirs
+        .iter()
+        .find(|other| other.install.mode == setup.install.mode);
+    let compared = same_mode.map_or(theirs, std::slice::from_ref);
+    compared
+        .iter()
+        .filter_map(|other| other.access(account))
+        .collect()
+}
+
+fn surplus<'a>(
+    operator: &Operator,
+    setup: &Setup<'a>,
+    access: &Access<'a>,
+    held: &[&Access],
+) -> Vec<Holding<'a>> {
+    let mut surplus = Vec::new();
+    for grant in access.authored() {
+        let is_home = grant.scope == access.home_scope();
+        let place = match grant.scope {
+            Scope::Cluster => "cluster",
+            Scope::Namespace(_) if is_home => "install namespace",
+            Scope::Namespace(name) if setup.install.targets.contains(&name) => "target namespaces",
+            Scope::Namespace(name) => name,
+        };
+        for request in grant.rule.requests() {
+            // In a namespace, a grant adds nothing for a resource that has none, or that is gained
+            // across the cluster too.
+            if grant.scope != Scope::Cluster
+                && (operator.is_cluster_scoped(request.group, request.resource)
+                    || is_gained_widely(&request, access, held))
+            {
+                continue;
+            }
+            let answers = held.iter().map(|other| {
+                other.ask(
+                    &request,
+                    if is_home {
+                        other.home_scope()
+                    } else {
+                        grant.scope
+                    },
+                )
+            });
+            let is_uncertain = match Answer::any(answers) {
+                Answer::Allowed(_) => continue,
+                Answer::Denied => false,
+                Answer::Unknown(_) => true,
+            };
+            surplus.push(Holding {
+                account: access.account,
+                place,
+                request,
+                is_uncertain,
+            });
+        }
+    }
+    surplus
+}
+
+fn is_gained_widely(request: &Request, access: &Access, held: &[&Access]) -> bool {
+    let before = Answer::any(held.iter().map(|other| other.ask(request, Scope::Cluster)));
+    matches!(access.ask(request, Scope::Cluster), Answer::Allowed(_))
+        && !matches!(before, Answer::Allowed(_))
 }

@@ -13,13 +13,12 @@ use regex::Regex;
 
 use crate::discover::changes::Changes;
 use crate::discover::roots::Content;
-use crate::kube::Object;
 use crate::limits;
 use crate::load::folder::BundleFolder;
-use crate::olm::{Form, Input, folder_version};
+use crate::olm::{CSV_KIND, Form, folder_version};
 use crate::outcome::Failure;
 use crate::system::disk::{self, Listing};
-use crate::yaml::FilePool;
+use crate::yaml::{FilePool, is_manifest_name};
 
 pub struct Discovery<'a> {
     root: Arc<Path>,
@@ -185,7 +184,7 @@ impl<'a> Discovery<'a> {
             .files
             .iter()
             .filter(|file| {
-                Input::is_manifest_name(disk::name_of(file))
+                is_manifest_name(disk::name_of(file))
                     && !self.note_catalog_file(file)
                     && is_csv(file, &self.root)
             })
@@ -270,5 +269,5 @@ fn is_csv(path: &Path, root: &Path) -> bool {
         && (file.problem().is_some()
             || file
                 .documents()
-                .any(|root| root.get("kind").text() == Object::CSV))
+                .any(|root| root.get("kind").text() == CSV_KIND))
 }

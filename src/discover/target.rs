@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use oci_client::Reference;
 
 use crate::kube::Image;
-use crate::olm::Input;
+use crate::yaml::is_manifest_name;
 
 pub enum Target {
     Stdin,
@@ -60,9 +60,8 @@ impl Target {
 /// A mistyped path must not end in a network error, so an image has to show a registry, a tag or a digest.
 fn looks_like_image(typed: &str) -> bool {
     let (first, rest) = typed.split_once('/').unwrap_or((typed, ""));
-    let is_local = typed.starts_with(['.', '/', '~'])
-        || Input::is_manifest_name(typed)
-        || typed.ends_with('/');
+    let is_local =
+        typed.starts_with(['.', '/', '~']) || is_manifest_name(typed) || typed.ends_with('/');
     let has_host = !rest.is_empty()
         && (first == "localhost"
             || first.contains('.') && !first.ends_with(|c: char| c.is_ascii_digit()));

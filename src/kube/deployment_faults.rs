@@ -157,8 +157,8 @@ fn mount_faults<'a>(
 fn env_faults<'a>(container: &Container<'a>) -> impl Iterator<Item = Fault<'a>> + use<'a> {
     let torn = container
         .env()
-        .filter(|env| env.get("valueFrom").exists() && env.get("value").non_empty().is_some());
-    torn.map(|env| env.get("name")).map(|name| {
+        .filter(|env| env.value_from().exists() && env.value().non_empty().is_some());
+    torn.map(|env| env.name).map(|name| {
         Fault::new(
             Cause::of("env-with-two-values", &[name.text()]),
             name,

@@ -3,32 +3,6 @@
 use super::{Cause, names};
 use crate::yaml::{File, Kind, Node};
 
-/// The kinds that a bundle may ship. OLM compares the kind alone, never the group.
-const BUNDLE_KINDS: &[&str] = &[
-    "ClusterRole",
-    "ClusterRoleBinding",
-    "ClusterServiceVersion",
-    "ConfigMap",
-    "ConsoleCLIDownload",
-    "ConsoleLink",
-    "ConsolePlugin",
-    "ConsoleQuickStart",
-    "ConsoleYAMLSample",
-    "CustomResourceDefinition",
-    "NetworkPolicy",
-    "PodDisruptionBudget",
-    "PodMonitor",
-    "PriorityClass",
-    "PrometheusRule",
-    "Role",
-    "RoleBinding",
-    "Secret",
-    "Service",
-    "ServiceAccount",
-    "ServiceMonitor",
-    "VerticalPodAutoscaler",
-];
-
 #[derive(Clone, Copy)]
 pub struct Object<'a> {
     pub node: Node<'a>,
@@ -40,8 +14,6 @@ pub struct Object<'a> {
 }
 
 impl<'a> Object<'a> {
-    pub const CSV: &'static str = "ClusterServiceVersion";
-
     pub fn read(node: Node<'a>) -> Option<Self> {
         let (group, _) = Self::split_api_version(node.get("apiVersion").text());
         Some(Self {
@@ -91,6 +63,14 @@ impl<'a> Object<'a> {
         Self::split_api_version(self.node.get("apiVersion").text()).1
     }
 
+    pub fn name_node(&self) -> Node<'a> {
+        self.node.at("metadata.name")
+    }
+
+    pub fn api_version(&self) -> Node<'a> {
+        self.node.get("apiVersion")
+    }
+
     pub fn namespace(&self) -> Node<'a> {
         self.node.at("metadata.namespace")
     }
@@ -138,10 +118,6 @@ impl<'a> Object<'a> {
     /// Tells a finding about this object from one about another.
     pub fn cause(&self) -> Cause {
         Cause::of("object", &[self.kind, self.name])
-    }
-
-    pub fn may_ship_in_bundle(&self) -> bool {
-        BUNDLE_KINDS.contains(&self.kind)
     }
 }
 

@@ -37,8 +37,30 @@ impl<'a> PolicyRule<'a> {
         }
     }
 
+    /// Each of its groups with each of its resources.
+    pub fn group_resources(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        itertools::iproduct!(&self.groups, &self.resources)
+            .map(|(&group, &resource)| (group, resource))
+    }
+
+    pub fn locate_resource(&self, resource: &str) -> Option<Node<'a>> {
+        self.locate("resources", resource)
+    }
+
+    pub fn locate_group(&self, group: &str) -> Option<Node<'a>> {
+        self.locate("apiGroups", group)
+    }
+
+    pub fn locate_verb(&self, verb: &str) -> Option<Node<'a>> {
+        self.locate("verbs", verb)
+    }
+
+    pub fn locate_url(&self, url: &str) -> Option<Node<'a>> {
+        self.locate("nonResourceURLs", url)
+    }
+
     /// Where `value` stands in the list `field`, else where the rule does.
-    pub fn locate(&self, field: &str, value: &str) -> Option<Node<'a>> {
+    fn locate(&self, field: &str, value: &str) -> Option<Node<'a>> {
         let list = self.node?.get(field);
         Some(
             list.items()
@@ -58,28 +80,6 @@ impl<'a> PolicyRule<'a> {
             .len()
             .max(1)
             .saturating_mul(resources.saturating_add(self.urls.len()))
-    }
-}
-
-/// An entry of a CSV's `permissions` or `clusterPermissions`.
-pub struct Permission<'a> {
-    pub account: Node<'a>,
-    pub is_cluster: bool,
-    pub rules: Vec<PolicyRule<'a>>,
-}
-
-impl<'a> Permission<'a> {
-    pub fn read_all(strategy: Node<'a>) -> Vec<Self> {
-        let entries = |field, is_cluster| {
-            strategy.get(field).items().map(move |entry| Self {
-                account: entry.get("serviceAccountName"),
-                is_cluster,
-                rules: entry.get("rules").items().map(PolicyRule::read).collect(),
-            })
-        };
-        entries("permissions", false)
-            .chain(entries("clusterPermissions", true))
-            .collect()
     }
 }
 
@@ -136,6 +136,10 @@ impl<'a> Subject<'a> {
             namespace: text("namespace"),
             node,
         }
+    }
+
+    pub fn namespace_node(&self) -> Node<'a> {
+        self.node.get("namespace")
     }
 
     /// The namespace and name in a user name such as `system:serviceaccount:ns:name`.

@@ -15,6 +15,20 @@ pub enum Break {
     Default,
 }
 
+impl Break {
+    /// Baselines store this, so it never changes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Retyped => "retyped",
+            Self::Required => "required",
+            Self::ValueRemoved => "value-removed",
+            Self::FieldRemoved => "field-removed",
+            Self::Tightened => "tightened",
+            Self::Default => "default",
+        }
+    }
+}
+
 pub struct Change<'a> {
     pub kind: Break,
     /// Such as `spec.ports[].name`.

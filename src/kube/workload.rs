@@ -15,8 +15,12 @@ impl<'a> Container<'a> {
         self.node.get("name").text()
     }
 
-    pub fn env(&self) -> impl DoubleEndedIterator<Item = Node<'a>> + use<'a> {
-        self.node.get("env").items()
+    pub fn env(&self) -> impl DoubleEndedIterator<Item = EnvVar<'a>> + use<'a> {
+        self.node.get("env").items().map(EnvVar::read)
+    }
+
+    pub fn env_var(&self, name: &str) -> Option<EnvVar<'a>> {
+        self.env().find(|variable| variable.name.text() == name)
     }
 
     pub fn command_line(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
@@ -24,6 +28,30 @@ impl<'a> Container<'a> {
             .get("command")
             .items()
             .chain(self.node.get("args").items())
+    }
+}
+
+/// An entry of a container's `env`.
+#[derive(Clone, Copy)]
+pub struct EnvVar<'a> {
+    pub node: Node<'a>,
+    pub name: Node<'a>,
+}
+
+impl<'a> EnvVar<'a> {
+    fn read(node: Node<'a>) -> Self {
+        Self {
+            node,
+            name: node.get("name"),
+        }
+    }
+
+    pub fn value(&self) -> Node<'a> {
+        self.node.get("value")
+    }
+
+    pub fn value_from(&self) -> Node<'a> {
+        self.node.get("valueFrom")
     }
 }
 
@@ -86,30 +114,6 @@ impl<'a> Workload<'a> {
             selector: object.node.at("spec.selector"),
             ..workload
         })
-    }
-
-    pub fn of_csv(spec: Node<'a>) -> Vec<Self> {
-        let served = spec
-            .get("webhookdefinitions")
-            .items()
-            .chain(spec.at("apiservicedefinitions.owned").items());
-        let serving: Vec<_> = served
-            .map(|entry| entry.get("deploymentName").text())
-            .collect();
-        let deployments = spec.at("install.spec.deployments").items();
-        deployments
-            .map(|entry| {
-                let name = entry.get("name");
-                let secret = || format!("{}-service-cert", name.text().replace('.', "-"));
-                let serving_cert = serving.contains(&name.text()).then(secret);
-                Self {
-                    serving_cert,
-                    selector: entry.at("spec.selector"),
-                    labels: entry.at("spec.template.metadata.labels"),
-                    ..Self::read(name, entry.at("spec.template.spec"))
-                }
-            })
-            .collect()
     }
 
     pub fn account_node(&self) -> Node<'a> {

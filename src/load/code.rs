@@ -6,11 +6,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::manifests;
 use crate::kube::{Binding, Object, Role};
-use crate::needs::{GoFile, Sources};
-use crate::olm::Input;
+use crate::needs::{GoFile, Sources, roles};
 use crate::system::disk::{self, name_of};
 use crate::text::{Source, decode};
-use crate::yaml::{File, FilePool};
+use crate::yaml::{File, FilePool, is_manifest_name};
 
 const NOT_THE_OPERATOR: &[&str] = &[
     "test",
@@ -37,7 +36,7 @@ pub fn read(path: &Path, purpose: Purpose, into: &mut Sources) -> Result<()> {
     // In a source tree most roles are for the operator's users. Its own is the one that controller-gen writes.
     let is_wanted = |file: &&PathBuf| match purpose {
         _ if *file == path => go.is_empty(),
-        _ if go.is_empty() => Input::is_manifest_name(name_of(file)),
+        _ if go.is_empty() => is_manifest_name(name_of(file)),
         Purpose::Needs => file.ends_with("config/rbac/role.yaml"),
         Purpose::Creates => false,
     };
@@ -57,6 +56,10 @@ pub fn read(path: &Path, purpose: Purpose, into: &mut Sources) -> Result<()> {
         found.retain(|file| {
             roles_in(file).any(|role| bindings.iter().any(|name| name == role.object.name))
         });
+    }
+    match purpose {
+        Purpose::Needs => roles::ensure_well_formed(&found)?,
+        Purpose::Creates => {}
     }
     let has_rbac = !bindings.is_empty() || found.iter().any(|file| roles_in(file).next().is_some());
     ensure!(!go.is_empty() || has_rbac, "found no Go source and no role");

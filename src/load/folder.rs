@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use crate::olm::{Form, Input, PackageFolder, folder_version};
+use crate::olm::{BundleFiles, Form, PackageFolder, folder_version};
+use crate::operator::Input;
 use crate::system::disk::{self, Listing, real_name};
 use crate::yaml::{File, FilePool};
 
@@ -63,35 +64,35 @@ impl BundleFolder {
     }
 
     pub fn load(&self, pool: &FilePool) -> Result<Input> {
-        let mut input = Input {
-            is_editable: true,
-            edited: self.edited.clone(),
-            ..Input::new(self.source(), self.form)
-        };
-        if self.form == Form::LoneCsv {
-            input.manifests.push(pool.read(&self.path, &self.root));
-            return Ok(input);
-        }
-        input.folder_name = Some(real_name(&self.version_folder()));
-        input.package_folder = Some(real_name(&self.package_folder()));
-        input.release_config = pool.read_optional(&self.path, "release-config");
-        let manifests = self.listing(&if self.form == Form::Flat {
-            self.path.clone()
+        let mut files = BundleFiles::new(self.form);
+        files.edited = self.edited.clone();
+        let manifests = if self.form == Form::LoneCsv {
+            vec![pool.read(&self.path, &self.root)]
         } else {
-            self.path.join("manifests")
-        })?;
-        input.manifests = self.files(&manifests, pool);
-        input.strays = manifests
-            .folders
-            .iter()
-            .chain(&manifests.hidden)
-            .map(|path| disk::name_of(path).to_owned())
-            .collect();
-        let metadata = self.path.join("metadata");
-        if metadata.is_dir() {
-            input.metadata = self.files(&self.listing(&metadata)?, pool);
-        }
-        Ok(input)
+            files.folder_name = Some(real_name(&self.version_folder()));
+            files.package_folder = Some(real_name(&self.package_folder()));
+            files.release_config = pool.read_optional(&self.path, "release-config");
+            let listing = self.listing(&if self.form == Form::Flat {
+                self.path.clone()
+            } else {
+                self.path.join("manifests")
+            })?;
+            files.strays = listing
+                .folders
+                .iter()
+                .chain(&listing.hidden)
+                .map(|path| disk::name_of(path).to_owned())
+                .collect();
+            let metadata = self.path.join("metadata");
+            if metadata.is_dir() {
+                files.metadata = self.files(&self.listing(&metadata)?, pool);
+            }
+            self.files(&listing, pool)
+        };
+        Ok(Input {
+            is_editable: true,
+            ..Input::bundle(self.source(), manifests, files)
+        })
     }
 
     fn listing(&self, folder: &Path) -> Result<Listing> {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 
-use crate::olm::{Bundle, Form, Input};
+use crate::olm::{ANNOTATION_PREFIX, BundleFiles, Form};
+use crate::operator::Input;
 use crate::registry::{Layers, Manifest, Store, normalize};
 use crate::yaml::{File, FilePool};
 
@@ -45,7 +46,7 @@ impl Head {
     pub fn is_labelled_as_bundle(&self) -> bool {
         self.labels
             .keys()
-            .any(|key| key.starts_with(Bundle::ANNOTATION_PREFIX))
+            .any(|key| key.starts_with(ANNOTATION_PREFIX))
     }
 
     /// The catalog's folder within the image, and the files below it.
@@ -64,9 +65,7 @@ impl Head {
 
     pub fn bundle(&self, store: &dyn Store, source: &str, pool: &FilePool) -> Result<Input> {
         let folder = |name: &str| {
-            let labelled = self
-                .labels
-                .get(&format!("{}{name}.v1", Bundle::ANNOTATION_PREFIX));
+            let labelled = self.labels.get(&format!("{}{name}.v1", ANNOTATION_PREFIX));
             [
                 Some(name.to_owned()),
                 labelled.and_then(|path| normalize(path)),
@@ -114,12 +113,12 @@ impl Head {
             !manifests.is_empty(),
             "the image is not an operator bundle: it has no files in /manifests"
         );
-        Ok(Input {
-            manifests,
+        let files = BundleFiles {
             strays,
             metadata,
             labels: self.is_labelled.then(|| self.labels.clone()),
-            ..Input::new(source.to_owned(), Form::Bundle)
-        })
+            ..BundleFiles::new(Form::Bundle)
+        };
+        Ok(Input::bundle(source.to_owned(), manifests, files))
     }
 }

@@ -12,7 +12,7 @@ mod plan;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::olm::Input;
+use crate::operator::Input;
 use crate::registry::{Location, Network, Registries};
 use crate::yaml::FilePool;
 

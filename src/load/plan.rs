@@ -15,11 +15,11 @@ use crate::discover::Discovery;
 use crate::discover::changes::Changes;
 use crate::discover::roots::{self, TEMPLATES};
 use crate::discover::target::Target;
-use crate::olm::{Form, Input, PackageFolder, folder_version};
+use crate::olm::{Form, PackageFolder, folder_version};
 use crate::outcome::Failure;
 use crate::registry::{Archive, Archived, Location};
 use crate::system::disk::{self, real_name};
-use crate::yaml::{File, FilePool};
+use crate::yaml::{File, FilePool, is_manifest_name};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
@@ -209,7 +209,7 @@ impl Plan {
                     || changes
                         .files
                         .keys()
-                        .any(|file| Input::is_manifest_name(disk::name_of(file))));
+                        .any(|file| is_manifest_name(disk::name_of(file))));
             let is_plain = || {
                 Some(Discovery::of_target(path, None))
                     .is_some_and(|all| all.bundles.is_empty() && all.catalogs.is_empty())

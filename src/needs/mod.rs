@@ -1,10 +1,17 @@
 //! What an operator needs and creates, gathered from its roles and its Go source.
 
+mod compare;
 mod go;
 pub mod log;
 pub mod marker;
+mod owned_rule;
+pub mod roles;
 
-use crate::kube::{Object, PolicyRule, Role};
+pub use compare::{Comparer, Shortfall, Standing};
+pub use owned_rule::OwnedRule;
+
+use crate::kube::{Binding, Object, Role};
+use crate::rbac::Request;
 use crate::text::{Source, Span};
 use crate::yaml::File;
 
@@ -23,6 +30,7 @@ pub struct GoFile {
     pub is_library: bool,
 }
 
+/// Where a need shows: a piece of source, or a request.
 #[derive(Clone)]
 pub struct Place {
     file: Source,
@@ -30,6 +38,15 @@ pub struct Place {
 }
 
 impl Place {
+    /// A request has no file, so its own words stand for one.
+    pub fn of_request(seen_in: &str, request: &Request) -> Self {
+        let words = format!("{} {}", request.verb, request.qualified_resource());
+        Self {
+            file: Source::new(seen_in.to_owned(), words.as_bytes()),
+            range: 0..words.len(),
+        }
+    }
+
     pub fn span(&self) -> Span<'_> {
         self.file.span(self.range.start, self.range.end)
     }
@@ -44,65 +61,18 @@ impl From<Span<'_>> for Place {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct OwnedRule {
-    pub verbs: Vec<String>,
-    pub groups: Vec<String>,
-    pub resources: Vec<String>,
-    pub names: Vec<String>,
-    pub urls: Vec<String>,
-}
-
-impl OwnedRule {
-    pub fn view(&self) -> PolicyRule<'_> {
-        let [verbs, groups, resources, names, urls] = [
-            &self.verbs,
-            &self.groups,
-            &self.resources,
-            &self.names,
-            &self.urls,
-        ]
-        .map(|list| list.iter().map(String::as_str).collect());
-        PolicyRule {
-            verbs,
-            groups,
-            resources,
-            names,
-            urls,
-            node: None,
-        }
-    }
-}
-
-impl From<&PolicyRule<'_>> for OwnedRule {
-    fn from(rule: &PolicyRule) -> Self {
-        let [verbs, groups, resources, names, urls] = [
-            &rule.verbs,
-            &rule.groups,
-            &rule.resources,
-            &rule.names,
-            &rule.urls,
-        ]
-        .map(|list| list.iter().map(|item| item.to_string()).collect());
-        Self {
-            verbs,
-            groups,
-            resources,
-            names,
-            urls,
-        }
-    }
-}
-
 /// The strongest evidence comes first.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evidence {
+    /// The API server has refused the request.
+    Denial,
     /// A controller watches this kind.
     Watch(String),
     Marker,
     Role,
 }
 
+/// Where a need must be granted.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Reach {
     /// Wherever the operator watches.
@@ -110,6 +80,17 @@ pub enum Reach {
     /// One namespace: its own, unless this names a real one.
     Namespace(String),
     Cluster,
+    /// Just where a request was seen to be made.
+    Observed(Observed),
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Observed {
+    Cluster,
+    OwnNamespace,
+    Namespace(String),
+    /// The evidence does not say which namespace, so a grant in any one meets the need.
+    SomeNamespace,
 }
 
 pub struct Need {
@@ -136,22 +117,7 @@ pub struct Needs {
 impl Needs {
     pub fn gather(sources: &Sources) -> Self {
         let mut found = go::Program::parse(&sources.go).needs();
-        for role in Object::all_in(&sources.manifests)
-            .into_iter()
-            .filter_map(Role::read)
-        {
-            let reach = if role.is_cluster {
-                Reach::Watched
-            } else {
-                Reach::Namespace(role.object.namespace().text().into())
-            };
-            found.needs.extend(role.rules.iter().map(|rule| Need {
-                rule: rule.into(),
-                evidence: Evidence::Role,
-                reach: reach.clone(),
-                place: rule.node.unwrap_or(role.object.node).span().into(),
-            }));
-        }
+        found.needs.extend(roles::needs_in(&sources.manifests));
         found
             .needs
             .sort_by(|left, right| left.evidence.cmp(&right.evidence));
@@ -176,9 +142,13 @@ pub struct Creations {
 
 impl Creations {
     pub fn roles(&self) -> Vec<Role<'_>> {
+        roles::roles_in(&self.manifests)
+    }
+
+    pub fn bindings(&self) -> Vec<Binding<'_>> {
         Object::all_in(&self.manifests)
             .into_iter()
-            .filter_map(Role::read)
+            .filter_map(Binding::read)
             .collect()
     }
 

@@ -14,7 +14,10 @@ pub const SEMVER_CHANNELS: [&str; 3] = ["Candidate", "Fast", "Stable"];
 
 pub struct CatalogInput {
     pub source: String,
+    /// Tells it from the package's other catalogs, and goes into fingerprints.
     pub label: String,
+    /// The labels that it has when it is reached through another target.
+    pub other_labels: Vec<String>,
     pub package: String,
     pub files: Vec<File>,
 }

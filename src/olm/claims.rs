@@ -37,24 +37,11 @@ impl OpenShiftRange {
 
 impl<'a> Bundle<'a> {
     pub fn min_kubernetes(&self) -> Option<Release> {
-        Release::parse(self.spec("minKubeVersion").text())
+        Release::parse(self.csv.spec("minKubeVersion").text())
     }
 
     pub fn openshift_versions(&self) -> Node<'a> {
         self.annotations.entry(OPENSHIFT_VERSIONS)
-    }
-
-    /// The list under `key` in whichever metadata file has one. OLM's tools go by content, not by name.
-    pub fn metadata_list(&self, key: &str) -> Node<'a> {
-        let mut lists = self
-            .input
-            .metadata
-            .iter()
-            .flat_map(File::documents)
-            .map(|root| root.get(key));
-        lists
-            .find(|list| list.exists())
-            .unwrap_or(Node::absent(&self.input.whole))
     }
 
     /// Each value of `olm.maxOpenShiftVersion` as it is written, and where.
@@ -64,14 +51,14 @@ impl<'a> Bundle<'a> {
                 .filter(|entry| entry.get("type").text() == MAX_OPENSHIFT)
                 .map(|entry| entry.get("value"))
         }
-        let annotation = self.csv_annotation("olm.properties");
+        let annotation = self.csv.annotation("olm.properties");
         let embedded = File::new(String::new(), annotation.text().as_bytes());
         let annotated = embedded
             .documents()
             .flat_map(values)
             .map(|value| (value.text().to_owned(), annotation));
         let listed = if annotation.exists() {
-            Node::absent(&self.input.whole)
+            Node::absent(annotation.file)
         } else {
             self.catalog_entry.get("properties")
         };

@@ -22,9 +22,10 @@ impl std::fmt::Display for Api {
 impl<'a> Bundle<'a> {
     /// The annotation with the example resources, under either of its names.
     pub fn examples(&self) -> Node<'a> {
-        self.csv_annotation("alm-examples")
+        self.csv
+            .annotation("alm-examples")
             .existing()
-            .unwrap_or_else(|| self.csv_annotation("olm.examples"))
+            .unwrap_or_else(|| self.csv.annotation("olm.examples"))
     }
 
     pub fn example_apis(&self) -> serde_json::Result<Vec<Api>> {
@@ -37,10 +38,11 @@ impl<'a> Bundle<'a> {
     }
 
     pub fn provided_apis(&self) -> Vec<(Api, Node<'a>)> {
-        let crds = self.spec("customresourcedefinitions.owned").items();
+        let crds = self.csv.owned_crds().items();
         let crds =
             crds.filter_map(|entry| Some((entry.get("name").text().split_once('.')?.1, entry)));
         let services = self
+            .csv
             .spec("apiservicedefinitions.owned")
             .items()
             .map(|entry| (entry.get("group").text(), entry));

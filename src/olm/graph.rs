@@ -48,11 +48,31 @@ impl<'a> Entry<'a> {
     }
 
     pub fn of_bundle(bundle: &'a Bundle<'a>) -> Self {
-        let (name, range) = (bundle.name_node, bundle.csv_annotation("olm.skipRange"));
+        let (name, range) = (bundle.name_node, bundle.csv.skip_range());
         Self {
             bundle: Some(bundle),
-            ..Self::with_range(name, bundle.version.clone(), bundle.csv.get("spec"), range)
+            ..Self::with_range(
+                name,
+                bundle.version.clone(),
+                bundle.csv.root.get("spec"),
+                range,
+            )
         }
+    }
+
+    /// The edges that the pipeline will give a bundle in each template that its release config names.
+    pub fn of_release_config(bundle: &'a Bundle<'a>) -> Vec<Self> {
+        let Some(config) = bundle.release_config() else {
+            return Vec::new();
+        };
+        config
+            .get("catalog_templates")
+            .items()
+            .map(|edges| Self {
+                bundle: Some(bundle),
+                ..Self::new(edges, None, edges)
+            })
+            .collect()
     }
 
     /// The names in `replaces` and `skips`.
@@ -101,7 +121,7 @@ impl<'a> Graph<'a> {
     /// `bundles` is in version order.
     pub fn of_bundles(bundles: &[&'a Bundle<'a>], edges: Edges) -> Self {
         let mut channels: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for bundle in bundles.iter().filter(|bundle| bundle.csv.exists()) {
+        for bundle in bundles {
             let entry = Entry::of_bundle(bundle);
             let names: HashSet<_> = bundle
                 .channels()
@@ -128,11 +148,8 @@ impl<'a> Graph<'a> {
             .channels
             .iter()
             .flat_map(|channel| channel.entries.iter().map(move |entry| (channel, entry)));
-        entries.filter(move |(_, entry)| {
-            entry
-                .bundle
-                .is_none_or(|bundle| seen.insert(&bundle.input.source))
-        })
+        entries
+            .filter(move |(_, entry)| entry.bundle.is_none_or(|bundle| seen.insert(bundle.source)))
     }
 
     pub fn by_name(&self) -> HashMap<&'a str, &Entry<'a>> {

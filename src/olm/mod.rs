@@ -1,12 +1,14 @@
 //! OLM's documents: bundles, their CSVs, catalogs and the upgrade graph.
 
 mod bundle;
+mod bundle_files;
 pub mod catalog;
 pub mod claims;
+mod csv;
 pub mod csv_schema;
 mod examples;
 pub mod graph;
-mod input;
+mod kinds;
 mod mode;
 pub mod properties;
 mod repository;
@@ -16,8 +18,10 @@ mod version;
 mod version_range;
 
 pub use bundle::Bundle;
+pub use bundle_files::{ANNOTATION_PREFIX, BundleFiles, CatalogEntry, Form, bundle_annotation_key};
+pub use csv::{CSV_KIND, Csv, Permission};
 pub use examples::Api;
-pub use input::{Form, Input};
+pub use kinds::may_ship_in_bundle;
 pub use mode::Mode;
 pub use repository::PackageFolder;
 pub use version::folder_version;

@@ -37,6 +37,8 @@ pub struct Inspected {
     pub images: HashMap<String, Arc<Inspection>>,
     /// By the bundle's source.
     pub tags: HashMap<String, Tags>,
+    /// The sources of the bundles whose tags the registry failed to list.
+    pub without_tags: Vec<String>,
 }
 
 impl Inspected {

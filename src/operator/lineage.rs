@@ -2,71 +2,78 @@
 
 use std::collections::HashMap;
 
+use semver::Version;
+
+use super::Operator;
 use crate::olm::Bundle;
 
 pub struct Lineage<'a> {
-    /// Lowest version first.
-    pub bundles: Vec<&'a Bundle<'a>>,
+    /// Lowest version first, after those that have none.
+    pub operators: Vec<&'a Operator<'a>>,
     by_name: HashMap<&'a str, usize>,
+    /// By the digest or commit of the operator's own image.
     first_to_run: HashMap<&'a str, usize>,
 }
 
 impl<'a> Lineage<'a> {
-    pub fn new(mut bundles: Vec<&'a Bundle<'a>>) -> Self {
-        bundles.sort_by_key(|bundle| (&bundle.version, &bundle.input.source));
-        let (mut by_name, mut first_to_run) = (HashMap::new(), HashMap::new());
-        for (at, bundle) in bundles
-            .iter()
-            .enumerate()
-            .filter(|(_, bundle)| bundle.version.is_some())
-        {
-            by_name.entry(bundle.name).or_insert(at);
-            if let Some(pin) = bundle.own_image().and_then(|image| image.pin()) {
+    pub fn new(mut operators: Vec<&'a Operator<'a>>) -> Self {
+        operators.sort_by_key(|operator| (&operator.version, &operator.input.source));
+        let mut by_name = HashMap::new();
+        let mut first_to_run = HashMap::new();
+        for (at, operator) in operators.iter().enumerate() {
+            if operator.version.is_none() {
+                continue;
+            }
+            by_name.entry(operator.name).or_insert(at);
+            if let Some(pin) = operator.own_image().and_then(|image| image.pin()) {
                 first_to_run.entry(pin).or_insert(at);
             }
         }
         Self {
-            bundles,
+            operators,
             by_name,
             first_to_run,
         }
     }
 
-    /// The bundles of a lower version, nearest first. Later ones never count: a verdict must still hold next year.
-    pub fn before(&self, bundle: &Bundle) -> impl Iterator<Item = &'a Bundle<'a>> {
-        self.bundles[..self.count_before(bundle)]
-            .iter()
-            .rev()
-            .copied()
-            .filter(|other| other.version.is_some())
+    /// The versions that are bundles with a CSV.
+    pub fn bundles(&self) -> impl DoubleEndedIterator<Item = &'a Bundle<'a>> + Clone {
+        self.operators.iter().copied().filter_map(Operator::bundle)
     }
 
-    pub fn count_before(&self, bundle: &Bundle) -> usize {
-        self.bundles
-            .partition_point(|other| other.version < bundle.version)
+    /// The lower versions, nearest first. Later ones never count: a verdict must still hold next year.
+    pub fn before(&self, version: &Option<Version>) -> impl Iterator<Item = &'a Operator<'a>> {
+        let earlier = self.operators[..self.count_before(version)].iter().rev();
+        earlier.copied().filter(|other| other.version.is_some())
     }
 
-    fn if_before(&self, at: Option<&usize>, bundle: &Bundle) -> Option<&'a Bundle<'a>> {
-        at.map(|&at| self.bundles[at])
-            .filter(|other| other.version < bundle.version)
+    pub fn count_before(&self, version: &Option<Version>) -> usize {
+        self.operators
+            .partition_point(|other| other.version < *version)
     }
 
-    pub fn named_before(&self, name: &str, bundle: &Bundle) -> Option<&'a Bundle<'a>> {
-        self.if_before(self.by_name.get(name), bundle)
+    pub fn named_before(&self, name: &str, version: &Option<Version>) -> Option<&'a Operator<'a>> {
+        let named = self.operators[*self.by_name.get(name)?];
+        (named.version < *version).then_some(named)
     }
 
-    /// The one that the bundle replaces, else the next lower version, preferably of a channel that they share.
-    pub fn predecessor(&self, bundle: &Bundle) -> Option<&'a Bundle<'a>> {
-        self.named_before(bundle.spec("replaces").text(), bundle)
+    /// The first of the lower versions whose own image was this digest or commit.
+    pub fn first_to_run(&self, pin: &str, version: &Option<Version>) -> Option<&'a Operator<'a>> {
+        let first = self.operators[*self.first_to_run.get(pin)?];
+        (first.version < *version).then_some(first)
+    }
+
+    /// The one that the CSV replaces, else the next lower version, preferably in a shared channel.
+    pub fn predecessor(&self, operator: &Operator) -> Option<&'a Operator<'a>> {
+        let version = &operator.version;
+        let replaced = operator
+            .bundle()
+            .and_then(|bundle| self.named_before(bundle.csv.replaces().text(), version));
+        replaced
             .or_else(|| {
-                self.before(bundle)
-                    .find(|other| bundle.shares_channel(other))
+                self.before(version)
+                    .find(|other| operator.shares_channel(other))
             })
-            .or_else(|| self.before(bundle).next())
-    }
-
-    /// The first bundle before `bundle` whose operator ran this digest or commit.
-    pub fn first_to_run(&self, pin: &str, bundle: &Bundle) -> Option<&'a Bundle<'a>> {
-        self.if_before(self.first_to_run.get(pin), bundle)
+            .or_else(|| self.before(version).next())
     }
 }

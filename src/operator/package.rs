@@ -1,92 +1,160 @@
-//! All the known versions of one operator, and which upgrades to which.
+//! All the known versions of one operator, and the graphs that they are in.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use itertools::Itertools;
+use semver::Version;
 
-use super::Lineage;
 use super::inspection::Inspected;
 use super::stretches::Stretches;
+use super::{Lineage, Operator};
 use crate::olm::catalog::Catalog;
 use crate::olm::graph::{Edges, Entry, Graph};
 use crate::olm::size::Sizes;
-use crate::olm::{Bundle, PackageFolder, VersionRange};
+use crate::olm::{Bundle, PackageFolder};
 
 pub struct Package<'a> {
     pub name: &'a str,
     pub folder: Option<&'a PackageFolder>,
     pub lineage: Lineage<'a>,
     pub catalogs: Vec<Catalog<'a>>,
-    /// What the CSVs declare, then one for each catalog.
-    pub graphs: Vec<Graph<'a>>,
-    /// The sources of the bundles and templates that are read only as history.
-    pub unjudged: HashSet<&'a str>,
+    /// What the CSVs declare.
+    pub csv_graph: Graph<'a>,
+    /// One for each of `catalogs`.
+    pub catalog_graphs: Vec<Graph<'a>>,
+    pub missing: Vec<MissingVersion<'a>>,
+    /// The sources of the bundles that the scan checks. The rest are history.
+    pub checked: HashSet<&'a str>,
     /// With `--inspect-images`.
     pub inspected: Option<Inspected>,
     pub sizes: Sizes,
-    /// For each bundle's name, its entries: the graph, the channel and the place in that. Catalogs overrule CSVs.
-    places: HashMap<&'a str, Vec<[usize; 3]>>,
+    /// For a bundle's name, its entries in the catalogs, or if they have none, among the CSVs.
+    positions: HashMap<&'a str, Vec<Position>>,
     heads: HashSet<&'a str>,
-    stretches: OnceLock<Stretches>,
+    pub(super) stretches: OnceLock<Stretches>,
 }
 
-/// A version that upgrades to the bundle at hand.
+/// A version that is known to exist, and that rules cannot see all of.
+pub struct MissingVersion<'a> {
+    pub name: Option<&'a str>,
+    pub version: Option<Version>,
+    pub absence: Absence,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Absence {
+    /// Some or all of its files could not be read.
+    Unreadable,
+    /// A catalog lists it, and its image was not pulled.
+    NotPulled,
+    /// Only the part of its CSV that a catalog keeps is at hand.
+    OnlyListing,
+}
+
+/// A channel of one of the package's graphs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct ChannelId {
+    /// Its graph's place in `catalog_graphs`; `None` for that of the CSVs.
+    catalog: Option<usize>,
+    channel: usize,
+}
+
 #[derive(Clone, Copy)]
-pub struct Upgrade<'a> {
-    pub from: &'a Bundle<'a>,
-    /// The graph has this edge. Otherwise `from` is only the version before, or is in other channels.
-    pub is_certain: bool,
-    /// Only a `skipRange` leads from there.
-    pub is_by_range: bool,
+struct Position {
+    channel: ChannelId,
+    entry: usize,
+}
+
+/// A bundle's entry in one channel.
+pub(super) struct Placement<'p, 'a> {
+    pub graph: &'p Graph<'a>,
+    pub entry: &'p Entry<'a>,
+    /// The channel's lower versions, lowest first.
+    pub below: &'p [Entry<'a>],
 }
 
 impl<'a> Package<'a> {
     pub fn new(
         name: &'a str,
         folder: Option<&'a PackageFolder>,
-        bundles: Vec<&'a Bundle<'a>>,
+        operators: Vec<&'a Operator<'a>>,
         catalogs: Vec<Catalog<'a>>,
     ) -> Self {
-        let lineage = Lineage::new(bundles);
-        let is_listed_only =
-            |bundle: &Bundle| !catalogs.is_empty() && bundle.input.folder_name.is_none();
-        let own = lineage
-            .bundles
-            .iter()
-            .copied()
-            .filter(|bundle| !is_listed_only(bundle))
+        let lineage = Lineage::new(operators);
+        // The edges in the CSV of a bundle that only a catalog supplies count for nothing.
+        let declaring = lineage
+            .bundles()
+            .filter(|bundle| catalogs.is_empty() || bundle.files.folder_name.is_some())
             .collect_vec();
-        let graphs = [Graph::of_bundles(&own, edges(folder, &own))]
-            .into_iter()
-            .chain(catalogs.iter().map(Catalog::graph))
-            .collect_vec();
-        let (mut places, mut heads) = (HashMap::<_, Vec<[usize; 3]>>::new(), HashSet::new());
-        for (number, graph) in graphs.iter().enumerate().rev() {
-            for (index, channel) in graph.channels.iter().enumerate() {
-                for (at, entry) in channel.entries.iter().enumerate() {
-                    let known = places.entry(entry.name.text()).or_default();
-                    if number > 0 || known.iter().all(|[graph, ..]| *graph == 0) {
-                        known.push([number, index, at]);
-                    }
-                }
-                if number > 0 || graphs.len() == 1 {
-                    heads.extend(graph.heads(channel).iter().map(|head| head.name.text()));
-                }
-            }
-        }
-        Self {
+        let mut package = Self {
             name,
             folder,
             lineage,
+            csv_graph: Graph::of_bundles(&declaring, edges(folder, &declaring)),
+            catalog_graphs: catalogs.iter().map(Catalog::graph).collect(),
             catalogs,
-            graphs,
-            unjudged: HashSet::new(),
+            missing: Vec::new(),
+            checked: HashSet::new(),
             inspected: None,
             sizes: Sizes::default(),
-            places,
-            heads,
+            positions: HashMap::new(),
+            heads: HashSet::new(),
             stretches: OnceLock::new(),
+        };
+        package.positions = package.find_positions();
+        package.heads = package.find_heads();
+        package
+    }
+
+    fn find_positions(&self) -> HashMap<&'a str, Vec<Position>> {
+        let mut positions: HashMap<_, Vec<Position>> = HashMap::new();
+        // The newest catalog comes first, and the CSVs last.
+        for catalog in (0..self.catalog_graphs.len()).rev().map(Some).chain([None]) {
+            for (channel, listed) in self.graph(catalog).channels.iter().enumerate() {
+                for (at, entry) in listed.entries.iter().enumerate() {
+                    let known = positions.entry(entry.name.text()).or_default();
+                    let is_overruled = catalog.is_none()
+                        && known
+                            .iter()
+                            .any(|position| position.channel.catalog.is_some());
+                    if !is_overruled {
+                        known.push(Position {
+                            channel: ChannelId { catalog, channel },
+                            entry: at,
+                        });
+                    }
+                }
+            }
+        }
+        positions
+    }
+
+    fn find_heads(&self) -> HashSet<&'a str> {
+        let mut heads = HashSet::new();
+        for graph in self.published_graphs() {
+            for channel in &graph.channels {
+                heads.extend(graph.heads(channel).iter().map(|head| head.name.text()));
+            }
+        }
+        heads
+    }
+
+    fn graph(&self, catalog: Option<usize>) -> &Graph<'a> {
+        catalog.map_or(&self.csv_graph, |at| &self.catalog_graphs[at])
+    }
+
+    /// That of the CSVs, then each catalog's.
+    pub fn graphs(&self) -> impl Iterator<Item = &Graph<'a>> {
+        std::iter::once(&self.csv_graph).chain(&self.catalog_graphs)
+    }
+
+    /// The graphs that clusters follow: the catalogs', or without any, that of the CSVs.
+    pub fn published_graphs(&self) -> &[Graph<'a>] {
+        if self.catalog_graphs.is_empty() {
+            std::slice::from_ref(&self.csv_graph)
+        } else {
+            &self.catalog_graphs
         }
     }
 
@@ -95,8 +163,8 @@ impl<'a> Package<'a> {
         self.folder.is_some_and(|folder| folder.ci.is_some())
     }
 
-    pub fn is_judged(&self, bundle: &Bundle) -> bool {
-        !self.unjudged.contains(bundle.input.source.as_str())
+    pub fn is_checked(&self, bundle: &Bundle) -> bool {
+        self.checked.contains(bundle.source)
     }
 
     pub fn uses_fbc(&self) -> bool {
@@ -107,148 +175,63 @@ impl<'a> Package<'a> {
         self.heads.contains(name)
     }
 
-    pub fn is_in_catalog(&self, bundle: &Bundle) -> bool {
-        self.places
-            .get(bundle.name)
-            .is_some_and(|places| places[0][0] > 0)
+    pub fn is_in_catalog(&self, name: &str) -> bool {
+        self.channels_of(name)
+            .any(|channel| channel.catalog.is_some())
     }
 
-    /// The entries for a bundle's name, each with its graph and with its channel up to and including it.
-    fn entries(&self, name: &str) -> impl Iterator<Item = (&Graph<'a>, &[Entry<'a>])> {
-        let places = self.places.get(name).into_iter().flatten();
-        places.map(|&[graph, channel, at]| {
-            (
-                &self.graphs[graph],
-                &self.graphs[graph].channels[channel].entries[..=at],
-            )
-        })
+    /// The operator that one of the package's bundles installs.
+    pub fn operator_of(&self, bundle: &Bundle) -> Option<&'a Operator<'a>> {
+        let from = self.lineage.count_before(&bundle.version);
+        self.lineage.operators[from..]
+            .iter()
+            .copied()
+            .find(|operator| operator.input.source == bundle.source)
     }
 
-    /// The one that a catalog's entry replaces, else the one below it in its channel, else as the CSVs say.
-    pub fn predecessor(&self, bundle: &Bundle) -> Option<&'a Bundle<'a>> {
-        let listed = || {
-            self.entries(bundle.name)
-                .filter(|(graph, _)| graph.catalog.is_some())
-                .map(|(_, entries)| entries)
-        };
-        let earlier = |name: &str| self.lineage.named_before(name, bundle);
-        let replaced = listed()
-            .filter_map(|entries| earlier(entries.last()?.replaces.text()))
-            .max_by_key(|other| &other.version);
-        let below = || {
-            listed()
-                .filter_map(|entries| {
-                    entries
-                        .iter()
-                        .rev()
-                        .find_map(|entry| earlier(entry.name.text()))
-                })
-                .max_by_key(|other| &other.version)
-        };
-        replaced
-            .or_else(below)
-            .or_else(|| self.lineage.predecessor(bundle))
-    }
-
-    /// Each as its graph's place and its own.
-    fn channels_of(&self, bundle: &Bundle) -> impl Iterator<Item = (usize, usize)> + use<'_, 'a> {
-        self.places
-            .get(bundle.name)
+    pub(super) fn channels_of(&self, name: &str) -> impl Iterator<Item = ChannelId> + use<'_, 'a> {
+        self.positions
+            .get(name)
             .into_iter()
             .flatten()
-            .map(|&[graph, channel, _]| (graph, channel))
+            .map(|position| position.channel)
     }
 
-    fn covered_by(
+    pub(super) fn placements(
         &self,
-        range: &VersionRange,
-        bundle: &Bundle,
-    ) -> impl Iterator<Item = &'a Bundle<'a>> + use<'_, 'a> {
-        let bundles = &self.lineage.bundles;
-        let stretches = self.stretches.get_or_init(|| {
-            Stretches::of(bundles, |bundle| self.channels_of(bundle).collect_vec())
-        });
-        stretches
-            .representatives(bundles, self.lineage.count_before(bundle), range)
+        name: &str,
+    ) -> impl Iterator<Item = Placement<'_, 'a>> + use<'_, 'a> {
+        self.positions
+            .get(name)
             .into_iter()
-            .map(|at| bundles[at])
-    }
-
-    /// The earlier versions that upgrade to `bundle`, nearest first. Within a range, one stands for all that are like it.
-    pub fn upgrades_to(&self, bundle: &'a Bundle<'a>) -> Vec<Upgrade<'a>> {
-        let is_listed = self.is_in_catalog(bundle);
-        let released = bundle
-            .release_config()
-            .into_iter()
-            .flat_map(|config| config.get("catalog_templates").items());
-        let released = released
-            .filter(|_| self.uses_fbc() && !is_listed)
-            .map(|edges| Entry::new(edges, None, edges))
-            .collect_vec();
-        let mut upgrades = Vec::new();
-        let mut follow = |entry: &Entry, edges: Edges, is_certain: bool, below: &[Entry]| {
-            let replaced = if edges == Edges::Semver {
-                below.last().map(|entry| entry.name)
-            } else {
-                Some(entry.replaces)
-            };
-            let named = replaced
-                .into_iter()
-                .chain(entry.skips.items())
-                .filter_map(|name| self.lineage.named_before(name.text(), bundle));
-            upgrades.extend(named.map(|from| Upgrade {
-                from,
-                is_certain,
-                is_by_range: false,
-            }));
-            let covered = entry
-                .range
-                .iter()
-                .flat_map(|range| self.covered_by(range, bundle));
-            let is_near = |from: &Bundle| {
-                if is_listed {
-                    self.channels_of(from)
-                        .any(|theirs| self.channels_of(bundle).contains(&theirs))
-                } else {
-                    from.shares_channel(bundle)
+            .flatten()
+            .map(|position| {
+                let graph = self.graph(position.channel.catalog);
+                let entries = &graph.channels[position.channel.channel].entries;
+                Placement {
+                    graph,
+                    entry: &entries[position.entry],
+                    below: &entries[..position.entry],
                 }
-            };
-            upgrades.extend(covered.map(|from| Upgrade {
-                from,
-                is_certain: is_certain && is_near(from),
-                is_by_range: true,
-            }));
-        };
-        released
-            .iter()
-            .for_each(|entry| follow(entry, Edges::Catalog, true, &[]));
-        for (graph, entries) in self.entries(bundle.name) {
-            let Some((entry, below)) = entries.split_last() else {
-                continue;
-            };
-            follow(entry, graph.edges, is_listed || !self.uses_fbc(), below);
-        }
-        upgrades.sort_by_key(|upgrade| {
-            (
-                std::cmp::Reverse(&upgrade.from.version),
-                !upgrade.is_certain,
-                upgrade.is_by_range,
-            )
-        });
-        upgrades.dedup_by(|next, kept| std::ptr::eq(next.from, kept.from));
-        upgrades
+            })
     }
 }
 
+/// How the pipelines build a catalog from the package's folders.
 fn edges(folder: Option<&PackageFolder>, bundles: &[&Bundle]) -> Edges {
     let Some(folder) = folder.filter(|folder| !folder.uses_fbc()) else {
         return Edges::Partial;
     };
-    let names_edges =
-        |bundle: &&Bundle| bundle.spec("replaces").exists() || bundle.spec("skips").exists();
-    match folder.ci() {
-        Some(ci) if ci.get("updateGraph").text().starts_with("semver") => Edges::Semver,
-        None if !bundles.iter().any(names_edges) => Edges::Semver,
-        _ => Edges::Replaces,
+    let is_by_semver = match folder.ci() {
+        Some(ci) => ci.get("updateGraph").text().starts_with("semver"),
+        // With nothing to go by, CSVs that name no edges cannot be meant for replaces mode.
+        None => !bundles
+            .iter()
+            .any(|bundle| bundle.csv.replaces().exists() || bundle.csv.skips().exists()),
+    };
+    if is_by_semver {
+        Edges::Semver
+    } else {
+        Edges::Replaces
     }
 }

@@ -4,19 +4,20 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::olm::{Bundle, VersionRange};
+use super::Operator;
+use crate::olm::VersionRange;
 
 /// For each version, where its run starts.
 pub struct Stretches(Vec<usize>);
 
 /// All that the upgrade rules compare, but for schemas.
-fn likeness(bundle: &Bundle) -> impl PartialEq {
-    let selectors = bundle
+fn likeness(operator: &Operator) -> impl PartialEq {
+    let selectors = operator
         .workloads
         .iter()
         .map(|workload| (workload.name.text(), workload.selector.to_json()))
         .collect_vec();
-    let crds = bundle.crds.iter().map(|crd| {
+    let crds = operator.crds.iter().map(|crd| {
         let versions = crd
             .versions()
             .iter()
@@ -25,20 +26,22 @@ fn likeness(bundle: &Bundle) -> impl PartialEq {
         (crd.group, crd.plural, crd.is_cluster_scoped(), versions)
     });
     (
-        bundle.csv.exists(),
-        &bundle.modes,
+        operator.lacks_csv(),
+        operator.modes(),
         selectors,
         crds.collect_vec(),
-        bundle.channels().collect_vec(),
+        operator
+            .bundle()
+            .map(|bundle| bundle.channels().collect_vec()),
     )
 }
 
 impl Stretches {
     /// `bundles` is in version order. `channels` gives the catalog channels that one is in.
-    pub fn of<T: PartialEq>(bundles: &[&Bundle], channels: impl Fn(&Bundle) -> T) -> Self {
+    pub fn of<T: PartialEq>(bundles: &[&Operator], channels: impl Fn(&Operator) -> T) -> Self {
         let runs = bundles
             .iter()
-            .map(|bundle| (likeness(bundle), channels(bundle)))
+            .map(|operator| (likeness(operator), channels(operator)))
             .dedup_with_count();
         let starts = runs.scan(0, |next, (count, _)| {
             Some(std::iter::repeat_n(
@@ -52,7 +55,7 @@ impl Stretches {
     /// Of the first `end` bundles that are in `range`: the last of each run, and the very first.
     pub fn representatives(
         &self,
-        bundles: &[&Bundle],
+        bundles: &[&Operator],
         end: usize,
         range: &VersionRange,
     ) -> Vec<usize> {
@@ -64,7 +67,7 @@ impl Stretches {
         };
         let mut found = Vec::new();
         for Range { start, mut end } in
-            range.bounds(&bundles[..end], |bundle| bundle.version.as_ref())
+            range.bounds(&bundles[..end], |operator| operator.version.as_ref())
         {
             found.extend((start..end).find(is_in));
             while let Some(last) = (start..end).rfind(is_in) {

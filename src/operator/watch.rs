@@ -1,6 +1,6 @@
 //! Where a workload is told to watch.
 
-use crate::kube::Workload;
+use crate::kube::{EnvVar, Workload};
 use crate::yaml::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,13 @@ pub enum Watch<'a> {
     /// A value that the manifests do not show.
     Hidden,
     Absent,
+}
+
+#[derive(Clone, Copy)]
+pub struct WatchSetting<'a> {
+    pub watch: Watch<'a>,
+    /// What shows it: a variable's name, a flag, or with no setting, the workload's name.
+    pub node: Node<'a>,
 }
 
 impl Watch<'_> {
@@ -39,66 +46,82 @@ fn is_watch_name(name: &str) -> bool {
 }
 
 impl<'a> Workload<'a> {
-    fn running_env(&self) -> impl Iterator<Item = Node<'a>> {
+    fn running_env(&self) -> impl Iterator<Item = EnvVar<'a>> {
         self.containers
             .iter()
             .filter(|container| !container.is_init)
             .flat_map(|container| container.env())
     }
 
-    /// The watch setting, and the node that shows it.
-    pub fn watch(&self) -> (Watch<'a>, Node<'a>) {
+    pub fn watch(&self) -> Watch<'a> {
+        self.watch_setting().watch
+    }
+
+    pub fn watch_setting(&self) -> WatchSetting<'a> {
+        // Any variable that is filled from OLM's annotation counts, whatever its name.
         if let Some(env) = self
             .running_env()
-            .find(|env| is_targets(field_path(env.get("valueFrom"))))
+            .find(|env| is_targets(field_path(env.value_from())))
         {
-            return (Watch::Targets, env.get("name"));
+            return WatchSetting {
+                watch: Watch::Targets,
+                node: env.name,
+            };
         }
-        let mut mounted = self
-            .pod
-            .get("volumes")
-            .items()
-            .flat_map(|volume| volume.at("downwardAPI.items").items());
-        if let Some(item) = mounted.find(|item| is_targets(field_path(*item))) {
-            return (Watch::Targets, field_path(item));
+        let volumes = self.pod.get("volumes").items();
+        let mounted = volumes.flat_map(|volume| volume.at("downwardAPI.items").items());
+        if let Some(node) = mounted.map(field_path).find(|path| is_targets(*path)) {
+            return WatchSetting {
+                watch: Watch::Targets,
+                node,
+            };
         }
+        // A longer name, such as `AGENT_WATCH_NAMESPACE`, is likelier to be for an operand.
         let named = self
             .running_env()
-            .filter(|env| is_watch_name(env.get("name").text()));
-        if let Some(env) = named.min_by_key(|env| env.get("name").text().len()) {
-            return (self.env_value(env, true), env.get("name"));
+            .filter(|env| is_watch_name(env.name.text()));
+        if let Some(env) = named.min_by_key(|env| env.name.text().len()) {
+            return WatchSetting {
+                watch: self.env_value(env, true),
+                node: env.name,
+            };
         }
-        let arguments = self
+        for node in self
             .containers
             .iter()
-            .flat_map(|container| container.command_line());
-        for argument in arguments.filter(|argument| argument.text().starts_with('-')) {
-            if let Some((_, value)) = argument
-                .text()
-                .split_once('=')
-                .filter(|(flag, _)| is_watch_name(flag))
+            .flat_map(|container| container.command_line())
+        {
+            if let Some((flag, value)) = node.text().split_once('=')
+                && flag.starts_with('-')
+                && is_watch_name(flag)
             {
-                return (self.literal_value(value, true), argument);
+                return WatchSetting {
+                    watch: self.literal_value(value, true),
+                    node,
+                };
             }
         }
-        (Watch::Absent, self.name)
+        WatchSetting {
+            watch: Watch::Absent,
+            node: self.name,
+        }
     }
 
     /// The setting, or `Hidden` when there is none but something else could carry a namespace.
     pub fn visible_watch(&self) -> Watch<'a> {
-        match self.watch().0 {
+        match self.watch() {
             Watch::Absent if !self.namespace_carriers().is_empty() => Watch::Hidden,
             watch => watch,
         }
     }
 
-    fn env_value(&self, env: Node<'a>, follow: bool) -> Watch<'a> {
-        match env.get("valueFrom").existing() {
+    fn env_value(&self, env: EnvVar<'a>, follow: bool) -> Watch<'a> {
+        match env.value_from().existing() {
             Some(source) if field_path(source).text() == "metadata.namespace" => {
                 Watch::OwnNamespace
             }
             Some(_) => Watch::Hidden,
-            None => self.literal_value(env.get("value").text(), follow),
+            None => self.literal_value(env.value().text(), follow),
         }
     }
 
@@ -109,7 +132,7 @@ impl<'a> Workload<'a> {
             .filter(|_| follow);
         match self
             .running_env()
-            .find(|env| Some(env.get("name").text()) == variable)
+            .find(|env| Some(env.name.text()) == variable)
         {
             Some(env) => self.env_value(env, false),
             None if value.contains('$') => Watch::Hidden,
@@ -132,7 +155,7 @@ impl<'a> Workload<'a> {
             .filter(|&env| match self.env_value(env, true) {
                 Watch::OwnNamespace => true,
                 Watch::Empty => false,
-                _ => mentions(env.get("name").text()),
+                _ => mentions(env.name.text()),
             });
         let arguments = self
             .containers
@@ -141,7 +164,7 @@ impl<'a> Workload<'a> {
         let flags = arguments
             .filter_map(|argument| argument.text().split('=').next())
             .filter(|flag| mentions(flag));
-        env.map(|env| env.get("name").text())
+        env.map(|env| env.name.text())
             .chain(flags)
             .chain(self.has_env_from().then_some("envFrom"))
             .collect()

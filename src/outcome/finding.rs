@@ -1,128 +1,15 @@
-//! What a scan found, in the shape of the JSON report.
+//! One fault, in the shape of the JSON report.
 
+use itertools::Itertools;
 use serde::Serialize;
 
+use super::{Evidence, Location, Severity};
 use crate::olm::Mode;
 use crate::rbac::Request;
-use crate::text::{Position, Span, inert};
-use crate::yaml::edit::Edit;
+use crate::text::inert;
+use crate::yaml::{Change, File};
 
-/// How sure a finding is.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// True, but often intended.
-    Note,
-    /// Very likely a fault.
-    Warning,
-    /// Provably broken in a mode that the bundle claims to support.
-    Error,
-}
-
-impl std::fmt::Display for Severity {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        })
-    }
-}
-
-/// A place in a file.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Location {
-    /// The file, spelt from the target as it was given.
-    pub path: String,
-    /// Counted from 1.
-    pub line: usize,
-    /// In characters, counted from 1.
-    pub column: usize,
-    #[serde(skip)]
-    pub(crate) excerpt: Excerpt,
-}
-
-/// The source line, cut down around the marked part.
-#[derive(Clone, Debug)]
-pub(crate) struct Excerpt {
-    pub text: Box<str>,
-    pub marked: std::ops::Range<usize>,
-}
-
-impl From<Span<'_>> for Location {
-    fn from(span: Span) -> Self {
-        const MARGIN: usize = 160;
-        let text = span.source.text();
-        let Position { line, column } = span.position();
-        let line_start = span.line_start();
-        let from = text.ceil_char_boundary(span.start.saturating_sub(MARGIN).max(line_start));
-        let ahead = &text[span.start..text.floor_char_boundary(span.start + 2 * MARGIN)];
-        let to = span.start + ahead.find(['\r', '\n']).unwrap_or(ahead.len());
-        Self {
-            path: span.source.path.clone(),
-            line,
-            column,
-            excerpt: Excerpt {
-                text: text[from..to].into(),
-                marked: span.start - from..span.end.min(to) - from,
-            },
-        }
-    }
-}
-
-/// The other side of a disagreement.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Related {
-    #[serde(flatten)]
-    pub location: Location,
-    pub message: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub(crate) struct Missing {
-    pub verb: String,
-    pub group: String,
-    pub resource: String,
-    pub name: String,
-}
-
-impl From<Request<'_>> for Missing {
-    fn from(
-        Request {
-            verb,
-            group,
-            resource,
-            name,
-            ..
-        }: Request,
-    ) -> Self {
-        Self {
-            verb: verb.into(),
-            group: group.into(),
-            resource: resource.into(),
-            name: name.into(),
-        }
-    }
-}
-
-/// Edits to one file that mend a finding.
-#[derive(Clone, Debug)]
-pub(crate) struct Fix {
-    pub edits: Vec<Edit>,
-    /// It widens permissions.
-    pub is_unsafe: bool,
-}
-
-impl Serialize for Fix {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(if self.is_unsafe { "unsafe" } else { "safe" })
-    }
-}
-
-/// One fault in one bundle.
+/// One fault in one bundle, catalog, chart or set of manifests.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
@@ -154,30 +41,146 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) missing: Vec<Missing>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) fix: Option<Fix>,
+    pub(crate) fix: Option<Box<Fix>>,
     /// The bundle's author has said that it is intended.
     #[serde(skip)]
     pub(crate) is_intended: bool,
+    /// A few words beside the marked text.
     #[serde(skip)]
     pub(crate) label: String,
     /// Tells one fault of a rule from another, and stays the same from version to version.
     #[serde(skip)]
     pub(crate) key: String,
+    /// How many findings before it are alike in all that goes into a fingerprint.
+    #[serde(skip)]
+    pub(crate) repeat: u32,
+    /// The things that it stands for, beside its modes and missing permissions.
+    #[serde(skip)]
+    pub(crate) parts: Vec<String>,
+    /// What the rule looked at, of the evidence that another run may lack.
+    #[serde(skip)]
+    pub(crate) rests_on: Vec<Evidence>,
     #[serde(skip)]
     pub(crate) version: String,
     /// Tells one of a package's catalogs from the others.
     #[serde(skip)]
     pub(crate) catalog: String,
+    /// What `catalog` is, or was, when the catalog is reached through another target.
+    #[serde(skip)]
+    pub(crate) other_catalog_labels: Vec<String>,
+}
+
+/// The other side of a disagreement.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Related {
+    #[serde(flatten)]
+    pub location: Location,
+    pub message: String,
+}
+
+/// A permission that is needed and not granted.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Missing {
+    pub verb: String,
+    pub group: String,
+    pub resource: String,
+    pub name: String,
+}
+
+impl From<&Request<'_>> for Missing {
+    fn from(request: &Request) -> Self {
+        Self {
+            verb: request.verb.into(),
+            group: request.group.into(),
+            resource: request.resource.into(),
+            name: request.name.into(),
+        }
+    }
+}
+
+/// A change to one file that mends a finding. The JSON report has only its safety.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub(crate) struct Fix {
+    pub safety: Safety,
+    #[serde(skip)]
+    pub path: String,
+    /// Of the text that the finding was made from.
+    #[serde(skip)]
+    checksum: u64,
+    #[serde(skip)]
+    pub change: Change,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Safety {
+    Safe,
+    /// It widens RBAC, drops a digest, or moves an image to another repository.
+    Unsafe,
+}
+
+impl Fix {
+    pub fn new(file: &File, change: Change, safety: Safety) -> Box<Self> {
+        Box::new(Self {
+            safety,
+            path: file.path.clone(),
+            checksum: checksum(file),
+            change,
+        })
+    }
+
+    /// Whether `file` still has the text that the finding was made from.
+    pub fn is_for(&self, file: &File) -> bool {
+        self.checksum == checksum(file)
+    }
+}
+
+fn checksum(file: &File) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(file.text().as_bytes())
 }
 
 impl Finding {
-    /// The server's escalation message has a line for each rule. Any other line break is the bundle's own.
+    /// With all else empty, for the rule and its runner to fill in.
+    pub(crate) fn new(location: Location, message: String, help: String) -> Self {
+        Self {
+            rule: "",
+            severity: Severity::Note,
+            message,
+            help,
+            package: String::new(),
+            bundle: String::new(),
+            source: String::new(),
+            location,
+            related: Vec::new(),
+            modes: Vec::new(),
+            fingerprint: String::new(),
+            head: false,
+            effect: String::new(),
+            missing: Vec::new(),
+            fix: None,
+            is_intended: false,
+            label: String::new(),
+            key: String::new(),
+            repeat: 0,
+            parts: Vec::new(),
+            rests_on: Vec::new(),
+            version: String::new(),
+            catalog: String::new(),
+            other_catalog_labels: Vec::new(),
+        }
+    }
+
+    /// The fix that `--fix` would make. It leaves notes alone, since they are often intended.
+    pub(crate) fn applicable_fix(&self) -> Option<&Fix> {
+        if self.severity == Severity::Note {
+            return None;
+        }
+        self.fix.as_deref()
+    }
+
     pub(crate) fn inert_effect(&self) -> String {
-        self.effect
-            .split("\n{")
-            .map(inert)
-            .collect::<Vec<_>>()
-            .join("\n{")
+        self.effect.lines().map(inert).join("\n")
     }
 
     /// The message, the effect and the help, for formats that have one text to a finding.

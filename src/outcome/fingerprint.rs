@@ -16,20 +16,29 @@ const HEX_DIGITS: usize = 20;
 pub fn stamp(findings: &mut [Finding]) {
     let mut seen: HashMap<String, u32> = HashMap::new();
     for finding in findings {
-        let identity = [
-            finding.rule,
-            &finding.package,
-            &finding.bundle,
-            &finding.version,
-            &finding.catalog,
-            &finding.key,
-        ]
-        .join("\0");
-        let repeats = seen.entry(identity.clone()).or_default();
-        let hash = blake3::hash(format!("{identity}\0{repeats}").as_bytes());
-        finding.fingerprint = hash.to_hex()[..HEX_DIGITS].to_owned();
-        *repeats += 1;
+        let count = seen.entry(identity(finding, &finding.catalog)).or_default();
+        finding.repeat = *count;
+        *count += 1;
+        finding.fingerprint = in_catalog(finding, &finding.catalog);
     }
+}
+
+/// The fingerprint that a finding has when its catalog goes by `label`.
+pub fn in_catalog(finding: &Finding, label: &str) -> String {
+    let text = format!("{}\0{}", identity(finding, label), finding.repeat);
+    blake3::hash(text.as_bytes()).to_hex()[..HEX_DIGITS].to_owned()
+}
+
+fn identity(finding: &Finding, catalog: &str) -> String {
+    [
+        finding.rule,
+        &finding.package,
+        &finding.bundle,
+        &finding.version,
+        catalog,
+        &finding.key,
+    ]
+    .join("\0")
 }
 
 /// The text that stands for a cause in a finding's key.

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::olm::Bundle;
 use crate::olm::graph::Edges;
-use crate::operator::Package;
-use crate::platform::resources;
+use crate::operator::{Operator, Package};
+use crate::platform::{Platform, resources};
 use crate::rbac::{Scope, Setup};
 
 #[derive(Serialize)]
@@ -44,8 +43,8 @@ struct Table {
 }
 
 impl Outline {
-    pub fn of(package: &Package, judged: &[&Bundle]) -> Self {
-        let graphs = &package.graphs[usize::from(package.graphs.len() > 1)..];
+    pub fn of(package: &Package, judged: &[&Operator], platform: Platform) -> Self {
+        let graphs = package.published_graphs();
         let channels = graphs
             .iter()
             .rev()
@@ -106,7 +105,7 @@ impl Outline {
                 let next = places.len();
                 (
                     bundle.name.to_owned(),
-                    *places.entry(table(bundle)).or_insert(next),
+                    *places.entry(table(bundle, platform)).or_insert(next),
                 )
             });
         let bundles = bundles.collect();
@@ -122,8 +121,8 @@ impl Outline {
     }
 }
 
-fn table(bundle: &Bundle) -> Table {
-    let setups = Setup::each(bundle);
+fn table(bundle: &Operator, platform: Platform) -> Table {
+    let setups = Setup::each(bundle, platform);
     let mut places: BTreeMap<_, Vec<Vec<&str>>> = BTreeMap::new();
     for (column, setup) in setups.iter().enumerate() {
         for (access, grant) in setup

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use super::{Finding, Severity, baseline};
+use super::{Finding, Reason, Severity, baseline};
 use crate::rules::Judgement;
 use crate::text::inert;
 
@@ -56,7 +56,7 @@ pub struct Report {
     pub(crate) packages: BTreeMap<String, Scope>,
     pub(crate) has_catalog: bool,
     /// Counts by rule and reason.
-    pub(crate) skipped: BTreeMap<(&'static str, &'static str), usize>,
+    pub(crate) skipped: BTreeMap<(&'static str, Reason), usize>,
     /// The fingerprints of the findings that were waived.
     pub(crate) waived: Vec<String>,
     /// The findings that the baseline has.
@@ -93,8 +93,8 @@ impl Report {
             .findings
             .sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         self.findings.extend(judgement.findings);
-        for skip in judgement.skips {
-            *self.skipped.entry(skip).or_default() += 1;
+        for skip in judgement.record.skips {
+            *self.skipped.entry((skip.rule, skip.reason)).or_default() += 1;
         }
     }
 

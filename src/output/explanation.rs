@@ -4,19 +4,19 @@ use itertools::Itertools;
 
 use crate::kube::{RBAC_GROUP, Subject};
 use crate::needs::log::{Denial, Explanation, Kind};
-use crate::olm::Bundle;
+use crate::operator::Operator;
 use crate::rbac::suggest;
 use crate::text::{counted, inert};
 use crate::yaml::scalar;
 
-pub fn json(found: &Explanation, target: Option<&Bundle>) -> String {
+pub fn json(found: &Explanation, target: Option<&Operator>) -> String {
     let mut document = serde_json::json!(found);
     document["version"] = 1.into();
     document["rbac"] = cure(found, target).into();
     format!("{document:#}\n")
 }
 
-pub fn text(found: &Explanation, target: Option<&Bundle>) -> String {
+pub fn text(found: &Explanation, target: Option<&Operator>) -> String {
     let mut lines = Vec::new();
     for (user, denials) in by(found.denials.iter(), |denial| &denial.user) {
         lines.push(format!("{user} may not:"));
@@ -96,7 +96,7 @@ fn by<'a, K: Ord>(
 }
 
 /// Additions to the target, or without one, whole roles and bindings.
-fn cure(found: &Explanation, target: Option<&Bundle>) -> String {
+fn cure(found: &Explanation, target: Option<&Operator>) -> String {
     let namespace = |denial: &Denial| {
         (!denial.is_cluster).then(|| {
             if denial.add_to.is_some() {

@@ -28,7 +28,7 @@ impl Report {
         let by_reason = self
             .skipped
             .iter()
-            .map(|(&(rule, reason), &count)| ((reason, count), rule))
+            .map(|((rule, reason), &count)| ((reason.as_ref(), count), *rule))
             .into_group_map();
         let lines =
             by_reason

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use itertools::Itertools;
 
 use super::{Fault, View};
-use crate::outcome::{Location, Report, Severity};
+use crate::outcome::{Finding, Location, Report, Safety, Severity};
 use crate::text::{counted, inert, table};
 
 pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
@@ -136,17 +136,12 @@ fn summary(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
     for (title, rows) in tables.iter().filter(|(_, rows)| !rows.is_empty()) {
         writeln!(out, "{title}:\n{rows}")?;
     }
-    let fixable = |is_unsafe| {
+    let fixable = |safety| {
         report
             .findings
             .iter()
-            .filter(|finding| {
-                finding.severity > Severity::Note
-                    && finding
-                        .fix
-                        .as_ref()
-                        .is_some_and(|fix| fix.is_unsafe == is_unsafe)
-            })
+            .filter_map(Finding::applicable_fix)
+            .filter(|fix| fix.safety == safety)
             .count()
     };
     let hidden = if view.least > Severity::Note {
@@ -156,9 +151,9 @@ fn summary(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
     };
     let hints = [
         (hidden, "--notes shows", "note"),
-        (fixable(false), "--fix mends", "finding"),
+        (fixable(Safety::Safe), "--fix mends", "finding"),
         (
-            fixable(true),
+            fixable(Safety::Unsafe),
             "--fix --unsafe-fixes grants more to mend",
             "finding",
         ),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::{Access, Request, Scope};
+use super::{Access, Answer, Request, Scope, UnknownRole};
 use crate::kube::{PolicyRule, RBAC_GROUP};
 
 /// An object to be created.
@@ -16,9 +16,23 @@ pub struct Creation<'a> {
     pub scope: Option<Scope<'a>>,
     /// The role's rules, or those of a binding's role; `None` when that role does not exist.
     pub rules: Option<Vec<PolicyRule<'a>>>,
-    /// The resource and name of a binding's role.
-    pub bound: Option<(&'static str, &'a str)>,
+    /// For a binding, its role.
+    pub bound: Option<RoleName<'a>>,
     pub is_aggregated: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct RoleName<'a> {
+    /// `roles` or `clusterroles`.
+    pub resource: &'static str,
+    pub name: &'a str,
+}
+
+pub enum Admission<'a> {
+    Accepted,
+    Refused(Refusal<'a>),
+    /// The known rules are not enough, and this role may make up for it.
+    Unknown(UnknownRole<'a>),
 }
 
 pub enum Refusal<'a> {
@@ -30,54 +44,79 @@ pub enum Refusal<'a> {
 
 impl<'a> Creation<'a> {
     /// The first step that decides wins, in the server's order.
-    pub fn refusal(&self, access: &Access) -> Option<Refusal<'a>> {
-        let holds = |request: &Request| {
-            self.scope.map_or_else(
-                || access.grant_anywhere(request).is_some(),
-                |scope| access.allows(request, scope),
-            )
-        };
+    pub fn admission(&self, access: &'a Access) -> Admission<'a> {
         // A POST carries no name, so a rule that is limited to names never matches it.
         let create = Request::new("create", RBAC_GROUP, self.resource);
-        if !holds(&create) {
-            return Some(Refusal::NoCreate(create));
+        match self.ask(access, &create) {
+            Answer::Allowed(_) => {}
+            Answer::Denied => return Admission::Refused(Refusal::NoCreate(create)),
+            Answer::Unknown(role) => return Admission::Unknown(role),
         }
-        let waiver = match self.bound {
-            Some((resource, name)) => Request {
-                name,
-                ..Request::new("bind", RBAC_GROUP, resource)
+        let exemption = match self.bound {
+            Some(role) => Request {
+                name: role.name,
+                ..Request::new("bind", RBAC_GROUP, role.resource)
             },
             None => Request {
                 verb: "escalate",
                 ..create
             },
         };
-        if holds(&waiver) {
-            return None;
+        let answer = self.ask(access, &exemption);
+        if let Answer::Allowed(_) = answer {
+            return Admission::Accepted;
         }
+        match (self.escalation(access), answer) {
+            (None, _) => Admission::Accepted,
+            (Some(_), Answer::Unknown(role)) => Admission::Unknown(role),
+            (Some(refusal), _) => Admission::Refused(refusal),
+        }
+    }
+
+    fn ask<'s, 'g>(&self, access: &'s Access<'g>, request: &Request) -> Answer<'s, 'g> {
+        match self.scope {
+            Some(scope) => access.ask(request, scope),
+            None => access.ask_anywhere(request),
+        }
+    }
+
+    /// What the object grants beyond the account's known rules.
+    fn escalation(&self, access: &Access) -> Option<Refusal<'a>> {
         let Some(rules) = &self.rules else {
             return Some(Refusal::RoleNotFound);
         };
-        // A rule that is limited to names never covers one that is not, even if one of its names is empty.
-        let covers = |request: &Request| {
-            holds(request)
-                && (!request.name.is_empty()
-                    || holds(&Request {
-                        name: "\0",
-                        ..*request
-                    }))
-        };
-        let missing = rules
-            .iter()
-            .flat_map(PolicyRule::requests)
-            .filter(|request| !covers(request))
+        let granted = rules.iter().flat_map(PolicyRule::requests);
+        let missing = granted
+            .filter(|request| !self.is_covered(access, request))
             .unique()
             .collect_vec();
         if !missing.is_empty() {
             return Some(Refusal::NotHeld(missing));
         }
         let everything = [Request::new("*", "*", "*"), Request::url("*", "*")];
-        (self.is_aggregated && !everything.iter().all(holds)).then_some(Refusal::Aggregation)
+        if self.is_aggregated
+            && !everything
+                .iter()
+                .all(|request| self.is_held(access, request))
+        {
+            return Some(Refusal::Aggregation);
+        }
+        None
+    }
+
+    fn is_held(&self, access: &Access, request: &Request) -> bool {
+        matches!(self.ask(access, request), Answer::Allowed(_))
+    }
+
+    /// A rule that is limited to names never covers one that is not, even if one of its names is
+    /// empty. So a request with no name must also be held for a name that no rule can list.
+    fn is_covered(&self, access: &Access, request: &Request) -> bool {
+        let unlistable = Request {
+            name: "\0",
+            ..*request
+        };
+        self.is_held(access, request)
+            && (!request.name.is_empty() || self.is_held(access, &unlistable))
     }
 
     /// The refusal in the server's own words.
@@ -91,7 +130,7 @@ impl<'a> Creation<'a> {
             Refusal::RoleNotFound => {
                 format!(
                     "{resource}.{RBAC_GROUP} {:?} not found",
-                    self.bound.unwrap_or_default().1
+                    self.bound.map_or("", |role| role.name)
                 )
             }
             Refusal::Aggregation => {

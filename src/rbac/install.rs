@@ -2,6 +2,7 @@
 
 use crate::olm::Mode;
 use crate::operator::Watch;
+use crate::platform::Platform;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scope<'a> {
@@ -14,6 +15,11 @@ impl<'a> Scope<'a> {
         self == Self::Cluster || self == other
     }
 
+    /// As [`Self::includes`], where `None` stands for any one namespace.
+    pub fn reaches(self, wanted: Option<Scope>) -> bool {
+        wanted.is_none_or(|wanted| self.includes(wanted))
+    }
+
     pub fn namespace(self) -> Option<&'a str> {
         match self {
             Self::Cluster => None,
@@ -24,6 +30,7 @@ impl<'a> Scope<'a> {
 
 #[derive(Clone)]
 pub struct Install<'a> {
+    pub platform: Platform,
     /// `None` where there are no install modes.
     pub mode: Option<Mode>,
     pub namespace: &'a str,
@@ -35,7 +42,7 @@ impl<'a> Install<'a> {
     /// Stands for whichever namespace the user picks. A binding's subject in any fixed namespace may be in it.
     pub const ANY_NAMESPACE: &'static str = "<install namespace>";
 
-    pub fn new(mode: Option<Mode>, namespace: &'a str) -> Self {
+    pub fn new(platform: Platform, mode: Option<Mode>, namespace: &'a str) -> Self {
         let targets = match mode {
             None | Some(Mode::Own) => vec![namespace],
             Some(Mode::Single) => vec!["<target namespace>"],
@@ -43,10 +50,15 @@ impl<'a> Install<'a> {
             Some(Mode::All) => Vec::new(),
         };
         Self {
+            platform,
             mode,
             namespace,
             targets,
         }
+    }
+
+    pub fn is_for_all_namespaces(&self) -> bool {
+        self.targets.is_empty()
     }
 
     pub fn home(&self) -> Scope<'a> {

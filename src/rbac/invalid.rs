@@ -1,7 +1,8 @@
 //! The API server's validation of RBAC objects. One refusal fails a whole InstallPlan.
 
 use crate::kube::{Binding, Cause, PolicyRule, RBAC_GROUP, Subject, legacy_rbac, names};
-use crate::olm::Bundle;
+use crate::olm::may_ship_in_bundle;
+use crate::operator::Operator;
 use crate::yaml::Node;
 
 pub struct Invalid<'a> {
@@ -13,18 +14,18 @@ pub struct Invalid<'a> {
     pub cure: &'static str,
 }
 
-pub fn fails_plan(bundle: &Bundle) -> bool {
-    !bundle.is_plain()
-        && (!in_bundle(bundle).is_empty()
-            || bundle
+pub fn fails_plan(operator: &Operator) -> bool {
+    !operator.is_applied_directly()
+        && (!in_bundle(operator).is_empty()
+            || operator
                 .objects
                 .iter()
-                .any(|object| !object.may_ship_in_bundle()))
+                .any(|object| !may_ship_in_bundle(object)))
 }
 
-pub fn in_bundle<'a>(bundle: &Bundle<'a>) -> Vec<Invalid<'a>> {
+pub fn in_bundle<'a>(operator: &Operator<'a>) -> Vec<Invalid<'a>> {
     let mut found = Vec::new();
-    for permission in &bundle.permissions {
+    for permission in &operator.grants.permissions {
         found.extend(of_account_name(permission.account));
         found.extend(
             permission
@@ -33,7 +34,7 @@ pub fn in_bundle<'a>(bundle: &Bundle<'a>) -> Vec<Invalid<'a>> {
                 .filter_map(|rule| of_rule(rule, permission.is_cluster)),
         );
     }
-    for role in &bundle.roles {
+    for role in &operator.grants.roles {
         found.extend(
             role.rules
                 .iter()
@@ -41,7 +42,8 @@ pub fn in_bundle<'a>(bundle: &Bundle<'a>) -> Vec<Invalid<'a>> {
         );
     }
     found.extend(
-        bundle
+        operator
+            .grants
             .bindings
             .iter()
             .filter(|binding| binding.object.group != legacy_rbac::GROUP)

@@ -1,8 +1,9 @@
 //! Single permissions, and whether a rule covers one.
 
 use crate::kube::PolicyRule;
-use crate::olm::Bundle;
+use crate::operator::Operator;
 use crate::platform::resources;
+use crate::yaml::Node;
 
 pub const STANDARD_VERBS: [&str; 8] = [
     "get",
@@ -44,12 +45,28 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// The rule that grants just this.
+    pub fn as_rule(&self) -> PolicyRule<'a> {
+        if self.is_url {
+            return PolicyRule {
+                verbs: vec![self.verb],
+                urls: vec![self.resource],
+                ..PolicyRule::default()
+            };
+        }
+        let mut rule = PolicyRule::new(&[self.verb], self.group, self.resource);
+        if !self.name.is_empty() {
+            rule.names.push(self.name);
+        }
+        rule
+    }
+
     pub fn qualified_resource(&self) -> String {
         resources::qualified(self.group, self.resource)
     }
 
-    pub fn is_cluster_scoped(&self, bundle: &Bundle) -> bool {
-        self.is_url || bundle.is_cluster_scoped(self.group, self.resource)
+    pub fn is_cluster_scoped(&self, operator: &Operator) -> bool {
+        self.is_url || operator.is_cluster_scoped(self.group, self.resource)
     }
 }
 
@@ -65,6 +82,15 @@ impl<'a> PolicyRule<'a> {
         self.lists_resource(request.group, request.resource)
             && lists(&self.verbs, request.verb)
             && (self.names.is_empty() || self.names.contains(&request.name))
+    }
+
+    /// Where the rule names the request's resource or URL.
+    pub fn locate_target(&self, request: &Request) -> Option<Node<'a>> {
+        if request.is_url {
+            self.locate_url(request.resource)
+        } else {
+            self.locate_resource(request.resource)
+        }
     }
 
     fn lists_url(&self, url: &str) -> bool {

@@ -1,84 +1,202 @@
 //! All that a rule may look at.
+//!
+//! Some evidence has holes: a role whose rules are unknown, a predecessor that cannot be read, an
+//! image that a registry would not show. Rules reach such evidence only through this type, which
+//! notes each hole that they touch. The runner then records it as a skip.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
+use super::Settings;
 use crate::kube::Workload;
-use crate::needs::{Creations, Needs};
 use crate::olm::csv_schema::{self, Flaw, Mismatch};
 use crate::olm::{Api, Bundle};
-use crate::operator::{Lineage, Package, Upgrade};
-use crate::platform::Release;
-use crate::rbac::{Access, Request, Scope, Setup};
+use crate::operator::inspection::{Inspection, Tags};
+use crate::operator::{Absence, Lineage, MissingVersion, Operator, Package, Upgrade};
+use crate::outcome::{Evidence, Reason};
+use crate::rbac::{Access, Answer, Grant, Setup, UnknownRole};
 use crate::yaml::Node;
 
 pub const NO_PREDECESSOR: &str = "no earlier version to compare with";
 
-/// What the user has told the rules, beyond the target.
-#[derive(Default)]
-pub struct Settings {
-    pub needs: Option<Needs>,
-    pub creations: Option<Creations>,
-    /// The operator's account.
-    pub account: Option<String>,
-    pub reports_unused: bool,
-    pub cluster: Cluster,
-}
-
-/// The releases to judge against, in place of those that a bundle claims.
-#[derive(Clone, Copy, Default)]
-pub struct Cluster {
-    pub kubernetes: Option<Release>,
-    pub openshift: Option<Release>,
-}
-
 pub struct Context<'a> {
-    pub bundle: &'a Bundle<'a>,
-    pub predecessor: Option<&'a Bundle<'a>>,
-    pub lineage: &'a Lineage<'a>,
+    pub operator: &'a Operator<'a>,
     pub package: &'a Package<'a>,
     pub settings: &'a Settings,
+    predecessor: Option<&'a Operator<'a>>,
+    /// The user has named the predecessor.
+    is_predecessor_given: bool,
+    notes: RefCell<Notes>,
     setups: OnceCell<Vec<Setup<'a>>>,
     previous_setups: OnceCell<Vec<Setup<'a>>>,
     upgrades: OnceCell<Vec<Upgrade<'a>>>,
     examples: OnceCell<serde_json::Result<Vec<Api>>>,
     size: OnceCell<Option<usize>>,
     mismatches: OnceCell<Vec<Mismatch<'a>>>,
-    is_predecessor_given: bool,
+}
+
+/// What the rule that is running has looked at.
+#[derive(Default)]
+pub(super) struct Notes {
+    pub holes: Vec<Reason>,
+    pub evidence: Vec<Evidence>,
 }
 
 impl<'a> Context<'a> {
     /// `previous` is the predecessor that the user names.
     pub fn new(
-        bundle: &'a Bundle<'a>,
-        previous: Option<&'a Bundle<'a>>,
+        operator: &'a Operator<'a>,
+        previous: Option<&'a Operator<'a>>,
         package: &'a Package<'a>,
         settings: &'a Settings,
     ) -> Self {
         Self {
-            bundle,
-            predecessor: previous.or_else(|| package.predecessor(bundle)),
-            lineage: &package.lineage,
+            operator,
             package,
             settings,
+            predecessor: previous.or_else(|| package.predecessor(operator)),
+            is_predecessor_given: previous.is_some(),
+            notes: RefCell::default(),
             setups: OnceCell::new(),
             previous_setups: OnceCell::new(),
             upgrades: OnceCell::new(),
             examples: OnceCell::new(),
             size: OnceCell::new(),
             mismatches: OnceCell::new(),
-            is_predecessor_given: previous.is_some(),
         }
     }
 
-    /// Every version that upgrades to this one, nearest first. Where CSVs name none, the predecessor stands in.
+    pub(super) fn take_notes(&self) -> Notes {
+        self.notes.take()
+    }
+
+    /// The evidence that is here, of the kinds that another run may lack.
+    pub(super) fn evidence(&self) -> Vec<Evidence> {
+        let mut evidence = Vec::new();
+        if self.predecessor.is_some() {
+            evidence.push(Evidence::History);
+        }
+        if self.package.inspected.is_some() {
+            evidence.push(Evidence::Registry);
+        }
+        evidence
+    }
+
+    fn note_hole(&self, reason: impl Into<Reason>) {
+        let reason = reason.into();
+        let holes = &mut self.notes.borrow_mut().holes;
+        if !holes.contains(&reason) {
+            holes.push(reason);
+        }
+    }
+
+    fn note_evidence(&self, kind: Evidence) {
+        let evidence = &mut self.notes.borrow_mut().evidence;
+        if !evidence.contains(&kind) {
+            evidence.push(kind);
+        }
+    }
+}
+
+/// Access.
+impl<'a> Context<'a> {
+    /// Whether it is proven to be denied. If that is unknown, the rule is recorded as skipped.
+    pub fn is_denied(&self, answer: Answer) -> bool {
+        match answer {
+            Answer::Denied => true,
+            Answer::Allowed(_) => false,
+            Answer::Unknown(role) => {
+                self.note_unknown(role);
+                false
+            }
+        }
+    }
+
+    /// Whether it is proven to be allowed. If that is unknown, the rule is recorded as skipped.
+    pub fn is_allowed(&self, answer: Answer) -> bool {
+        self.grant_in(answer).is_some()
+    }
+
+    /// The grant that allows it. If that is unknown, the rule is recorded as skipped.
+    pub fn grant_in<'s, 'g>(&self, answer: Answer<'s, 'g>) -> Option<&'s Grant<'g>> {
+        match answer {
+            Answer::Allowed(grant) => Some(grant),
+            Answer::Denied => None,
+            Answer::Unknown(role) => {
+                self.note_unknown(role);
+                None
+            }
+        }
+    }
+
+    pub fn note_unknown(&self, role: UnknownRole) {
+        self.note_hole(role.to_string());
+    }
+
+    /// The grants in each supported mode, narrowest first.
+    pub fn setups(&self) -> &[Setup<'a>] {
+        self.setups
+            .get_or_init(|| Setup::each(self.operator, self.settings.platform))
+    }
+
+    /// The grants in the narrowest mode. Wider modes hold the same rules in more places.
+    pub fn narrowest_setup(&self) -> &Setup<'a> {
+        &self.setups()[0]
+    }
+
+    /// An account's grants in the narrowest mode.
+    pub fn access(&self, account: &str) -> Option<&Access<'a>> {
+        self.narrowest_setup().access(account)
+    }
+
+    pub fn is_main(&self, workload: &Workload) -> bool {
+        self.operator
+            .main_workload()
+            .is_some_and(|main| std::ptr::addr_eq(main, workload))
+    }
+}
+
+/// Earlier versions.
+impl<'a> Context<'a> {
+    /// The version that this one replaces.
+    pub fn predecessor(&self) -> Option<&'a Operator<'a>> {
+        if !self.is_predecessor_given {
+            self.note_missing(|missing| {
+                self.package
+                    .may_be_predecessor(missing, self.operator, self.predecessor)
+            });
+        }
+        if self.predecessor.is_some() {
+            self.note_evidence(Evidence::History);
+        }
+        self.predecessor
+    }
+
+    /// Every version of the package.
+    pub fn lineage(&self) -> &'a Lineage<'a> {
+        self.note_missing(|_| true);
+        if self.predecessor.is_some() {
+            self.note_evidence(Evidence::History);
+        }
+        &self.package.lineage
+    }
+
+    /// The lower versions, nearest first.
+    pub fn earlier_versions(&self) -> impl Iterator<Item = &'a Operator<'a>> {
+        self.lineage().before(&self.operator.version)
+    }
+
+    /// Every version that upgrades to this one, nearest first. Where CSVs name none, the predecessor
+    /// stands in.
     pub fn upgrades(&self) -> &[Upgrade<'a>] {
+        let predecessor = self.predecessor();
+        self.note_missing(|missing| self.package.may_be_skipped(missing, self.operator));
         self.upgrades.get_or_init(|| {
-            let mut upgrades = self.package.upgrades_to(self.bundle);
-            if let Some(from) = self.predecessor.filter(|_| {
-                self.is_predecessor_given
-                    || upgrades.is_empty() && !self.package.is_in_catalog(self.bundle)
-            }) {
-                let is_certain = self.is_predecessor_given || self.bundle.is_plain();
+            let mut upgrades = self.package.upgrades_to(self.operator);
+            let stands_in = upgrades.is_empty() && !self.package.is_in_catalog(self.operator.name);
+            if let Some(from) = predecessor
+                && (self.is_predecessor_given || stands_in)
+            {
+                let is_certain = self.is_predecessor_given || self.operator.is_applied_directly();
                 upgrades.insert(
                     0,
                     Upgrade {
@@ -88,93 +206,118 @@ impl<'a> Context<'a> {
                     },
                 );
             }
-            upgrades.retain(|upgrade| upgrade.from.csv.exists() || upgrade.from.is_plain());
+            upgrades.retain(|upgrade| !upgrade.from.lacks_csv());
             upgrades
         })
     }
 
+    /// The predecessor's grants; empty when there is none.
+    pub fn previous_setups(&self) -> &[Setup<'a>] {
+        let Some(previous) = self.predecessor() else {
+            return &[];
+        };
+        self.previous_setups
+            .get_or_init(|| Setup::each(previous, self.settings.platform))
+    }
+
+    /// The predecessor's deployment of the same name, or for the main one, its main one.
+    pub fn previous_workload(&self, workload: &Workload) -> Option<&'a Workload<'a>> {
+        let previous = self.predecessor()?;
+        let namesake = previous
+            .workloads
+            .iter()
+            .find(|other| other.name.text() == workload.name.text());
+        if namesake.is_none() && self.is_main(workload) {
+            previous.main_workload()
+        } else {
+            namesake
+        }
+    }
+
+    fn note_missing(&self, matters: impl Fn(&MissingVersion) -> bool) {
+        for missing in self.package.missing_before(self.operator) {
+            let reason = match missing.absence {
+                Absence::Unreadable => "an earlier version could not be read",
+                // The rules that judge one listing need no more than that of another.
+                Absence::OnlyListing if self.operator.is_listing() => continue,
+                Absence::OnlyListing | Absence::NotPulled => {
+                    "the image of an earlier version was not pulled"
+                }
+            };
+            if matters(missing) {
+                self.note_hole(reason);
+            }
+        }
+    }
+}
+
+/// Registries.
+impl<'a> Context<'a> {
+    /// What the registry says of an image; `None` if it was not asked, or would not say.
+    pub fn inspection(&self, reference: &str) -> Option<&'a Inspection> {
+        let inspection: &Inspection = self.package.inspected.as_ref()?.images.get(reference)?;
+        match inspection {
+            Inspection::Hidden(reason) => self.note_hole(*reason),
+            Inspection::Failed(_) => self.note_hole(REGISTRY_FAILED),
+            _ => {
+                self.note_evidence(Evidence::Registry);
+                return Some(inspection);
+            }
+        }
+        None
+    }
+
+    /// The release tags in the repository of the operator's own image.
+    pub fn release_tags(&self) -> Option<&'a Tags> {
+        let inspected = self.package.inspected.as_ref()?;
+        let source = &self.operator.input.source;
+        if inspected.without_tags.contains(source) {
+            self.note_hole(REGISTRY_FAILED);
+        }
+        inspected.tags.get(source)
+    }
+}
+
+const REGISTRY_FAILED: &str = "a registry gave no answer about an image";
+
+/// What several rules need, and is worked out once.
+impl<'a> Context<'a> {
     /// Where the CSV departs from the fields and types that OLM knows.
     pub fn mismatches(&self) -> &[Mismatch<'a>] {
-        self.mismatches.get_or_init(|| {
-            if self.bundle.is_listing() {
-                Vec::new()
-            } else {
-                csv_schema::mismatches(self.bundle.csv)
-            }
-        })
+        self.mismatches
+            .get_or_init(|| match self.operator.bundle() {
+                Some(bundle) if !bundle.is_listing() => csv_schema::mismatches(bundle.csv.root),
+                _ => Vec::new(),
+            })
     }
 
     /// Whether `node` holds, or lies in, a field of the wrong type, which `manifest-invalid` reports.
     pub fn is_mistyped(&self, node: Node) -> bool {
         let ours = node.extent();
-        let wrong = self
-            .mismatches()
-            .iter()
-            .filter(|mismatch| matches!(mismatch.flaw, Flaw::WrongType(_)));
-        std::ptr::eq(node.file, self.bundle.csv.file)
-            && wrong
-                .map(|mismatch| mismatch.node.extent())
-                .any(|theirs| ours.start <= theirs.end && theirs.start <= ours.end)
+        self.mismatches().iter().any(|mismatch| {
+            let theirs = mismatch.node.extent();
+            matches!(mismatch.flaw, Flaw::WrongType(_))
+                && std::ptr::eq(node.file, mismatch.node.file)
+                && ours.start <= theirs.end
+                && theirs.start <= ours.end
+        })
     }
 
+    /// The APIs that the CSV has examples of.
     pub fn examples(&self) -> &serde_json::Result<Vec<Api>> {
-        self.examples.get_or_init(|| self.bundle.example_apis())
+        self.examples.get_or_init(|| {
+            self.operator
+                .bundle()
+                .map_or(Ok(Vec::new()), Bundle::example_apis)
+        })
     }
 
+    /// The bundle's size as OLM stores it, if that is near the limit or over it.
     pub fn size_near_limit(&self) -> Option<usize> {
-        *self
-            .size
-            .get_or_init(|| self.package.sizes.near_limit(&self.bundle.input.manifests))
-    }
-
-    /// The grants in each supported mode, narrowest first.
-    pub fn setups(&self) -> &[Setup<'a>] {
-        self.setups.get_or_init(|| Setup::each(self.bundle))
-    }
-
-    /// The predecessor's grants; empty when there is none.
-    pub fn previous_setups(&self) -> &[Setup<'a>] {
-        self.previous_setups
-            .get_or_init(|| self.predecessor.map(Setup::each).unwrap_or_default())
-    }
-
-    /// Each account's grants in the narrowest mode. Wider modes hold the same rules in more places.
-    pub fn accounts(&self) -> &[Access<'a>] {
-        &self.setups()[0].accounts
-    }
-
-    pub fn access(&self, account: &str) -> Option<&Access<'a>> {
-        self.setups()[0].access(account)
-    }
-
-    /// The API server's words for refusing one of the bundle's accounts, in its own namespace or at cluster scope.
-    pub fn denial(&self, account: &str, request: &Request, is_cluster: bool) -> String {
-        let words = |access: &Access| {
-            access.denial(
-                request,
-                if is_cluster {
-                    Scope::Cluster
-                } else {
-                    Scope::Namespace(access.home)
-                },
-            )
-        };
-        self.access(account).map(words).unwrap_or_default()
-    }
-
-    pub fn is_operator(&self, workload: &Workload) -> bool {
-        self.bundle
-            .operator()
-            .is_some_and(|operator| std::ptr::addr_eq(operator, workload))
-    }
-
-    /// The predecessor's deployment of the same name, or for the operator, its operator.
-    pub fn previous_workload(&self, workload: &Workload) -> Option<&'a Workload<'a>> {
-        let previous = self.predecessor?;
-        let namesake = previous
-            .workloads
-            .iter()
-            .find(|other| other.name.text() == workload.name.text());
-        namesake.or(previous.operator().filter(|_| self.is_operator(workload)))
+        *self.size.get_or_init(|| {
+            self.package
+                .sizes
+                .near_limit(&self.operator.input.manifests)
+        })
     }
 }

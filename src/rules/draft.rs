@@ -1,23 +1,30 @@
 //! How a rule states a finding.
 
+use itertools::Itertools;
+use semver::Version;
+
 use super::Rule;
 use crate::kube::Cause;
 use crate::olm::catalog::{CatalogInput, Listing};
 use crate::olm::graph::{Channel, Entry, Graph};
 use crate::olm::{Bundle, Mode};
+use crate::operator::Operator;
 use crate::outcome::fingerprint::cause_key;
-use crate::outcome::{Finding, Fix, Related, Severity};
-use crate::rbac::{Request, suggest};
+use crate::outcome::{Evidence, Finding, Fix, Related, Safety, Severity};
+use crate::rbac::Request;
+use crate::rbac::suggest::{self, Home};
 use crate::text::Span;
-use crate::yaml::Node;
-use crate::yaml::edit::{self, Edit};
+use crate::yaml::{Change, File};
 
-/// A finding before it is tied to its rule and bundle.
+/// A finding before it is tied to its rule and its package.
 #[must_use]
 pub struct Draft {
     finding: Finding,
+    /// `None` for the rule's own.
     severity: Option<Severity>,
     has_name: bool,
+    /// The file that the fix is for.
+    fixed_file: Option<File>,
     pub(super) yields_to: Vec<&'static str>,
 }
 
@@ -28,33 +35,11 @@ impl Draft {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Self {
-        let finding = Finding {
-            rule: "",
-            severity: Severity::Note,
-            message: message.into(),
-            // A blank line marks where the YAML starts, so the sentence has none of its own.
-            help: help.into().replace('\n', "\\n"),
-            package: String::new(),
-            bundle: String::new(),
-            source: String::new(),
-            location: at.into().into(),
-            related: Vec::new(),
-            modes: Vec::new(),
-            fingerprint: String::new(),
-            head: false,
-            effect: String::new(),
-            missing: Vec::new(),
-            fix: None,
-            is_intended: false,
-            label: String::new(),
-            key: String::new(),
-            version: String::new(),
-            catalog: String::new(),
-        };
         Self {
-            finding,
+            finding: Finding::new(at.into().into(), message.into(), one_line(help.into())),
             severity: None,
             has_name: false,
+            fixed_file: None,
             yields_to: Vec::new(),
         }
     }
@@ -81,30 +66,47 @@ impl Draft {
         self
     }
 
+    /// The things that the finding stands for, where it may come to stand for more. A baseline hides
+    /// it only until it does. Like a key, a part is never words of the message. The modes and the
+    /// missing permissions count as parts already.
+    pub fn parts(mut self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.finding.parts.extend(parts.into_iter().map(Into::into));
+        self
+    }
+
+    /// A few words beside the marked text.
     pub fn label(mut self, label: impl Into<String>) -> Self {
         self.finding.label = label.into();
         self
     }
 
-    pub fn related<'a>(self, at: impl Into<Span<'a>>, message: impl Into<String>) -> Self {
-        self.maybe_related(Some(at), message)
-    }
-
-    pub fn maybe_related<'a>(
-        mut self,
-        at: Option<impl Into<Span<'a>>>,
-        message: impl Into<String>,
-    ) -> Self {
-        self.finding.related.extend(at.map(|at| Related {
+    pub fn related<'a>(mut self, at: impl Into<Span<'a>>, message: impl Into<String>) -> Self {
+        self.finding.related.push(Related {
             location: at.into().into(),
             message: message.into(),
-        }));
+        });
         self
     }
 
+    pub fn maybe_related<'a>(
+        self,
+        at: Option<impl Into<Span<'a>>>,
+        message: impl Into<String>,
+    ) -> Self {
+        match at {
+            Some(at) => self.related(at, message),
+            None => self,
+        }
+    }
+
     /// What the user would meet.
-    pub fn effect(mut self, effect: impl Into<String>) -> Self {
-        self.finding.effect = effect.into();
+    pub fn effect(self, effect: impl Into<String>) -> Self {
+        self.effect_lines([effect.into()])
+    }
+
+    /// As [`Self::effect`], for a message of the API server's that has several lines.
+    pub fn effect_lines(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.finding.effect = lines.into_iter().map(one_line).join("\n");
         self
     }
 
@@ -114,46 +116,29 @@ impl Draft {
         self
     }
 
-    /// The edits that `--fix` makes, if the text allows them.
-    pub fn fix(mut self, edits: Option<impl IntoIterator<Item = Edit>>) -> Self {
-        self.finding.fix = edits
-            .map(Vec::from_iter)
-            .filter(|edits| !edits.is_empty())
-            .map(|edits| Fix {
-                edits,
-                is_unsafe: false,
-            });
+    /// What `--fix` changes in `file`.
+    pub fn fix(mut self, file: &File, change: Option<Change>, safety: Safety) -> Self {
+        self.finding.fix = change.map(|change| Fix::new(file, change, safety));
+        self.fixed_file = Some(file.as_written().clone());
         self
     }
 
-    /// Mends it by putting `text` in the place of the string at `node`.
-    pub fn fix_to(self, node: Node, text: &str) -> Self {
-        self.fix(edit::replace_string(node, text).map(|edit| [edit]))
+    /// The help's YAML, and the unsafe fix, that grant an account what it is missing.
+    pub fn granting(self, operator: &Operator, home: &Home, missing: &[Request]) -> Self {
+        let yaml = suggest::addition(
+            operator,
+            home.account,
+            home.is_cluster,
+            missing.iter().copied(),
+        );
+        let draft = self.yaml(yaml).missing(missing);
+        match home.file() {
+            Some(file) => draft.fix(file, home.insertion(missing), Safety::Unsafe),
+            None => draft,
+        }
     }
 
-    /// The help's YAML and the unsafe fix that grant an account more.
-    pub fn granting<'a>(
-        self,
-        bundle: &Bundle,
-        account: &str,
-        is_cluster: bool,
-        requests: impl IntoIterator<Item = Request<'a>>,
-    ) -> Self {
-        let requests = Vec::from_iter(requests);
-        let mut draft = self.yaml(suggest::addition(
-            bundle,
-            account,
-            is_cluster,
-            requests.iter().copied(),
-        ));
-        draft.finding.fix =
-            suggest::insertion(bundle, account, is_cluster, requests).map(|edit| Fix {
-                edits: vec![edit],
-                is_unsafe: true,
-            });
-        draft
-    }
-
+    /// The operator's author has said that it is meant, so it counts as waived.
     pub fn intended_if(mut self, is_intended: bool) -> Self {
         self.finding.is_intended = is_intended;
         self
@@ -166,61 +151,51 @@ impl Draft {
         self
     }
 
-    pub fn missing<'a>(mut self, requests: impl IntoIterator<Item = Request<'a>>) -> Self {
-        self.finding
-            .missing
-            .extend(requests.into_iter().map(Into::into));
+    pub fn missing(mut self, requests: &[Request]) -> Self {
+        self.finding.missing.extend(requests.iter().map(Into::into));
         self
     }
 
-    /// One cause gives one finding: this one is dropped when that rule has a warning or an error in the same bundle.
+    /// One cause gives one finding: this one is dropped when that rule has a warning or an error in
+    /// the same bundle.
     pub fn yields_to(mut self, rule: &Rule) -> Self {
         self.yields_to.push(rule.id);
         self
     }
 
-    pub(super) fn severity_under(&self, rule: &Rule) -> Severity {
-        self.severity.unwrap_or(rule.severity)
-    }
-
     /// Says which bundle a package's finding is about.
-    pub fn in_bundle(self, bundle: &Bundle) -> Self {
-        let finding = Finding {
-            bundle: bundle.name.to_owned(),
-            version: bundle.release(),
-            fix: self.finding.fix.filter(|_| bundle.input.is_editable),
-            ..self.finding
-        };
-        Self { finding, ..self }.in_source(&bundle.input.source)
+    pub fn in_bundle(mut self, bundle: &Bundle) -> Self {
+        self.finding.bundle = bundle.name.to_owned();
+        self.finding.version = bundle.release().to_owned();
+        self.in_source(bundle.source)
     }
 
     /// Says which entry of a graph a package's finding is about.
     pub fn in_entry(mut self, graph: &Graph, channel: &Channel, entry: &Entry) -> Self {
-        let Some(catalog) = graph.catalog else {
-            return entry.bundle.into_iter().fold(self, Self::in_bundle);
-        };
-        self.finding.bundle = entry.name.text().to_owned();
-        self.finding.version = entry
-            .version
-            .as_ref()
-            .map(ToString::to_string)
-            .unwrap_or_default();
-        self.finding.key = format!("{} {}", channel.name, self.finding.key);
-        self.in_catalog(catalog)
+        if let Some(catalog) = graph.catalog {
+            self.finding.bundle = entry.name.text().to_owned();
+            self.finding.version = spelt(entry.version.as_ref());
+            self.finding.key = format!("{} {}", channel.name, self.finding.key);
+            return self.in_catalog(catalog);
+        }
+        match entry.bundle {
+            Some(bundle) => self.in_bundle(bundle),
+            None => self,
+        }
     }
 
+    /// Says which of a catalog's bundles a finding is about.
     pub fn in_listing(mut self, listing: &Listing) -> Self {
         self.finding.bundle = listing.name().to_owned();
-        self.finding.version = listing
-            .version()
-            .as_ref()
-            .map(ToString::to_string)
-            .unwrap_or_default();
+        self.finding.version = spelt(listing.version().as_ref());
         self
     }
 
     pub fn in_catalog(mut self, catalog: &CatalogInput) -> Self {
         self.finding.catalog.clone_from(&catalog.label);
+        self.finding
+            .other_catalog_labels
+            .clone_from(&catalog.other_labels);
         self.in_source(&catalog.source)
     }
 
@@ -230,36 +205,54 @@ impl Draft {
         self
     }
 
+    pub(super) fn in_operator(mut self, operator: &Operator) -> Self {
+        self.finding.bundle = operator.name.to_owned();
+        self.finding.version = operator.release().to_owned();
+        if !operator.input.is_editable {
+            self.finding.fix = None;
+        }
+        self.in_source(&operator.input.source)
+    }
+
+    pub(super) fn resting_on(mut self, evidence: &[Evidence]) -> Self {
+        self.finding.rests_on = evidence.to_vec();
+        self
+    }
+
+    pub(super) fn severity_under(&self, rule: &Rule) -> Severity {
+        self.severity.unwrap_or(rule.severity)
+    }
+
     pub(super) fn finish(self, rule: &Rule, package: &str) -> Finding {
-        Finding {
+        let severity = self.severity_under(rule);
+        let mut finding = Finding {
             rule: rule.id,
-            severity: self.severity_under(rule),
+            severity,
             package: package.to_owned(),
             ..self.finding
+        };
+        // A fix is offered only if it can be made. Trying costs a parse, so it is spared for notes,
+        // which `--fix` leaves alone.
+        if let (Some(fix), Some(file)) = (&finding.fix, &self.fixed_file)
+            && severity > Severity::Note
+            && let Err(error) = fix.change.apply(file)
+        {
+            log::info!("{}: --fix cannot mend {}: {error}", file.path, rule.id);
+            finding.fix = None;
         }
+        finding
     }
 }
 
-/// What one rule has to say of one bundle.
-#[derive(Default)]
-pub struct Verdict {
-    pub(super) drafts: Vec<Draft>,
-    pub(super) skips: Vec<&'static str>,
-}
-
-impl Verdict {
-    pub fn report(&mut self, draft: Draft) {
-        self.drafts.push(draft);
-    }
-
-    /// Records something that could not be judged for lack of evidence.
-    pub fn skip(&mut self, reason: &'static str) {
-        self.skips.push(reason);
+/// A line break marks where the YAML starts, or the server's next line. Text from a bundle has none.
+fn one_line(text: String) -> String {
+    if text.contains('\n') {
+        text.replace('\n', "\\n")
+    } else {
+        text
     }
 }
 
-impl Extend<Draft> for Verdict {
-    fn extend<T: IntoIterator<Item = Draft>>(&mut self, drafts: T) {
-        self.drafts.extend(drafts);
-    }
+fn spelt(version: Option<&Version>) -> String {
+    version.map(Version::to_string).unwrap_or_default()
 }

@@ -1,75 +1,176 @@
-//! Runs rules over one bundle, or over one package.
+//! Runs rules over one operator or one package. Each rule ends as judged, or as skipped for a reason.
 
-use super::{Check, Context, Draft, Rule, Verdict};
-use crate::operator::Package;
-use crate::outcome::fingerprint::stamp;
-use crate::outcome::{Finding, Severity};
+use super::{Check, Context, Draft, Rule, Settings, Verdict};
+use crate::operator::{Absence, Package, Packaging};
+use crate::outcome::{EVERY_RULE, Finding, RuleRecord, Severity, Skip, fingerprint};
+
+/// The rules of one run over one package.
+pub struct RuleSet {
+    pub rules: Vec<&'static Rule>,
+    /// The user has named them, and so is told of one that cannot run for lack of a flag.
+    pub is_named: bool,
+}
 
 #[derive(Default)]
 pub struct Judgement {
     pub findings: Vec<Finding>,
-    /// A rule's id and why it could not judge, once for each time.
-    pub skips: Vec<(&'static str, &'static str)>,
+    pub record: RuleRecord,
 }
 
-pub fn judge_bundle(cx: &Context, rules: &[&'static Rule]) -> Judgement {
-    let bundle = cx.bundle;
-    let own = |draft: Draft| draft.in_bundle(bundle);
-    judge(rules, cx.package.name, own, |rule, verdict| {
-        match rule.check {
-            Check::Package(_) => {}
-            Check::Files(check) => check(cx, verdict),
-            Check::Install(_) | Check::Bundle(_) if bundle.is_listing() => {
-                verdict.skip("the catalog holds no deployments, RBAC or CRDs; --pull reads them")
+pub fn judge_operator(cx: &Context, rules: &RuleSet) -> Judgement {
+    let mut runner = Runner::new(rules, cx.settings);
+    runner.record.evidence = cx.evidence();
+    for &rule in &rules.rules {
+        if !runner.may_run(rule) {
+            continue;
+        }
+        let mut verdict = Verdict::default();
+        run_on_operator(rule, cx, &mut verdict);
+        let notes = cx.take_notes();
+        for hole in notes.holes {
+            verdict.skip(hole);
+        }
+        let drafts = verdict.drafts.into_iter();
+        verdict.drafts = drafts
+            .map(|draft| draft.in_operator(cx.operator).resting_on(&notes.evidence))
+            .collect();
+        runner.add(rule, verdict);
+    }
+    // Whatever is in a broken file is hidden from every rule.
+    if !cx.operator.lacks_csv() && cx.operator.input.broken_files().next().is_some() {
+        runner
+            .record
+            .skips
+            .push(Skip::new(EVERY_RULE, "one of the files could not be read"));
+    }
+    runner.finish(cx.package.name)
+}
+
+fn run_on_operator(rule: &Rule, cx: &Context, verdict: &mut Verdict) {
+    match (rule.check, &cx.operator.packaging) {
+        (Check::Package(_), _) => {}
+        (Check::Files(check), _) => check(cx, verdict),
+        (_, Packaging::BundleWithoutCsv) => verdict.skip("no CSV could be read"),
+        (Check::Listing(check), Packaging::Bundle(bundle)) => check(cx, bundle, verdict),
+        (_, Packaging::Bundle(bundle)) if bundle.is_listing() => {
+            verdict.skip("the catalog holds no deployments, RBAC or CRDs; --pull reads them");
+        }
+        (Check::Install(check), _) => check(cx, verdict),
+        (Check::Bundle(check), Packaging::Bundle(bundle)) => check(cx, bundle, verdict),
+        // These rules are about OLM's documents, so they have nothing to judge here.
+        (Check::Bundle(_) | Check::Listing(_), Packaging::Chart | Packaging::Manifests) => {}
+    }
+}
+
+pub fn judge_package(package: &Package, rules: &RuleSet, settings: &Settings) -> Judgement {
+    let mut runner = Runner::new(rules, settings);
+    // Each operator has been told of a missing flag already.
+    runner.tells_of_flags = false;
+    for &rule in &rules.rules {
+        if let Check::Package(check) = rule.check
+            && runner.may_run(rule)
+        {
+            let mut verdict = Verdict::default();
+            check(package, &mut verdict);
+            if has_unreadable_part(package) {
+                verdict.judged_in_part();
             }
-            Check::Install(check) if bundle.is_plain() => check(cx, verdict),
-            _ if bundle.is_plain() => {}
-            _ if !bundle.csv.exists() => verdict.skip("no CSV could be read"),
-            Check::Install(check) | Check::Bundle(check) | Check::Listing(check) => {
-                check(cx, verdict)
+            runner.add(rule, verdict);
+        }
+    }
+    runner.finish(package.name)
+}
+
+/// Such a part may hold the edge or the entry that a fault in the graph rests on.
+fn has_unreadable_part(package: &Package) -> bool {
+    package
+        .missing
+        .iter()
+        .any(|missing| missing.absence == Absence::Unreadable)
+        || package
+            .catalogs
+            .iter()
+            .any(|catalog| !catalog.is_complete())
+        || package
+            .folder
+            .is_some_and(|folder| folder.ci.as_ref().is_some_and(|ci| ci.problem().is_some()))
+}
+
+struct Runner<'a> {
+    settings: &'a Settings,
+    tells_of_flags: bool,
+    drafts: Vec<(&'static Rule, Draft)>,
+    record: RuleRecord,
+}
+
+impl<'a> Runner<'a> {
+    fn new(rules: &RuleSet, settings: &'a Settings) -> Self {
+        Self {
+            settings,
+            tells_of_flags: rules.is_named,
+            drafts: Vec::new(),
+            record: RuleRecord::default(),
+        }
+    }
+
+    /// Whether the rule has all that it requires. If not, that is recorded.
+    fn may_run(&mut self, rule: &Rule) -> bool {
+        for requirement in rule.requires {
+            if !self.settings.given.contains(requirement) {
+                self.record.idle.push(rule.id);
+                if self.tells_of_flags {
+                    self.record.skips.push(Skip::new(
+                        rule.id,
+                        format!("it needs {}", requirement.flag()),
+                    ));
+                }
+                return false;
+            }
+            if self.settings.unreadable.contains(requirement) {
+                let reason = format!(
+                    "a path that was given to {} could not be read",
+                    requirement.flag()
+                );
+                self.record.skips.push(Skip::new(rule.id, reason));
             }
         }
-    })
-}
-
-pub fn judge_package(package: &Package, rules: &[&'static Rule]) -> Judgement {
-    judge(
-        rules,
-        package.name,
-        std::convert::identity,
-        |rule, verdict| {
-            if let Check::Package(check) = rule.check {
-                check(package, verdict);
-            }
-        },
-    )
-}
-
-fn judge(
-    rules: &[&'static Rule],
-    package: &str,
-    own: impl Fn(Draft) -> Draft,
-    run: impl Fn(&Rule, &mut Verdict),
-) -> Judgement {
-    let mut judgement = Judgement::default();
-    let mut drafts = Vec::new();
-    for &rule in rules {
-        let mut verdict = Verdict::default();
-        run(rule, &mut verdict);
-        judgement
-            .skips
-            .extend(verdict.skips.into_iter().map(|reason| (rule.id, reason)));
-        drafts.extend(verdict.drafts.into_iter().map(|draft| (rule, draft)));
+        true
     }
-    let loud = drafts
-        .iter()
-        .filter(|(rule, draft)| draft.severity_under(rule) > Severity::Note);
-    let loud: Vec<_> = loud.map(|(rule, _)| rule.id).collect();
-    drafts.retain(|(_, draft)| !draft.yields_to.iter().any(|id| loud.contains(id)));
-    judgement.findings = drafts
-        .into_iter()
-        .map(|(rule, draft)| own(draft).finish(rule, package))
-        .collect();
-    stamp(&mut judgement.findings);
-    judgement
+
+    fn add(&mut self, rule: &'static Rule, verdict: Verdict) {
+        if verdict.is_partial {
+            self.record.idle.push(rule.id);
+        }
+        for unjudged in verdict.skips {
+            self.record.skips.push(Skip {
+                rule: rule.id,
+                reason: unjudged.reason,
+                source: unjudged.source,
+            });
+        }
+        self.drafts
+            .extend(verdict.drafts.into_iter().map(|draft| (rule, draft)));
+    }
+
+    fn finish(mut self, package: &str) -> Judgement {
+        let drafts = self.drafts.iter();
+        let loud: Vec<_> = drafts
+            .filter(|(rule, draft)| draft.severity_under(rule) > Severity::Note)
+            .map(|(rule, _)| rule.id)
+            .collect();
+        let mut findings = Vec::new();
+        for (rule, draft) in self.drafts {
+            if draft.yields_to.iter().any(|id| loud.contains(id)) {
+                // The fault is still there, so a baseline must not call it fixed.
+                self.record.idle.push(rule.id);
+            } else {
+                findings.push(draft.finish(rule, package));
+            }
+        }
+        fingerprint::stamp(&mut findings);
+        Judgement {
+            findings,
+            record: self.record,
+        }
+    }
 }

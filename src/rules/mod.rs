@@ -5,14 +5,19 @@ mod draft;
 mod judge;
 pub mod pipeline;
 mod profile;
+mod settings;
+mod verdict;
 
-pub use context::{Cluster, Context, Settings};
+pub use context::Context;
+pub use settings::{Requirement, Settings};
 
+use crate::olm::Bundle;
 use crate::operator::Package;
 use crate::outcome::Severity;
-use draft::{Draft, Verdict};
+use draft::Draft;
+use verdict::Verdict;
 
-pub use judge::{Judgement, judge_bundle, judge_package};
+pub use judge::{Judgement, RuleSet, judge_operator, judge_package};
 
 pub use profile::Profile;
 
@@ -23,6 +28,8 @@ pub struct Rule {
     pub summary: &'static str,
     /// Markdown, for `olmscan rules` and the rule reference.
     pub doc: &'static str,
+    /// Without these the rule does not run.
+    requires: &'static [Requirement],
     check: Check,
 }
 
@@ -34,9 +41,9 @@ enum Check {
     /// Workloads and grants, of a bundle or of plain manifests.
     Install(fn(&Context, &mut Verdict)),
     /// A whole OLM bundle.
-    Bundle(fn(&Context, &mut Verdict)),
+    Bundle(fn(&Context, &Bundle, &mut Verdict)),
     /// The part of a CSV that a catalog keeps: annotations, install modes, API descriptions and display fields.
-    Listing(fn(&Context, &mut Verdict)),
+    Listing(fn(&Context, &Bundle, &mut Verdict)),
     /// All the versions together, once.
     Package(fn(&Package, &mut Verdict)),
 }
@@ -114,9 +121,10 @@ pub fn find(id: &str) -> Result<&'static Rule, String> {
 mod prelude {
     pub(super) use itertools::Itertools;
 
-    pub(super) use super::{Check, Context, Draft, Rule, Verdict};
+    pub(super) use super::{Check, Context, Draft, Requirement, Rule, Verdict};
     pub(super) use crate::kube::Cause;
-    pub(super) use crate::operator::Package;
+    pub(super) use crate::olm::Bundle;
+    pub(super) use crate::operator::{Operator, Package};
     pub(super) use crate::outcome::Severity::{Error, Note, Warning};
     pub(super) use crate::outcome::fingerprint::list_key;
     pub(super) use crate::text::{and_list, quoted_list};

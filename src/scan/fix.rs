@@ -1,82 +1,107 @@
-//! Turns findings' fixes into new contents for their files.
+//! Turns the fixes of a report's findings into new contents for their files.
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::outcome::{Finding, Severity};
+use crate::outcome::{Failure, Finding, Fix, Safety};
+use crate::system::{atomic, disk};
 use crate::yaml::File;
-use crate::yaml::edit::{self, Edit};
 
+/// The new content of one file.
 pub struct Rewrite {
     pub path: String,
     pub old: String,
     pub new: String,
-    pub fixes: usize,
+    /// How many findings it mends.
+    pub mended: usize,
 }
 
-/// A fix that touches the text of an earlier one is left for the next round.
-pub fn plan(findings: &[Finding], allows_unsafe: bool) -> Vec<Result<Rewrite>> {
-    let mut by_file: BTreeMap<&str, Vec<&[Edit]>> = BTreeMap::new();
-    let fixes = findings
-        .iter()
-        .filter(|finding| finding.severity > Severity::Note)
-        .filter_map(|finding| finding.fix.as_ref());
-    for fix in fixes.filter(|fix| allows_unsafe || !fix.is_unsafe) {
-        let taken = by_file.entry(&fix.edits[0].path).or_default();
-        let meets = |ours: &Edit| {
-            taken.iter().copied().flatten().any(|theirs| {
-                ours.range.start <= theirs.range.end && theirs.range.start <= ours.range.end
-            })
-        };
-        if !fix.edits.iter().any(meets) {
-            taken.push(&fix.edits);
+/// All that `--fix` does. It is planned once, from one report, so a dry run shows the whole of it.
+#[derive(Default)]
+pub struct FixPlan {
+    pub rewrites: Vec<Rewrite>,
+    /// The files that cannot be edited.
+    pub failures: Vec<Failure>,
+    /// Why single fixes were left out.
+    pub refusals: Vec<String>,
+}
+
+impl FixPlan {
+    pub fn of(findings: &[Finding], allows_unsafe: bool) -> Self {
+        // Bundles may share a file, through a link or in the flat layout.
+        let mut by_file: BTreeMap<PathBuf, Vec<&Fix>> = BTreeMap::new();
+        for fix in findings.iter().filter_map(Finding::applicable_fix) {
+            if allows_unsafe || fix.safety == Safety::Safe {
+                by_file
+                    .entry(disk::real_path(Path::new(&fix.path)))
+                    .or_default()
+                    .push(fix);
+            }
         }
-    }
-    by_file
-        .into_iter()
-        .map(|(path, fixes)| rewrite(path, &fixes).with_context(|| format!("cannot fix {path}")))
-        .collect()
-}
-
-fn rewrite(path: &str, fixes: &[&[Edit]]) -> Result<Rewrite> {
-    let old = String::from_utf8(std::fs::read(path)?)
-        .ok()
-        .context("only UTF-8 files are edited; save it as that")?;
-    let text = old.strip_prefix('\u{feff}').unwrap_or(&old);
-    let edits: Vec<_> = fixes.iter().copied().flatten().collect();
-    ensure!(
-        edits[0].checksum == edit::checksum(text),
-        "it has changed since it was read"
-    );
-    let new = old[..old.len() - text.len()].to_owned() + &edit::apply(text, &edits);
-    File::new(path.into(), new.as_bytes())
-        .ensure_readable()
-        .context("the edit would break it")?;
-    Ok(Rewrite {
-        path: path.into(),
-        old,
-        new,
-        fixes: fixes.len(),
-    })
-}
-
-impl Rewrite {
-    pub fn save(&self) -> Result<()> {
-        crate::system::atomic::replace(Path::new(&self.path), |mut file| {
-            file.write_all(self.new.as_bytes())
-        })
-        .with_context(|| format!("cannot write {}", self.path))
+        let mut plan = Self::default();
+        for mut fixes in by_file.into_values() {
+            fixes.sort_by_key(|fix| fix.change.shifts_items());
+            let path = &fixes[0].path;
+            if let Err(error) = plan.add_file(path, &fixes) {
+                plan.failures.push(Failure::new(
+                    "--fix",
+                    format!("cannot fix {path}: {error:#}"),
+                ));
+            }
+        }
+        plan
     }
 
-    /// A patch that `git apply` takes.
-    pub fn diff(&self) -> String {
-        let path = crate::text::inert(self.path.trim_start_matches("./").trim_start_matches('/'));
-        similar::TextDiff::from_lines(&self.old, &self.new)
-            .unified_diff()
-            .header(&format!("a/{path}"), &format!("b/{path}"))
-            .to_string()
+    fn add_file(&mut self, path: &str, fixes: &[&Fix]) -> Result<()> {
+        let old = String::from_utf8(std::fs::read(path)?)
+            .ok()
+            .context("only UTF-8 files are edited; save it as UTF-8")?;
+        let mut file = File::new(path.to_owned(), old.as_bytes());
+        ensure!(
+            fixes.iter().all(|fix| fix.is_for(&file)),
+            "it has changed since it was read"
+        );
+        let byte_order_mark = &old[..old.len() - file.text().len()];
+        let mut mended = 0;
+        for fix in fixes {
+            match fix.change.apply(&file) {
+                Ok(edited) => {
+                    file = edited;
+                    mended += 1;
+                }
+                Err(error) => self
+                    .refusals
+                    .push(format!("{path}: a fix was left out: {error}")),
+            }
+        }
+        let new = format!("{byte_order_mark}{}", file.text());
+        if new != old {
+            self.rewrites.push(Rewrite {
+                path: path.to_owned(),
+                old,
+                new,
+                mended,
+            });
+        }
+        Ok(())
+    }
+
+    /// Writes the files. One that cannot be written moves to `failures`.
+    pub fn save(&mut self) {
+        self.rewrites.retain(|rewrite| {
+            let saved = atomic::replace(Path::new(&rewrite.path), |mut file| {
+                file.write_all(rewrite.new.as_bytes())
+            });
+            if let Err(error) = &saved {
+                self.failures.push(Failure::new(
+                    "--fix",
+                    format!("cannot write {}: {error}", rewrite.path),
+                ));
+            }
+            saved.is_ok()
+        });
     }
 }

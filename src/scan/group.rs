@@ -10,8 +10,7 @@ use crate::kube::Image;
 use crate::load::catalog::{self, embedded};
 use crate::load::{Group, Origin, Part};
 use crate::olm::catalog::{Catalog, Listing};
-use crate::olm::{Bundle, Input};
-use crate::operator::Package;
+use crate::operator::{Input, Operator, Package};
 use crate::outcome::{Failure, Report};
 use crate::registry::{Archived, Location};
 use crate::yaml::FilePool;
@@ -55,7 +54,7 @@ impl Run<'_> {
                 Some(loaded) => members.extend(self.members([(wanted.part, loaded)], &mut report)),
                 None => {
                     members.push(None);
-                    *report.skipped.entry(("*", NOT_AT_HAND)).or_default() +=
+                    *report.skipped.entry(("*", NOT_AT_HAND.into())).or_default() +=
                         usize::from(wanted.part == Part::Judged);
                 }
             }
@@ -95,7 +94,9 @@ impl Run<'_> {
                 .listings
                 .iter_mut()
                 .zip(&linked)
-                .for_each(|(listing, link)| listing.bundle = link.map(|(_, (_, bundle))| bundle));
+                .for_each(|(listing, link)| {
+                    listing.bundle = link.and_then(|(_, (_, bundle))| bundle.bundle())
+                });
             let own_name = Some(catalog.name)
                 .filter(|name| !name.is_empty())
                 .or(catalog
@@ -135,10 +136,10 @@ impl Run<'_> {
                 .iter()
                 .filter(|bundle| self.is_single || bundle.package == name)
                 .collect_vec();
-            let is_new = |bundle: &&Bundle| {
+            let is_new = |bundle: &&Operator| {
                 !members
                     .values()
-                    .any(|(_, member)| member.name == bundle.name && member.csv.exists())
+                    .any(|(_, member)| member.name == bundle.name && !member.lacks_csv())
             };
             let (judged, history): (Vec<_>, Vec<_>) =
                 members.values().partition_map(|(part, bundle)| match part {
@@ -155,19 +156,23 @@ impl Run<'_> {
                 [&judged[..], &history].concat(),
                 catalogs,
             );
-            package.unjudged = history
+            let mut unjudged: std::collections::HashSet<&str> = history
                 .iter()
                 .map(|bundle| bundle.input.source.as_str())
                 .chain(unjudged.iter().copied())
                 .collect();
-            package
-                .unjudged
-                .retain(|source| !judged.iter().any(|bundle| bundle.input.source == *source));
+            unjudged.retain(|source| !judged.iter().any(|bundle| bundle.input.source == *source));
             let previous = named
                 .first()
                 .copied()
                 .filter(|_| named.len() == 1 && judged.len() == 1);
-            report.append(self.check_package(package, judged, previous, group.is_reshaped));
+            report.append(self.check_package(
+                package,
+                unjudged,
+                judged,
+                previous,
+                group.is_reshaped,
+            ));
         }
         report
     }
@@ -205,10 +210,10 @@ impl Run<'_> {
             .filter(|_| !catalogs.is_empty())
             .filter_map(|(at, member)| Some((at, (*member)?.1)))
             .collect_vec();
-        let present = self.in_parallel(&present, |&(at, input)| (at, Bundle::read(input)));
+        let present = self.in_parallel(&present, |&(at, input)| (at, Operator::read(input)));
         let by_name: HashMap<_, _> = present
             .iter()
-            .filter(|(_, bundle)| bundle.csv.exists())
+            .filter(|(_, bundle)| !bundle.lacks_csv())
             .map(|(at, bundle)| (bundle.name, *at))
             .collect();
         let by_version: HashMap<_, _> = present

@@ -4,12 +4,12 @@ use itertools::Itertools;
 
 use super::Run;
 use crate::kube::Image;
-use crate::olm::Bundle;
+use crate::operator::Operator;
 use crate::operator::inspection::{Inspected, Inspection};
 use crate::outcome::Failure;
 
 impl Run<'_> {
-    pub(super) fn inspect(&self, bundles: &[&Bundle], failures: &mut Vec<Failure>) -> Inspected {
+    pub(super) fn inspect(&self, bundles: &[&Operator], failures: &mut Vec<Failure>) -> Inspected {
         let named = bundles.iter().flat_map(|bundle| {
             bundle
                 .containers()
@@ -31,7 +31,7 @@ impl Run<'_> {
             }
             inspected.images.insert(reference.to_owned(), inspection);
         }
-        let tags = |bundle: &&Bundle| {
+        let tags = |bundle: &&Operator| {
             let (image, version) = (bundle.own_image()?, bundle.version.as_ref()?);
             let tags = self.inspector.tags(
                 image.text(),
@@ -48,7 +48,10 @@ impl Run<'_> {
         for (source, tags) in tags.into_iter().flatten() {
             match tags {
                 Ok(tags) => inspected.tags.extend(tags.map(|tags| (source, tags))),
-                Err(failure) => failures.push(failure),
+                Err(failure) => {
+                    inspected.without_tags.push(source);
+                    failures.push(failure);
+                }
             }
         }
         inspected

@@ -24,10 +24,11 @@ use crate::limits;
 use crate::load::code::{self, Purpose};
 use crate::load::{Group, Origin, Plan, ReadOptions, Reader};
 use crate::needs::{Creations, Needs, Sources};
-use crate::olm::{Bundle, Input};
+use crate::operator::{Input, Operator};
 use crate::outcome::{Failure, Report};
+use crate::platform::Platform;
 use crate::registry::Inspector;
-use crate::rules::{Cluster, Profile, Rule, Settings};
+use crate::rules::{Profile, Requirement, Rule, Settings};
 use crate::system::gate::Gate;
 use crate::yaml::FilePool;
 
@@ -48,7 +49,7 @@ pub struct Scan {
     pub(crate) ignored: Vec<&'static Rule>,
     pub(crate) profiles: Vec<Profile>,
     pub(crate) selection: Selection,
-    pub(crate) cluster: Cluster,
+    pub(crate) platform: Platform,
     pub(crate) read: ReadOptions,
     pub(crate) pulls: bool,
     pub(crate) inspects_images: bool,
@@ -73,7 +74,7 @@ impl Scan {
             ignored: Vec::new(),
             profiles: Vec::new(),
             selection: Selection::default(),
-            cluster: Cluster::default(),
+            platform: Platform::default(),
             read: ReadOptions::default(),
             pulls: false,
             inspects_images: false,
@@ -116,7 +117,7 @@ impl Scan {
         let previous = self.previous.as_ref().map_or_else(Vec::new, |target| {
             load_all(target, &reader, &mut report.failures)
         });
-        let previous: Vec<_> = previous.iter().map(Bundle::read).collect();
+        let previous: Vec<_> = previous.iter().map(Operator::read).collect();
         let unfit = previous
             .iter()
             .filter_map(|bundle| Some((bundle, bundle.ensure_whole().err()?)));
@@ -223,8 +224,19 @@ impl Scan {
                 .map(Needs::gather),
             creations: read(&self.creates, Purpose::Creates).map(Creations::gather),
             account: self.account.clone(),
-            reports_unused: self.reports_unused,
-            cluster: self.cluster,
+            unreadable: Vec::new(),
+            given: [
+                (Requirement::Needs, !self.needs.is_empty()),
+                (Requirement::Creates, !self.creates.is_empty()),
+                (Requirement::Registry, self.inspects_images),
+                (Requirement::BaseCommit, self.read.since.is_some()),
+                (Requirement::UnusedFlag, self.reports_unused),
+            ]
+            .into_iter()
+            .filter(|(_, is_given)| *is_given)
+            .map(|(requirement, _)| requirement)
+            .collect(),
+            platform: self.platform,
         }
     }
 }
@@ -261,9 +273,9 @@ fn load(origin: &Origin, pool: &FilePool, reader: &Reader) -> Result<Input, Fail
     .map_err(|error| Failure::new(origin.source(), error))
 }
 
-fn read(input: &Input) -> Result<Bundle<'_>, Failure> {
+fn read(input: &Input) -> Result<Operator<'_>, Failure> {
     let bundle = isolated(|| {
-        let bundle = Bundle::read(input);
+        let bundle = Operator::read(input);
         let combinations = bundle
             .written_rules()
             .map(PolicyRule::combinations)
@@ -291,7 +303,7 @@ struct Run<'a> {
     inspector: Inspector<'a>,
     threads: ThreadPool,
     waiters: OnceLock<Option<ThreadPool>>,
-    previous: &'a [Bundle<'a>],
+    previous: &'a [Operator<'a>],
     is_single: bool,
     /// Every core has a package of its own, which is quicker than sharing one: its memory stays with one thread.
     is_crowded: AtomicBool,

@@ -4,23 +4,24 @@ use anyhow::ensure;
 use itertools::Itertools;
 
 use super::{Run, isolated};
-use crate::olm::{Bundle, PackageFolder};
-use crate::operator::Package;
+use crate::olm::PackageFolder;
+use crate::operator::{Operator, Package};
 use crate::outcome::outline::Outline;
 use crate::outcome::{Failure, Report, Scope};
-use crate::rules::{self, Context, Judgement, Profile, Rule};
+use crate::rules::{self, Context, Judgement, Profile, Rule, RuleSet};
 
 impl Run<'_> {
     pub(super) fn check_package<'a>(
         &self,
         mut package: Package<'a>,
-        mut members: Vec<&'a Bundle<'a>>,
-        previous: Option<&'a Bundle<'a>>,
+        mut unjudged: std::collections::HashSet<&'a str>,
+        mut members: Vec<&'a Operator<'a>>,
+        previous: Option<&'a Operator<'a>>,
         is_reshaped: bool,
     ) -> Report {
         let (name, mut report) = (package.name, Report::default());
         if self.scan.selection.narrows_bundles() {
-            let graphs = &package.graphs[usize::from(package.graphs.len() > 1)..];
+            let graphs = package.published_graphs();
             let wanted = graphs
                 .iter()
                 .flat_map(|graph| self.scan.selection.names_in(graph, |_| true).0)
@@ -29,9 +30,7 @@ impl Run<'_> {
                 .extract_if(.., |bundle| !wanted.contains(&bundle.name))
                 .collect_vec();
             self.scan.progress.inc(left_out.len() as u64);
-            package
-                .unjudged
-                .extend(left_out.iter().map(|bundle| bundle.input.source.as_str()));
+            unjudged.extend(left_out.iter().map(|bundle| bundle.input.source.as_str()));
             if wanted.is_empty() {
                 return report;
             }
@@ -45,7 +44,7 @@ impl Run<'_> {
             && package
                 .catalogs
                 .iter()
-                .all(|catalog| package.unjudged.contains(catalog.input.source.as_str()))
+                .all(|catalog| unjudged.contains(catalog.input.source.as_str()))
         {
             return report;
         }
@@ -54,12 +53,19 @@ impl Run<'_> {
             .scan
             .inspects_images
             .then(|| self.inspect(&members, &mut report.failures));
-        let rules = self.rules_for(package.folder);
+        package.checked = members
+            .iter()
+            .map(|member| member.input.source.as_str())
+            .collect();
+        let rules = RuleSet {
+            rules: self.rules_for(package.folder),
+            is_named: !self.scan.selected.is_empty(),
+        };
         let judgements = self.in_parallel(&members, |bundle| {
             self.check_bundle(bundle, previous, &package, &rules)
         });
-        let mut shared =
-            isolated(|| Ok(rules::judge_package(&package, &rules))).unwrap_or_else(|error| {
+        let mut shared = isolated(|| Ok(rules::judge_package(&package, &rules, &self.settings)))
+            .unwrap_or_else(|error| {
                 report.failures.push(Failure::new(
                     package.folder.map_or(name, |folder| &folder.source),
                     error,
@@ -75,12 +81,7 @@ impl Run<'_> {
                     judgement
                         .findings
                         .extend(by_source.remove(&bundle.input.source).into_iter().flatten());
-                    let idle = self
-                        .scan
-                        .selected
-                        .iter()
-                        .filter_map(|rule| Some((rule.id, self.lacking_flag(rule)?)));
-                    judgement.skips.extend(idle);
+
                     report.add(judgement);
                     report.bundles += 1;
                 }
@@ -94,7 +95,7 @@ impl Run<'_> {
             .filter(|_| self.scan.read.since.is_some())
             .map(|folder| &folder.source);
         by_source.retain(|source, _| {
-            is_reshaped || !package.unjudged.contains(source.as_str()) && Some(source) != untouched
+            is_reshaped || !unjudged.contains(source.as_str()) && Some(source) != untouched
         });
         shared.findings = by_source
             .into_iter()
@@ -109,9 +110,10 @@ impl Run<'_> {
                 .iter()
                 .any(|catalog| !catalog.listings.is_empty());
         if !name.is_empty() || has_bundles || !report.findings.is_empty() {
-            report
-                .packages
-                .insert(name.to_owned(), self.scope(&package, &members, &rules));
+            report.packages.insert(
+                name.to_owned(),
+                self.scope(&package, &unjudged, &members, &rules.rules),
+            );
         }
         report.findings.iter_mut().for_each(|finding| {
             finding.head = finding.bundle.is_empty() || package.is_head(&finding.bundle)
@@ -127,11 +129,17 @@ impl Run<'_> {
         report
     }
 
-    fn scope(&self, package: &Package, judged: &[&Bundle], rules: &[&'static Rule]) -> Scope {
+    fn scope(
+        &self,
+        package: &Package,
+        unjudged: &std::collections::HashSet<&str>,
+        judged: &[&Operator],
+        rules: &[&'static Rule],
+    ) -> Scope {
         let catalogs = package
             .catalogs
             .iter()
-            .filter(|catalog| !package.unjudged.contains(catalog.input.source.as_str()));
+            .filter(|catalog| !unjudged.contains(catalog.input.source.as_str()));
         let is_all_read = catalogs
             .clone()
             .filter(|catalog| catalog.template.is_none())
@@ -148,24 +156,24 @@ impl Run<'_> {
                 .map(|catalog| catalog.input.label.clone())
                 .collect(),
             rules: rules.iter().map(|rule| rule.id).collect(),
-            is_whole: judged.len() == package.lineage.bundles.len()
+            is_whole: judged.len() == package.lineage.operators.len()
                 && is_all_read
                 && (package.folder.is_some()
                     || !package.catalogs.is_empty()
-                    || judged.iter().all(|bundle| bundle.is_plain())),
+                    || judged.iter().all(|bundle| bundle.is_applied_directly())),
             outline: self
                 .scan
                 .keeps_outlines
-                .then(|| Outline::of(package, judged)),
+                .then(|| Outline::of(package, judged, self.settings.platform)),
         }
     }
 
     fn check_bundle<'a>(
         &'a self,
-        bundle: &'a Bundle<'a>,
-        previous: Option<&'a Bundle<'a>>,
+        bundle: &'a Operator<'a>,
+        previous: Option<&'a Operator<'a>>,
         package: &'a Package<'a>,
-        rules: &[&'static Rule],
+        rules: &RuleSet,
     ) -> anyhow::Result<Judgement> {
         self.scan.progress.inc(1);
         isolated(|| {
@@ -182,28 +190,11 @@ impl Run<'_> {
                     accounts.join(", ")
                 );
             }
-            Ok(rules::judge_bundle(
+            Ok(rules::judge_operator(
                 &Context::new(bundle, previous, package, &self.settings),
                 rules,
             ))
         })
-    }
-
-    fn lacking_flag(&self, rule: &Rule) -> Option<&'static str> {
-        let scan = self.scan;
-        match rule.id {
-            "image-missing" | "image-platform-missing" if !scan.inspects_images => {
-                Some("it needs --inspect-images")
-            }
-            "permission-missing" | "permission-unused" | "marker-ignored"
-                if scan.needs.is_empty() =>
-            {
-                Some("it needs --needs")
-            }
-            "escalation-denied" if scan.creates.is_empty() => Some("it needs --creates"),
-            "published-bundle-edited" if scan.read.since.is_none() => Some("it needs --since"),
-            _ => None,
-        }
     }
 
     /// A rule that the user names runs whatever the profile.
@@ -219,7 +210,7 @@ impl Run<'_> {
                 .filter(|rule| is_in(&self.scan.selected, rule))
                 .collect(),
         };
-        rules.retain(|rule| !is_in(&self.scan.ignored, rule) && self.lacking_flag(rule).is_none());
+        rules.retain(|rule| !is_in(&self.scan.ignored, rule));
         rules
     }
 }

@@ -2,11 +2,10 @@
 
 use std::fs::{self, File};
 use std::io;
+#[cfg(unix)]
 use std::os::unix::fs::{self as unix, MetadataExt};
 use std::path::Path;
 use std::sync::RwLock;
-
-#[cfg(unix)]
 
 /// The start of a temporary file's name.
 pub const PREFIX: &str = ".olmscan";

@@ -181,3 +181,10 @@ pub fn real_name(path: &Path) -> String {
         name => name.to_owned(),
     }
 }
+
+/// The path with every link and `..` resolved, or if it does not exist, made absolute.
+pub fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize()
+        .or_else(|_| std::path::absolute(path))
+        .unwrap_or_else(|_| path.into())
+}

@@ -1,303 +1,211 @@
-//! Changes to a file's text that leave every other byte alone. `None` where the text is in a form that cannot be edited safely.
+//! Edits to a file's text that leave every other byte alone.
+//!
+//! These aim at YAML as people and generators write it. On odd YAML they may be wrong, so nothing
+//! but `Change`, which checks the result, may use them.
 
 use std::ops::Range;
 
 use itertools::Itertools;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::{File, Kind, Node, scalar};
+use super::emit::{block, entry, scalar};
+use super::{File, Kind, Node};
 
-#[derive(Clone, Debug)]
 pub struct Edit {
-    pub path: String,
-    /// Of the text that `range` is in.
-    pub checksum: u64,
     pub range: Range<usize>,
     pub text: String,
 }
 
-pub fn checksum(text: &str) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(text.as_bytes())
-}
-
-fn edit(file: &File, range: Range<usize>, text: &str) -> Edit {
-    let is_crlf = file
-        .text()
-        .split_once('\n')
-        .is_some_and(|(line, _)| line.ends_with('\r'));
-    let text = if is_crlf {
-        text.replace('\n', "\r\n")
-    } else {
-        text.to_owned()
-    };
-    Edit {
-        path: file.path.clone(),
-        checksum: checksum(file.text()),
-        range,
-        text,
-    }
-}
-
-/// `value` in block style. Lines after the first start with `indent`.
-pub fn block(value: &Value, indent: &str) -> String {
-    let separator = format!("\n{indent}");
-    match value {
-        Value::String(text) => scalar(text),
-        Value::Array(items) if items.iter().any(Value::is_object) => items
-            .iter()
-            .map(|item| format!("- {}", block(item, &format!("{indent}  "))))
-            .join(&separator),
-        Value::Array(items) => format!(
-            "[{}]",
-            items.iter().map(|item| block(item, indent)).join(", ")
-        ),
-        Value::Object(map) if !map.is_empty() => map
-            .iter()
-            .map(|(key, value)| entry(key, value, indent))
-            .join(&separator),
-        other => other.to_string(),
-    }
-}
-
-fn entry(key: &str, value: &Value, indent: &str) -> String {
-    match value {
-        Value::Object(map) if !map.is_empty() => {
-            format!(
-                "{}:\n{indent}  {}",
-                scalar(key),
-                block(value, &format!("{indent}  "))
-            )
-        }
-        Value::Array(items) if items.iter().any(Value::is_object) => {
-            format!("{}:\n{indent}{}", scalar(key), block(value, indent))
-        }
-        _ => format!("{}: {}", scalar(key), block(value, indent)),
-    }
-}
-
-fn indent_at(file: &File, offset: usize) -> String {
-    " ".repeat(file.span(offset, offset).position().column - 1)
-}
-
-/// A collection that an anchor shares stands in other places too. Lines are found by LF, which misses a bare CR.
-fn if_editable(node: Node<'_>, kind: Kind) -> Option<Node<'_>> {
-    let has_bare_cr = || {
-        node.file
+impl Edit {
+    /// New lines end as the file's first line does.
+    fn new(file: &File, range: Range<usize>, text: &str) -> Self {
+        let is_crlf = file
             .text()
-            .split('\r')
-            .skip(1)
-            .any(|rest| !rest.starts_with('\n'))
-    };
-    (node.kind() == kind && !node.file.has_aliases() && !has_bare_cr()).then_some(node)
-}
-
-fn insert_first_in_flow(node: Node, text: &str, is_empty: bool) -> Edit {
-    let at = node.extent().start + 1;
-    edit(
-        node.file,
-        at..at,
-        &format!("{text}{}", if is_empty { "" } else { ", " }),
-    )
-}
-
-/// Keeps the quotes that the string has.
-pub fn replace_string(node: Node, new: &str) -> Option<Edit> {
-    let (old, source) = (node.non_empty()?.trim(), node.extent());
-    let at = source.start + source.text().find(old)?;
-    (scalar(new) == new).then(|| edit(node.file, at..at + old.len(), new))
-}
-
-pub fn prepend(list: Node, items: &[Value]) -> Option<Edit> {
-    let list = if_editable(list, Kind::List)?;
-    if list.is_flow() {
-        return Some(insert_first_in_flow(
-            list,
-            &items.iter().join(", "),
-            list.items().len() == 0,
-        ));
-    }
-    let dash = list.file.text()[..list.items().next()?.extent().start]
-        .trim_end()
-        .strip_suffix('-')?
-        .len();
-    let indent = indent_at(list.file, dash);
-    Some(edit(
-        list.file,
-        dash..dash,
-        &format!("{}\n{indent}", block(&Value::from(items), &indent)),
-    ))
-}
-
-/// From an entry's key to the end of its value. The parser's extents leave out tags, anchors, `?` and the header of an
-/// empty block scalar, so an entry that may have one at either end has no range.
-fn entry_range(value: Node) -> Option<Range<usize>> {
-    let (key, text) = (value.key_span(), value.file.text());
-    let end = value
-        .extent()
-        .end
-        .max(key.end + text[key.end..].find(':')? + 1);
-    let range = key.start..text[..end].trim_end().len();
-    let lead = &text[key.line_start()..key.start];
-    let is_first =
-        lead.trim_matches([' ', '-']).is_empty() || lead.trim_end().ends_with(['{', ',']);
-    let mut later = text[range.end..]
-        .lines()
-        .map(|line| (line, line.trim_start_matches([' ', '\t'])))
-        .enumerate();
-    let next = later.find(|(_, (_, content))| !content.is_empty() && !content.starts_with('#'));
-    let is_last = next.is_none_or(|(row, (line, content))| {
-        // A list may stand at the indentation of its key.
-        let is_item = content.split([' ', '\t']).next() == Some("-");
-        content.starts_with([',', '}'])
-            || row > 0 && line.len() - content.len() + usize::from(is_item) <= lead.len()
-    });
-    (key.start < key.end && is_first && is_last).then_some(range)
-}
-
-fn find<'a>(map: Node<'a>, key: &str) -> Option<Node<'a>> {
-    map.entries()
-        .rfind(|(name, _)| name.eq_ignore_ascii_case(key))
-        .map(|(_, value)| value)
-}
-
-/// Puts `key: value` in the place of the entry `old`, or without one, before the map's last key.
-pub fn set(map: Node, old: &str, key: &str, value: &Value) -> Option<Edit> {
-    let map = if_editable(map, Kind::Map)?;
-    let in_flow = format!("{}: {value}", Value::from(key));
-    if let Some(range) = find(map, old).map(entry_range) {
-        let range = range?;
-        let text = if map.is_flow() {
-            in_flow
+            .split_once('\n')
+            .is_some_and(|(line, _)| line.ends_with('\r'));
+        let text = if is_crlf {
+            text.replace('\n', "\r\n")
         } else {
-            entry(key, value, &indent_at(map.file, range.start))
+            text.to_owned()
         };
-        return Some(edit(map.file, range, &text));
+        Self { range, text }
     }
-    if map.is_flow() {
-        return Some(insert_first_in_flow(
-            map,
-            &in_flow,
-            map.entries().next().is_none(),
-        ));
-    }
-    let at = entry_range(map.entries().next_back()?.1)?.start;
-    let indent = indent_at(map.file, at);
-    Some(edit(
-        map.file,
-        at..at,
-        &format!("{}\n{indent}", entry(key, value, &indent)),
-    ))
 }
 
-fn remove(value: Node) -> Option<Edit> {
-    let (range, text) = (entry_range(value)?, value.file.text());
-    let start = text[..range.start].trim_end_matches(' ');
-    let end = text[range.end..]
-        .find('\n')
-        .map_or(text.len(), |at| range.end + at + 1);
-    (start.is_empty() || start.ends_with('\n')).then(|| edit(value.file, start.len()..end, ""))
-}
-
-/// Makes a map equal to `wanted`, touching only the entries that differ.
-pub fn rewrite(map: Node, wanted: &Value) -> Option<Vec<Edit>> {
-    let (map, fields) = (if_editable(map, Kind::Map)?, wanted.as_object()?);
-    let mut surplus = map
-        .entries()
-        .filter(|(key, _)| !fields.contains_key(*key))
-        .collect_vec();
-    if map.is_flow() && !surplus.is_empty() {
-        let (span, text) = (map.extent(), format!("{wanted:#}"));
-        let line = &map.file.text()[span.line_start()..];
-        let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
-        return Some(vec![edit(
-            map.file,
-            span.start..span.end,
-            &text.replace('\n', &format!("\n{indent}")),
-        )]);
-    }
-    // Keys are found in any case, so two spellings of one would put two edits on one entry.
-    let keys = surplus
-        .iter()
-        .map(|(key, _)| *key)
-        .chain(fields.keys().map(String::as_str));
-    if !keys.map(str::to_ascii_lowercase).all_unique() {
-        return None;
-    }
-    let mut edits = Vec::new();
-    for (key, value) in fields {
-        let old = find(map, key);
-        match (old.filter(|old| old.exists()), value) {
-            (Some(old), _) if old.to_json() == *value => {}
-            (Some(old), Value::String(text)) if old.text() == old.text().trim() => {
-                edits.push(replace_string(old, text)?)
-            }
-            (Some(old), Value::Object(_)) => edits.extend(rewrite(old, value)?),
-            // A new entry takes the place of one that goes, so that the two edits cannot meet.
-            _ if old.is_none() => edits.push(set(
-                map,
-                surplus.pop().map_or(key, |(name, _)| name),
-                key,
-                value,
-            )?),
-            _ => edits.push(set(map, key, key, value)?),
-        }
-    }
-    surplus
-        .into_iter()
-        .map(|(_, value)| remove(value))
-        .chain(edits.into_iter().map(Some))
-        .collect()
-}
-
-/// The text with the edits made. They may not overlap.
-pub fn apply(text: &str, edits: &[&Edit]) -> String {
-    let (mut result, mut done) = (String::new(), 0);
+/// The text with the edits made.
+pub fn apply(text: &str, edits: &[Edit]) -> String {
+    let mut result = String::new();
+    let mut done = 0;
     for edit in edits
         .iter()
         .sorted_by_key(|edit| (edit.range.start, edit.range.end))
     {
-        result.extend([&text[done..edit.range.start.max(done)], &edit.text]);
+        result += &text[done..edit.range.start.max(done)];
+        result += &edit.text;
         done = edit.range.end.max(done);
     }
     result + &text[done..]
 }
 
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    fn maps() -> impl Strategy<Value = Value> {
-        let leaf = prop_oneof![
-            "[a-c]{2}".prop_map(Value::from),
-            Just(serde_json::json!(["x", "*"]))
-        ];
-        let value = leaf.prop_recursive(2, 8, 3, |inner| {
-            let map = prop::collection::btree_map("[a-d]", inner, 1..4).prop_map(Value::from_iter);
-            prop_oneof![
-                map.clone(),
-                prop::collection::vec(map, 1..3).prop_map(Value::from)
-            ]
-        });
-        prop::collection::btree_map("[a-d]", value, 1..4).prop_map(Value::from_iter)
+/// Makes a value equal to `wanted`, touching only the parts that differ.
+pub fn rewrite(node: Node, wanted: &Value) -> Option<Vec<Edit>> {
+    if node.to_json() == *wanted {
+        return Some(Vec::new());
     }
+    match (node.kind(), wanted) {
+        (Kind::String, Value::String(text)) => Some(vec![replace_string(node, text)?]),
+        (Kind::Map, Value::Object(fields)) => rewrite_map(node, fields),
+        (Kind::List, Value::Array(items)) if node.items().len() == items.len() => {
+            let mut edits = Vec::new();
+            for (old, new) in node.items().zip(items) {
+                edits.extend(rewrite(old, new)?);
+            }
+            Some(edits)
+        }
+        _ => None,
+    }
+}
 
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn a_rewritten_map_reads_as_wanted_and_keeps_what_is_around_it(old in maps(), wanted in maps(), style in 0..3usize) {
-            let body = [block(&old, "  "), format!("{old}"), block(&old, "  ").replace('\n', "\r\n")];
-            let end = if style == 2 { "\r\n" } else { "\n" };
-            let (head, tail) = (format!("# above{end}map:{end}  "), format!("{end}# below{end}last: 1"));
-            let file = File::new(String::new(), format!("{head}{}{tail}", body[style]).as_bytes());
-            if let Some(edits) = rewrite(file.documents().next().unwrap().get("map"), &wanted) {
-                let edited = File::new(String::new(), apply(file.text(), &edits.iter().collect_vec()).as_bytes());
-                prop_assert_eq!(edited.documents().next().map(|root| root.get("map").to_json()), Some(wanted), "{}", edited.text());
-                prop_assert!(edited.text().starts_with(&head) && edited.text().ends_with(&tail));
-                prop_assert!(style < 2 || !edited.text().replace("\r\n", "").contains('\n'));
+fn rewrite_map(map: Node, fields: &Map<String, Value>) -> Option<Vec<Edit>> {
+    let mut surplus = map
+        .entries()
+        .filter(|(key, _)| !fields.contains_key(*key))
+        .collect_vec();
+    // Taking an entry out of `{ }` would mean minding its commas.
+    if map.is_flow() && !surplus.is_empty() {
+        return Some(vec![replace_flow_map(map, fields)]);
+    }
+    let mut edits = Vec::new();
+    for (key, wanted) in fields {
+        match find(map, key) {
+            Some(old) => match rewrite(old, wanted) {
+                Some(inner) => edits.extend(inner),
+                None => edits.push(set(map, key, key, wanted)?),
+            },
+            None => {
+                // A new entry takes the place of one that goes, so that the two edits cannot meet.
+                let replaced = surplus.pop().map_or(key.as_str(), |(name, _)| name);
+                edits.push(set(map, replaced, key, wanted)?);
             }
         }
     }
+    for (_, value) in surplus {
+        edits.push(remove(value)?);
+    }
+    Some(edits)
+}
+
+/// As JSON, since a map in `{ }` is most often in a JSON file.
+fn replace_flow_map(map: Node, fields: &Map<String, Value>) -> Edit {
+    let span = map.extent();
+    let line = span.line_text();
+    let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+    let text = format!("{:#}", Value::Object(fields.clone()));
+    Edit::new(
+        map.file,
+        span.start..span.end,
+        &text.replace('\n', &format!("\n{indent}")),
+    )
+}
+
+/// Keeps the quotes that the string has, if the new one needs none.
+fn replace_string(node: Node, new: &str) -> Option<Edit> {
+    let span = node.extent();
+    let written = scalar(new);
+    let old = node.text();
+    if written == new
+        && let Some(offset) = span.text().find(old)
+        && !old.is_empty()
+    {
+        let start = span.start + offset;
+        return Some(Edit::new(node.file, start..start + old.len(), new));
+    }
+    Some(Edit::new(node.file, span.start..span.end, &written))
+}
+
+pub fn prepend(list: Node, items: &[Value]) -> Option<Edit> {
+    if list.kind() != Kind::List {
+        return None;
+    }
+    if list.is_flow() {
+        return Some(insert_first_in_flow(list, &items.iter().join(", ")));
+    }
+    let before_first = &list.file.text()[..list.items().next()?.extent().start];
+    let dash = before_first.trim_end().strip_suffix('-')?.len();
+    let indent = indent_at(list.file, dash);
+    let text = format!("{}\n{indent}", block(&Value::from(items), &indent));
+    Some(Edit::new(list.file, dash..dash, &text))
+}
+
+/// Puts `key: value` in the place of the entry `old`, or without one, before the map's last key.
+pub fn set(map: Node, old: &str, key: &str, value: &Value) -> Option<Edit> {
+    if map.kind() != Kind::Map {
+        return None;
+    }
+    let in_flow = format!("{}: {value}", Value::from(key));
+    if let Some(old) = find(map, old) {
+        let range = entry_range(old)?;
+        let text = if map.is_flow() {
+            in_flow
+        } else {
+            entry(key, value, &indent_at(map.file, range.start))
+        };
+        return Some(Edit::new(map.file, range, &text));
+    }
+    if map.is_flow() {
+        return Some(insert_first_in_flow(map, &in_flow));
+    }
+    let (_, last) = map.entries().next_back()?;
+    let at = last.key_span().start;
+    let indent = indent_at(map.file, at);
+    let text = format!("{}\n{indent}", entry(key, value, &indent));
+    Some(Edit::new(map.file, at..at, &text))
+}
+
+/// Takes out an entry of a block map. A comment at the end of its line stays.
+fn remove(value: Node) -> Option<Edit> {
+    let range = entry_range(value)?;
+    let text = value.file.text();
+    let next = text[range.end..].trim_start();
+    let indent = &text[value.key_span().line_start()..range.start];
+    let rest_of_line = text[range.end..].split_inclusive('\n').next().unwrap_or("");
+    if indent.trim().is_empty() && rest_of_line.trim().is_empty() {
+        let whole_lines = range.start - indent.len()..range.end + rest_of_line.len();
+        return Some(Edit::new(value.file, whole_lines, ""));
+    }
+    // What follows moves up into its place: the comment, or after `- `, the item's next key.
+    Some(Edit::new(
+        value.file,
+        range.start..text.len() - next.len(),
+        "",
+    ))
+}
+
+fn find<'a>(map: Node<'a>, key: &str) -> Option<Node<'a>> {
+    let (_, value) = map.entries().rfind(|(name, _)| *name == key)?;
+    Some(value)
+}
+
+/// From an entry's key to the end of its value.
+fn entry_range(value: Node) -> Option<Range<usize>> {
+    let key = value.key_span();
+    let text = value.file.text();
+    // An empty value has no text, so the entry ends at its colon.
+    let after_colon = key.end + text[key.end..].find(':')? + 1;
+    let end = text[..value.extent().end.max(after_colon)].trim_end().len();
+    Some(key.start..end)
+}
+
+fn insert_first_in_flow(collection: Node, text: &str) -> Edit {
+    let at = collection
+        .file
+        .text()
+        .ceil_char_boundary(collection.extent().start + 1);
+    let is_empty = collection.items().len() == 0 && collection.entries().next().is_none();
+    let separator = if is_empty { "" } else { ", " };
+    Edit::new(collection.file, at..at, &format!("{text}{separator}"))
+}
+
+fn indent_at(file: &File, offset: usize) -> String {
+    " ".repeat(file.span(offset, offset).position().column - 1)
 }

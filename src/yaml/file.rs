@@ -20,6 +20,8 @@ pub(super) struct Parsed {
     tree: OnceLock<Tree>,
     /// What the files of its pool have parsed so far.
     blocks: Option<Arc<Blocks>>,
+    /// The file before any of its strings were replaced.
+    written: Option<File>,
 }
 
 impl std::ops::Deref for File {
@@ -40,8 +42,8 @@ impl File {
 
     pub(super) fn sharing(blocks: Arc<Blocks>, path: String, bytes: &[u8]) -> Self {
         let parsed = Parsed {
-            tree: OnceLock::new(),
             blocks: Some(blocks),
+            ..Parsed::default()
         };
         Self {
             source: Source::new(path, bytes),
@@ -49,25 +51,34 @@ impl File {
         }
     }
 
-    fn with_tree(source: Source, tree: Tree) -> Self {
+    pub fn unreadable(path: String, cause: String) -> Self {
         let parsed = Parsed {
-            tree: tree.into(),
-            blocks: None,
+            tree: failed(Problem::new(0, cause)).into(),
+            ..Parsed::default()
         };
         Self {
-            source,
+            source: Source::new(path, b""),
             parsed: Arc::new(parsed),
         }
-    }
-
-    pub fn unreadable(path: String, cause: String) -> Self {
-        Self::with_tree(Source::new(path, b""), failed(Problem::new(0, cause)))
     }
 
     /// The same text, with other values for the strings that `replace` answers for.
     pub fn with_scalars(&self, replace: impl Fn(&str) -> Option<String>) -> Self {
         let tree = Builder::parse(self.text()).with_scalars(self.text(), replace);
-        Self::with_tree(self.source.clone(), tree)
+        let parsed = Parsed {
+            tree: tree.into(),
+            blocks: None,
+            written: Some(self.clone()),
+        };
+        Self {
+            source: self.source.clone(),
+            parsed: Arc::new(parsed),
+        }
+    }
+
+    /// The file with every string as its text has it.
+    pub fn as_written(&self) -> &File {
+        self.parsed.written.as_ref().unwrap_or(self)
     }
 
     /// For a file whose loss would make an answer wrong.
@@ -109,6 +120,12 @@ impl File {
     /// The first document, which is absent if there is none.
     pub fn root(&self) -> Node<'_> {
         self.documents().next().unwrap_or(Node::absent(self))
+    }
+
+    /// The line that the parser stopped at. Unlike its message, this can never be reworded.
+    pub fn problem_line(&self) -> &str {
+        let offset = self.problem().map_or(0, |problem| problem.offset);
+        self.span(offset, offset).line_text().trim()
     }
 
     pub fn has_aliases(&self) -> bool {

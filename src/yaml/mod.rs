@@ -1,18 +1,24 @@
 //! Located trees: YAML and JSON as OLM's decoder reads them, with the place of every node.
 
 mod builder;
+mod change;
 mod dialect;
-pub mod edit;
+mod edit;
+mod emit;
 mod file;
 mod node;
 mod outline;
 mod pool;
 mod reuse;
+mod route;
 mod tree;
 
+pub use change::Change;
+pub use emit::{block, scalar};
 pub use file::File;
 pub use node::Node;
 pub use pool::FilePool;
+pub use route::Route;
 pub use tree::Kind;
 
 /// Why a file could not be read, and where.
@@ -31,19 +37,14 @@ impl Problem {
     }
 }
 
-/// `text` as a YAML scalar that reads back as the same string.
-pub fn scalar(text: &str) -> String {
-    let is_bare = text.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
-        && text
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-./_:@".contains(c))
-        && !text.ends_with(':')
-        && dialect::plain_kind(text) == Kind::String;
-    if is_bare {
-        text.to_owned()
-    } else {
-        serde_json::Value::from(text).to_string()
-    }
+/// Whether a file's name says that it is YAML or JSON.
+pub fn is_manifest_name(name: &str) -> bool {
+    let Some((_, ending)) = name.rsplit_once('.') else {
+        return false;
+    };
+    ["yaml", "yml", "json"]
+        .iter()
+        .any(|known| ending.eq_ignore_ascii_case(known))
 }
 
 #[cfg(test)]

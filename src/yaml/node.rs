@@ -206,6 +206,15 @@ impl<'a> Node<'a> {
                 || self.extent().text() == other.extent().text())
     }
 
+    /// Whether both are the one value under the one key. Both must be of the same file.
+    pub(super) fn is_same(self, other: Node) -> bool {
+        self.exists()
+            && other.exists()
+            && std::ptr::eq(self.slot, other.slot)
+            && self.base == other.base
+            && self.key == other.key
+    }
+
     pub fn key_span(self) -> Span<'a> {
         self.file.span(self.key.0 as usize, self.key.1 as usize)
     }

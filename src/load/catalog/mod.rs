@@ -73,6 +73,7 @@ impl Share {
         CatalogInput {
             source: self.origin.source.clone(),
             label: self.origin.label.clone(),
+            other_labels: Vec::new(),
             package: self.package.clone(),
             files: files.collect(),
         }

@@ -1,102 +1,170 @@
-//! Compares denials with what a target grants.
+//! Sets a log's denials against what a target grants.
 
 use super::{Denial, Explanation, Kind};
-use crate::kube::Subject;
-use crate::olm::{Bundle, Mode};
-use crate::operator::Watch;
-use crate::platform::resources;
-use crate::rbac::{Access, Install, Scope, suggest};
+use crate::kube::{Subject, Workload};
+use crate::needs::{Comparer, Evidence, Need, Observed, OwnedRule, Place, Reach, Standing};
+use crate::olm::Mode;
+use crate::operator::{Operator, Watch};
+use crate::platform::{Platform, resources};
+use crate::rbac::suggest::Home;
+use crate::rbac::{Answer, Install};
 
 /// Drops the denials that the target grants, and says of the rest where the grant belongs.
-pub fn still_missing(found: &mut Explanation, bundle: &Bundle, account: Option<&str>) {
+pub fn still_missing(found: &mut Explanation, operator: &Operator, account: Option<&str>) {
     let before = found.denials.len();
     found.denials = std::mem::take(&mut found.denials)
         .into_iter()
-        .filter_map(|denial| judged(denial, bundle, account))
+        .filter_map(|denial| judged(denial, operator, account))
         .collect();
     found.granted = before - found.denials.len();
 }
 
-fn judged(denial: Denial, bundle: &Bundle, account: Option<&str>) -> Option<Denial> {
+/// `None` when the target grants it.
+fn judged(denial: Denial, operator: &Operator, account: Option<&str>) -> Option<Denial> {
     let Some((home, name)) = Subject::account_of_user(&denial.user) else {
+        let cause = "the user is not a service account, so the target cannot grant this";
         return Some(Denial {
-            cause: Some(
-                "the user is not a service account, so the target cannot grant this".into(),
-            ),
+            cause: Some(cause.into()),
             ..denial
         });
     };
-    let (account, request) = (account.unwrap_or(name), denial.request());
-    if !bundle.accounts().contains(&account) {
+    let account = account.unwrap_or(name);
+    if !operator.accounts().contains(&account) {
         let cause = format!(
-            "the target has no account `{account}`; if it goes by another name there, give that with --as"
+            "the target has no account `{account}`; \
+             if it goes by another name there, give that with --as"
         );
         return Some(Denial {
             cause: Some(cause),
             ..denial
         });
     }
-    let workload = bundle
-        .workloads
-        .iter()
-        .find(|workload| workload.account() == account);
-    let watch = workload.map_or(Watch::Absent, |workload| workload.watch().0);
-    let is_cluster_scoped = request.is_cluster_scoped(bundle);
-    let is_wide_watch = denial.kind == Kind::Access
-        && denial.is_cluster
-        && !is_cluster_scoped
-        && ["list", "watch"].contains(&request.verb);
-    let is_abroad = ![home, ""].contains(&denial.namespace.as_str());
-    // The log does not name the install mode, but it can rule some out.
-    let is_possible = |&mode: &Mode| {
-        (mode == Mode::All || !(is_wide_watch && watch == Watch::Targets))
-            && !(is_abroad && mode == Mode::Own)
-    };
-    let mut modes: Vec<_> = bundle
-        .modes
-        .iter()
-        .copied()
-        .filter(is_possible)
-        .map(Some)
-        .collect();
-    modes.extend(modes.is_empty().then(|| bundle.modes.first().copied()));
-    let lacks = |access: &Access| match (denial.kind, denial.namespace.as_str()) {
-        (Kind::Escalation, _) if !is_cluster_scoped => access.grant_anywhere(&request).is_none(),
-        (_, "") => !access.allows(&request, Scope::Cluster),
-        (_, namespace) => !access.allows(
-            &request,
-            Scope::Namespace(if namespace == home {
-                access.home
-            } else {
-                namespace
-            }),
-        ),
-    };
-    let accesses = modes.into_iter().map(|mode| {
-        let mut install = Install::new(mode, home);
-        if is_abroad && matches!(mode, Some(Mode::Single | Mode::Multi)) {
-            install.targets[0] = &denial.namespace;
+    Sighting {
+        denial: &denial,
+        operator,
+        account,
+        home,
+    }
+    .judge()
+}
+
+/// A denial of one of the target's accounts.
+struct Sighting<'a> {
+    denial: &'a Denial,
+    operator: &'a Operator<'a>,
+    account: &'a str,
+    /// The account's namespace in the log.
+    home: &'a str,
+}
+
+impl Sighting<'_> {
+    fn judge(&self) -> Option<Denial> {
+        let need = self.need();
+        for install in self.possible_installs() {
+            let comparer = Comparer::new(self.operator, install, self.account);
+            let Some(shortfall) = comparer.shortfalls(&need).pop() else {
+                continue;
+            };
+            // OLM copies `permissions` to other namespaces only in the modes that have some.
+            let is_copied = self.operator.modes().iter().any(|&mode| mode != Mode::Own);
+            let is_cluster = self.denial.is_cluster || (self.is_in_other_namespace() && !is_copied);
+            return Some(Denial {
+                cause: self.likelier_cause(&comparer, &shortfall.standing),
+                add_to: Some(Home::of(self.operator, &comparer.access, is_cluster).name),
+                is_cluster,
+                ..self.denial.clone()
+            });
         }
-        Access::intended(bundle, &install, account)
-    });
-    let access = accesses.into_iter().find(lacks)?;
-    let cause = if let Some(release) = resources::gone_since(request.group, request.resource) {
-        Some(format!(
-            "Kubernetes {release} removed this API, so an old binary is probably running; check the image's version"
-        ))
-    } else if is_wide_watch && access.grant_anywhere(&request).is_some() {
-        Some("it is granted in a namespace but was asked at cluster scope, so check the watch setting (WATCH_NAMESPACE) first".into())
-    } else {
         None
-    };
-    let is_copied =
-        bundle.supports(Mode::Single) || bundle.supports(Mode::Multi) || bundle.supports(Mode::All);
-    let is_cluster = denial.is_cluster || is_abroad && !is_copied;
-    let add_to = Some(suggest::Home::of(bundle, &access, is_cluster).name);
-    Some(Denial {
-        cause,
-        add_to,
-        is_cluster,
-        ..denial.clone()
-    })
+    }
+
+    fn need(&self) -> Need {
+        let request = self.denial.request();
+        let observed = match self.denial.namespace.as_str() {
+            // The server does not say where the role that it refused would have been.
+            _ if self.denial.kind == Kind::Escalation
+                && !request.is_cluster_scoped(self.operator) =>
+            {
+                Observed::SomeNamespace
+            }
+            "" => Observed::Cluster,
+            namespace if namespace == self.home => Observed::OwnNamespace,
+            namespace => Observed::Namespace(namespace.to_owned()),
+        };
+        Need {
+            rule: OwnedRule::from(&request.as_rule()),
+            evidence: Evidence::Denial,
+            reach: Reach::Observed(observed),
+            place: Place::of_request("the log", &request),
+        }
+    }
+
+    /// A log does not name the install mode, but it can rule some out.
+    fn possible_installs(&self) -> Vec<Install<'_>> {
+        let supported = self.operator.modes();
+        let mut modes: Vec<_> = supported
+            .iter()
+            .copied()
+            .filter(|&mode| self.fits(mode))
+            .map(Some)
+            .collect();
+        if modes.is_empty() {
+            modes.push(supported.first().copied());
+        }
+        let mut installs = Vec::new();
+        for mode in modes {
+            let mut install = Install::new(Platform::default(), mode, self.home);
+            if self.is_in_other_namespace() && matches!(mode, Some(Mode::Single | Mode::Multi)) {
+                install.targets[0] = &self.denial.namespace;
+            }
+            installs.push(install);
+        }
+        installs
+    }
+
+    fn fits(&self, mode: Mode) -> bool {
+        let watch = self
+            .operator
+            .workload_running_as(self.account)
+            .map(Workload::watch);
+        if watch == Some(Watch::Targets) && self.is_cluster_wide_watch() {
+            return mode == Mode::All;
+        }
+        !(mode == Mode::Own && self.is_in_other_namespace())
+    }
+
+    fn is_in_other_namespace(&self) -> bool {
+        ![self.home, ""].contains(&self.denial.namespace.as_str())
+    }
+
+    /// Whether it lists or watches, in all namespaces, a resource that has namespaces.
+    fn is_cluster_wide_watch(&self) -> bool {
+        let request = self.denial.request();
+        self.denial.kind == Kind::Access
+            && self.denial.is_cluster
+            && ["list", "watch"].contains(&request.verb)
+            && !request.is_cluster_scoped(self.operator)
+    }
+
+    /// What to look into before granting more.
+    fn likelier_cause(&self, comparer: &Comparer, standing: &Standing) -> Option<String> {
+        let request = self.denial.request();
+        if let Some(release) = resources::gone_since(request.group, request.resource) {
+            return Some(format!(
+                "Kubernetes {release} removed this API, so an old binary is probably running; \
+                 check the image's version"
+            ));
+        }
+        if self.is_cluster_wide_watch()
+            && let Answer::Allowed(_) = comparer.access.ask_anywhere(&request)
+        {
+            let cause = "it is granted in a namespace but was asked at cluster scope, \
+                 so check the watch setting (WATCH_NAMESPACE) first";
+            return Some(cause.into());
+        }
+        match standing {
+            Standing::Unknown(role) => Some(format!("the target may grant this already: {role}")),
+            Standing::Denied | Standing::DependsOnWatch => None,
+        }
+    }
 }

@@ -199,7 +199,7 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
         "cannot set blockOwnerDeletion if",
         "block_owner_deletion",
         "an owner reference blocks deletion, and the user may not update the owner's finalizers",
-        "grant `update` on the `finalizers` subresource of the owner, which is usually the operator's own custom resource",
+        "grant `update` on the `finalizers` subresource of the owner, which is usually the main's own custom resource",
     ),
     (
         "cannot set an ownerRef",

@@ -6,12 +6,14 @@ pub const RULE: Rule = Rule {
     summary: "An owned or required CRD has no description",
     doc: "\
 The console shows it on the API's card.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let entries = ["owned", "required"].into_iter().flat_map(|list| {
-        cx.bundle
+        bundle
+            .csv
             .spec("customresourcedefinitions")
             .get(list)
             .items()

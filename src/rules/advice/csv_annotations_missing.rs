@@ -6,11 +6,12 @@ pub const RULE: Rule = Rule {
     summary: "The CSV has no annotations",
     doc: "\
 The console takes the operator's examples, categories and short description from them.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let node = cx.bundle.csv_annotations;
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let node = bundle.csv.annotations();
     if node.entries().next().is_none() {
         out.report(Draft::new(
             node,

@@ -6,11 +6,11 @@ pub const RULE: Rule = Rule {
     summary: "The CSV's name is not `NAME.vVERSION`",
     doc: "\
 Tools and people read the version from the name.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let bundle = cx.bundle;
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let is_conventional = bundle
         .name
         .split(".v")

@@ -6,11 +6,12 @@ pub const RULE: Rule = Rule {
     summary: "The CSV has no `minKubeVersion`",
     doc: "\
 Without it, OLM installs the operator on any cluster, however old.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let node = cx.bundle.spec("minKubeVersion");
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let node = bundle.csv.spec("minKubeVersion");
     if node.text().trim().is_empty() {
         out.report(Draft::new(
             node,

@@ -6,11 +6,12 @@ pub const RULE: Rule = Rule {
     summary: "Properties are set in a CSV annotation",
     doc: "\
 `olm.properties` works, but `metadata/properties.yaml` is the place meant for them.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    if let Some(node) = cx.bundle.csv_annotation("olm.properties").existing() {
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    if let Some(node) = bundle.csv.annotation("olm.properties").existing() {
         out.report(Draft::new(
             node.key_span(),
             "properties are set in the annotation `olm.properties`",

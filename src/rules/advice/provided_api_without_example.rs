@@ -6,15 +6,15 @@ pub const RULE: Rule = Rule {
     summary: "An owned API has no example",
     doc: "\
 The console starts the user from an empty form for it.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let (Ok(examples), true) = (cx.examples(), cx.bundle.examples().exists()) else {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let (Ok(examples), true) = (cx.examples(), bundle.examples().exists()) else {
         return;
     };
-    let lacking = cx
-        .bundle
+    let lacking = bundle
         .provided_apis()
         .into_iter()
         .filter(|(api, _)| !examples.contains(api))

@@ -8,14 +8,16 @@ pub const RULE: Rule = Rule {
     doc: "\
 OLM manages a bundle's CRDs. An operator that writes its own bypasses OLM's checks on upgrade. Only a rule that names
 the group `apiextensions.k8s.io` counts.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
 const GROUP: &str = "apiextensions.k8s.io";
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
     let mut rules = cx
-        .bundle
+        .operator
+        .grants
         .permissions
         .iter()
         .flat_map(|permission| &permission.rules)
@@ -25,7 +27,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             .iter()
             .any(|verb| rule.allows(&Request::new(verb, GROUP, "customresourcedefinitions")))
     });
-    if let Some(at) = writes.and_then(|rule| rule.locate("apiGroups", GROUP)) {
+    if let Some(at) = writes.and_then(|rule| rule.locate_group(GROUP)) {
         out.report(Draft::new(
             at,
             "the operator may write CRDs",

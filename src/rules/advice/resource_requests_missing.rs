@@ -6,12 +6,13 @@ pub const RULE: Rule = Rule {
     summary: "A container requests no CPU or memory",
     doc: "\
 A namespace with a quota refuses such a pod, and elsewhere it is the first to be evicted.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
     let bare = cx
-        .bundle
+        .operator
         .containers()
         .filter(|container| !container.is_init && !container.node.at("resources.requests").exists())
         .collect_vec();

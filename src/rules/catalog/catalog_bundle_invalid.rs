@@ -16,6 +16,7 @@ pub const RULE: Rule = Rule {
 It needs a name of its own, a channel that lists it, an image or embedded objects, and valid image references and
 properties. Exactly one `olm.package` property must give its package and a strict semver version that no other bundle
 has. With a release, the name must be `PACKAGE-vVERSION-RELEASE`, and the version may have no build metadata.",
+    requires: &[],
     check: Check::Package(check),
 };
 

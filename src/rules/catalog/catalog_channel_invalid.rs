@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 An entry is bad when it is repeated, has no bundle, or skips an empty name. The channel's edges are judged by the
 rules of the upgrade graph.",
+    requires: &[],
     check: Check::Package(check),
 };
 

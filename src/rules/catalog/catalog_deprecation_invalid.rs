@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 A package has at most one `olm.deprecations`. Each entry refers once to the package, which it does not name, or to one
 of its channels or bundles.",
+    requires: &[],
     check: Check::Package(check),
 };
 

@@ -7,18 +7,24 @@ pub const RULE: Rule = Rule {
     doc: "\
 OLM resolves by the entry, and installs the bundle. Another name, version or package is an error. An `olm.gvk` that
 the bundle does not provide is a warning: an operator that depends on it installs, and then fails.",
+    requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
+    let mut listings = package
+        .catalogs
+        .iter()
+        .flat_map(|catalog| &catalog.listings);
+    if listings.any(|listing| listing.bundle.is_none_or(Bundle::is_listing)) {
+        out.judged_in_part();
+    }
     super::each(package, out, |catalog, found| {
         let linked = catalog
             .listings
             .iter()
             .filter_map(|listing| Some((listing, listing.bundle?)));
-        for (listing, bundle) in
-            linked.filter(|(_, bundle)| bundle.csv.exists() && !bundle.is_listing())
-        {
+        for (listing, bundle) in linked.filter(|(_, bundle)| !bundle.is_listing()) {
             let version = listing
                 .properties("olm.package")
                 .next()
@@ -57,15 +63,18 @@ fn check(package: &Package, out: &mut Verdict) {
                 );
                 continue;
             }
+            let Some(operator) = package.operator_of(bundle) else {
+                continue;
+            };
             let provided = bundle.provided_apis();
             let is_provided = |kind: &str| {
                 provided.iter().any(|(api, _)| api.kind == kind)
-                    || bundle.crds.iter().any(|crd| crd.kind == kind)
+                    || operator.crds.iter().any(|crd| crd.kind == kind)
             };
             for kind in listing
                 .properties("olm.gvk")
                 .map(|api| api.get("kind"))
-                .filter(|kind| bundle.is_complete() && !is_provided(kind.text()))
+                .filter(|kind| operator.is_complete() && !is_provided(kind.text()))
             {
                 let draft = Draft::new(
                     kind,

@@ -11,6 +11,7 @@ pub const RULE: Rule = Rule {
 Every file in a catalog must be YAML or JSON, unless `.indexignore` leaves it out. Every object needs a `schema`, and
 the fields of the four known schemas must have their types. Keys match in any case, so two may not differ in case
 alone.",
+    requires: &[],
     check: Check::Package(check),
 };
 
@@ -65,7 +66,12 @@ fn check(package: &Package, out: &mut Verdict) {
                 message,
                 "correct it, or list it in `.indexignore`",
             );
-            found.push(draft.about(file.name()).effect(super::REFUSED));
+            found.push(
+                draft
+                    .about(file.name())
+                    .parts([file.problem_line()])
+                    .effect(super::REFUSED),
+            );
         }
         for &object in &catalog.objects {
             if object.kind() != Kind::Map {

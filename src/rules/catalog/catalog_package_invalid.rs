@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 Each package has one `olm.package`, whose name is a DNS label, with at least one channel and a `defaultChannel` among
 them. Its icon is base64. Every channel, bundle and deprecation must name such a package.",
+    requires: &[],
     check: Check::Package(check),
 };
 

@@ -11,6 +11,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 A basic template needs `entries`, which the other catalog rules judge, and lists each image once. A semver template
 needs bundles, each once in a channel, must generate the kind of channel that it prefers, and holds one package.",
+    requires: &[],
     check: Check::Package(check),
 };
 

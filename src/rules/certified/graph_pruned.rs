@@ -6,14 +6,18 @@ pub const RULE: Rule = Rule {
     summary: "`olm.skipRange` without `replaces` cuts the earlier versions from the catalog",
     doc: "\
 Only bundles on the chain of `replaces` stay in a channel.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let (bundle, range) = (cx.bundle, cx.bundle.csv_annotation("olm.skipRange"));
-    let mut earlier = cx.lineage.before(bundle).flat_map(|other| other.channels());
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let range = bundle.csv.annotation("olm.skipRange");
+    let mut earlier = cx
+        .earlier_versions()
+        .filter_map(Operator::bundle)
+        .flat_map(|other| other.channels());
     if range.exists()
-        && bundle.spec("replaces").text().is_empty()
+        && bundle.csv.replaces().text().is_empty()
         && !cx.package.uses_fbc()
         && earlier.any(|name| bundle.channels().contains(&name))
     {

@@ -6,6 +6,7 @@ pub const RULE: Rule = Rule {
     summary: "The package is not on file-based catalogs",
     doc: "\
 With `fbc.enabled` in `ci.yaml`, maintainers edit the upgrade graph directly, and can mend it after a release.",
+    requires: &[],
     check: Check::Package(check),
 };
 

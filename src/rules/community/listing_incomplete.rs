@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule {
 The pipeline refuses a bundle without a display name, description, icon, maintainers, provider or links: those are
 errors. It only advises on keywords and on the annotations `capabilities`, `categories`, `containerImage`,
 `createdAt`, `repository`, `support` and `description`: those are one note.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
@@ -25,28 +26,27 @@ fn is_timestamp(text: &str) -> bool {
     text.parse::<jiff::civil::Date>().is_ok() || text.parse::<jiff::Timestamp>().is_ok()
 }
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let bundle = cx.bundle;
-    let is_listed = |field| bundle.spec(field).items().len() > 0;
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let is_listed = |field| bundle.csv.spec(field).items().len() > 0;
     for (field, is_fine, wanted) in [
         (
             "displayName",
-            is_long(bundle.spec("displayName"), 3),
+            is_long(bundle.csv.spec("displayName"), 3),
             "at least 3 characters",
         ),
         (
             "description",
-            is_long(bundle.spec("description"), 20),
+            is_long(bundle.csv.spec("description"), 20),
             "at least 20 characters",
         ),
         (
             "provider.name",
-            is_long(bundle.spec("provider.name"), 3),
+            is_long(bundle.csv.spec("provider.name"), 3),
             "at least 3 characters",
         ),
         (
             "icon",
-            is_listed("icon") && bundle.spec("icon").items().all(is_icon),
+            is_listed("icon") && bundle.csv.spec("icon").items().all(is_icon),
             "an image in base64",
         ),
         (
@@ -58,7 +58,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     ] {
         if !is_fine {
             let draft = Draft::new(
-                bundle.spec(field),
+                bundle.csv.spec(field),
                 format!("`spec.{field}` is absent or not usable"),
                 format!("give {wanted}"),
             );
@@ -70,14 +70,14 @@ fn check(cx: &Context, out: &mut Verdict) {
             );
         }
     }
-    let annotation = |name| bundle.csv_annotation(name);
+    let annotation = |name| bundle.csv.annotation(name);
     let advised = [
         ("keywords", is_listed("keywords")),
         ("capabilities", annotation("capabilities").exists()),
         ("categories", annotation("categories").exists()),
         (
             "containerImage",
-            bundle.annotated_image().is_some_and(|image| {
+            cx.operator.annotated_image().is_some_and(|image| {
                 image.repository.contains('/') && image.repository != image.text()
             }),
         ),
@@ -96,7 +96,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         .collect_vec();
     if !lacking.is_empty() {
         let draft = Draft::new(
-            bundle.csv_annotations,
+            bundle.csv.annotations(),
             format!("the listing has no usable {}", quoted_list(lacking)),
             "fill them in",
         );

@@ -10,11 +10,12 @@ pub const RULE: Rule = Rule {
 The bundle is then offered on clusters where its CSV stays Pending. It is an error when the range in
 `com.redhat.openshift.versions` holds such a release. With no range the bundle targets every release, and it is a
 warning. Releases before 4.12 have no maintained catalog, so a conflict with only those is a note.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let (bundle, claim) = (cx.bundle, cx.bundle.openshift_versions());
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let claim = bundle.openshift_versions();
     let Some(least) = bundle.min_kubernetes().filter(|_| !cx.package.uses_fbc()) else {
         return;
     };
@@ -41,7 +42,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         last.kubernetes()
     );
     let draft = Draft::new(
-        bundle.spec("minKubeVersion"),
+        bundle.csv.spec("minKubeVersion"),
         message,
         "lower the minimum, or start the range later",
     )

@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 A group that ends in `k8s.io` or `kubernetes.io` needs the annotation `api-approved.kubernetes.io`: the URL of the
 review, or a reason that starts with `unapproved`. The v1beta1 API did not ask for it, so there it is a warning.",
+    requires: &[],
     check: Check::Install(check),
 };
 
@@ -19,7 +20,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             .any(|ending| format!(".{group}").ends_with(ending))
     };
     for (crd, manifest) in cx
-        .bundle
+        .operator
         .shipped_crds()
         .filter(|(crd, _)| is_protected(crd.group))
     {

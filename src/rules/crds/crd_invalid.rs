@@ -8,11 +8,12 @@ pub const RULE: Rule = Rule {
     doc: "\
 Checked are its name, group, names, scope, versions, printer columns, subresources and conversion, and that it is
 shipped once. The inside of its schema is not validated.",
+    requires: &[],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for (crd, manifest) in cx.bundle.shipped_crds() {
+    for (crd, manifest) in cx.operator.shipped_crds() {
         for Fault {
             cause,
             at,
@@ -34,9 +35,9 @@ fn check(cx: &Context, out: &mut Verdict) {
         }
     }
     for (_, second) in cx
-        .bundle
+        .operator
         .shipped_crds()
-        .filter(|_| !cx.bundle.is_plain())
+        .filter(|_| !cx.operator.is_applied_directly())
         .duplicates_by(|(_, manifest)| manifest.name)
     {
         let draft = Draft::new(

@@ -7,11 +7,12 @@ pub const RULE: Rule = Rule {
     doc: "\
 A CRD has no namespace, and its labels and annotations must be well formed. A namespace is a warning: the API server
 drops it, but `operator-sdk` refuses the bundle.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    for (_, manifest) in cx.bundle.shipped_crds() {
+fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
+    for (_, manifest) in cx.operator.shipped_crds() {
         if manifest.namespace().non_empty().is_some() {
             let draft = Draft::new(
                 manifest.namespace(),

@@ -8,11 +8,12 @@ pub const RULE: Rule = Rule {
     doc: "\
 The bundle validators refuse it. OLM would install the CRD, but give it no owner, no roles and no place in the
 console.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    for (crd, manifest) in cx.bundle.shipped_crds().filter(|(crd, _)| !crd.is_owned) {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    for (crd, manifest) in cx.operator.shipped_crds().filter(|(crd, _)| !crd.is_owned) {
         let version = crd
             .versions()
             .into_iter()
@@ -30,15 +31,12 @@ fn check(cx: &Context, out: &mut Verdict) {
             "add it to `customresourcedefinitions.owned`",
         );
         let is_misnamed = cx
-            .bundle
+            .operator
             .crds
             .iter()
             .any(|other| other.manifest.is_none() && other.kind == crd.kind);
         let draft = draft
-            .related(
-                cx.bundle.spec("customresourcedefinitions.owned"),
-                "not listed here",
-            )
+            .related(bundle.csv.owned_crds(), "not listed here")
             .yaml(entry)
             .about(manifest.name);
         out.report(if is_misnamed {

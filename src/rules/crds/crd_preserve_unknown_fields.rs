@@ -7,11 +7,12 @@ pub const RULE: Rule = Rule {
     doc: "\
 The v1 API refuses it. A v1beta1 CRD may set it, but cannot move to v1 that way, so there it is a warning. A v1beta1
 CRD that leaves the field out is not reported.",
+    requires: &[],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for (_, manifest) in cx.bundle.shipped_crds() {
+    for (_, manifest) in cx.operator.shipped_crds() {
         let node = manifest.node.at("spec.preserveUnknownFields");
         if node.is_true() {
             let draft = Draft::new(

@@ -7,18 +7,19 @@ pub const RULE: Rule = Rule {
     doc: "\
 The group, version and kind of each entry in `customresourcedefinitions.owned` must match a shipped CRD. OLM waits
 for the version in the last entry of each CRD, so that one must be served.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    if !cx.bundle.is_complete() {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    if !cx.operator.is_complete() {
         return out.skip("not every file that ships with the CSV was read");
     }
-    let owned = cx.bundle.spec("customresourcedefinitions.owned").items();
+    let owned = bundle.csv.owned_crds().items();
     for (at, entry) in owned.clone().enumerate() {
         let [name, kind, version] = ["name", "kind", "version"].map(|field| entry.get(field));
         let shipped = cx
-            .bundle
+            .operator
             .shipped_crds()
             .find(|(_, manifest)| manifest.name == name.text());
         let is_last = || {

@@ -9,6 +9,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 Annotation keys are matched exactly, so a misspelt one does nothing. One of OLM's own in the wrong case, such as
 `olm.skiprange`, is an error. Other near misses are warnings.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
@@ -42,15 +43,15 @@ const KNOWN_OF_BUNDLE: &[&str] = &[
     "operators.operatorframework.io.bundle.channel.default.v1",
 ];
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     for (map, known) in [
-        (cx.bundle.csv_annotations, KNOWN),
-        (cx.bundle.annotations, KNOWN_OF_BUNDLE),
+        (bundle.csv.annotations(), KNOWN),
+        (bundle.annotations, KNOWN_OF_BUNDLE),
     ] {
         for (key, value) in map.entries().filter(|(key, _)| !known.contains(key)) {
             let meant = match key {
                 "skipRange" => Some("olm.skipRange"),
-                MAX_OPENSHIFT if cx.bundle.max_openshift().is_empty() => Some("olm.properties"),
+                MAX_OPENSHIFT if bundle.max_openshift().is_empty() => Some("olm.properties"),
                 _ => closest(key, known.iter().copied()),
             };
             let Some(meant) = meant else { continue };

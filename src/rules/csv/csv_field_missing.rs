@@ -8,10 +8,11 @@ pub const RULE: Rule = Rule {
     summary: "The CSV lacks a field that OLM requires",
     doc: "\
 Required are `apiVersion`, `metadata.name`, `spec.displayName`, `spec.install.strategy` and a semver `spec.version`.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     for path in [
         "apiVersion",
         "metadata.name",
@@ -19,12 +20,12 @@ fn check(cx: &Context, out: &mut Verdict) {
         "spec.install.strategy",
         "spec.version",
     ] {
-        let node = cx.bundle.csv.at(path);
+        let node = bundle.csv.root.at(path);
         let message = match node.text() {
             "" => format!("the CSV has no `{path}`"),
             // OLM reads the version tolerantly: a leading `v` and missing zeros are fine.
             text if path == "spec.version"
-                && cx.bundle.version.is_none()
+                && bundle.version.is_none()
                 && Version::parse(&format!("{}.0", text.trim_start_matches('v'))).is_err() =>
             {
                 format!("`{text}` is not a semver version")

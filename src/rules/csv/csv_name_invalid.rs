@@ -8,13 +8,13 @@ pub const RULE: Rule = Rule {
     doc: "\
 OLM puts the name into labels, so it must be both a DNS subdomain and a label value: lower case, and at most 63
 characters. With `spec.release` set, it must be `PACKAGE-vVERSION-RELEASE`.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let bundle = cx.bundle;
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     for path in ["metadata.name", "spec.replaces"] {
-        let node = bundle.csv.at(path);
+        let node = bundle.csv.root.at(path);
         if let Some(name) = node
             .non_empty()
             .filter(|name| !names::is_dns_subdomain(name) || !names::is_label_value(name))
@@ -31,7 +31,8 @@ fn check(cx: &Context, out: &mut Verdict) {
         }
     }
     let expected = bundle
-        .spec("release")
+        .csv
+        .release()
         .non_empty()
         .map(|release| format!("{}-v{}-{release}", bundle.package, bundle.release()));
     if let Some(expected) = expected.filter(|expected| expected != bundle.name) {
@@ -42,7 +43,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         );
         out.report(
             draft
-                .related(bundle.spec("release"), "a release is set")
+                .related(bundle.csv.release(), "a release is set")
                 .yaml(format!("name: {}", scalar(&expected))),
         );
     }

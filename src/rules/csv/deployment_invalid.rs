@@ -9,11 +9,12 @@ pub const RULE: Rule = Rule {
 Checked are the install strategy, the deployment's name, its selector against the pod's labels, and the pod's
 containers, volumes, mounts, environment, port names and resources. The rest of the pod is checked only for its
 fields' types.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let strategy = cx.bundle.spec("install.strategy");
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let strategy = bundle.csv.spec("install.strategy");
     if let Some(name) = strategy.non_empty().filter(|&name| name != "deployment") {
         let draft = Draft::new(
             strategy,
@@ -26,7 +27,7 @@ fn check(cx: &Context, out: &mut Verdict) {
                 .effect("the CSV fails: unrecognized install strategy"),
         );
     }
-    for workload in &cx.bundle.workloads {
+    for workload in &cx.operator.workloads {
         let name = workload.name.text();
         for fault in deployment_faults::of(workload)
             .into_iter()
@@ -40,7 +41,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             let draft = draft
                 .about(name)
                 .cause(&fault.cause)
-                .modes(cx.bundle.modes.clone());
+                .modes(bundle.modes.clone());
             out.report(draft.effect(format!(
                 "the install fails: Deployment.apps \"{name}\" is invalid"
             )));

@@ -6,11 +6,12 @@ pub const RULE: Rule = Rule {
     summary: "An example is of a type that the CSV does not own",
     doc: "\
 Its group, version and kind must be those of an owned CRD or API service. The bundle validators refuse any other.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let provided = cx.bundle.provided_apis();
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let provided = bundle.provided_apis();
     for example in cx
         .examples()
         .iter()
@@ -19,7 +20,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         .unique()
     {
         let draft = Draft::new(
-            cx.bundle.examples().key_span(),
+            bundle.examples().key_span(),
             format!("the CSV does not own the example's type, {example}"),
             "correct its apiVersion and kind, or remove it",
         );

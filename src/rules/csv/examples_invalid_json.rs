@@ -6,13 +6,14 @@ pub const RULE: Rule = Rule {
     summary: "`alm-examples` is not a JSON list of objects",
     doc: "\
 The console fills its forms from this annotation, and the bundle validators refuse a malformed one.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     if let Err(problem) = cx.examples() {
         out.report(Draft::new(
-            cx.bundle.examples().key_span(),
+            bundle.examples().key_span(),
             format!("the examples cannot be read: {problem}"),
             "write them as a JSON list of objects, each with a `kind`",
         ));

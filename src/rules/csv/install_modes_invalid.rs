@@ -9,11 +9,12 @@ pub const RULE: Rule = Rule {
     doc: "\
 Reported are no supported mode, a mode that is listed twice, an unknown mode, and a conversion webhook in a bundle
 that supports anything but AllNamespaces alone.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let (bundle, list) = (cx.bundle, cx.bundle.spec("installModes"));
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let list = bundle.csv.install_modes();
     for second in list
         .items()
         .map(|entry| entry.get("type"))
@@ -59,10 +60,11 @@ fn check(cx: &Context, out: &mut Verdict) {
         );
     }
     let converted = bundle
+        .csv
         .spec("webhookdefinitions")
         .items()
         .find_map(|webhook| webhook.get("conversionCRDs").items().next());
-    if let Some(crd) = converted.filter(|_| !bundle.namespaced_modes().is_empty()) {
+    if let Some(crd) = converted.filter(|_| !cx.operator.namespaced_modes().is_empty()) {
         let draft = Draft::new(
             list,
             "a conversion webhook needs AllNamespaces to be the only mode",

@@ -11,11 +11,12 @@ pub const RULE: Rule = Rule {
 `com.redhat.openshift.versions` is `v4.12`, `=v4.12` or `v4.12-v4.15`. A comma list is deprecated, and is a warning.
 
 `olm.maxOpenShiftVersion` is one `MAJOR.MINOR`. Unquoted in YAML, `4.10` becomes 4.1. A patch level is a note.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let range = cx.bundle.openshift_versions();
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let range = bundle.openshift_versions();
     let help = "write it as v4.12, =v4.12 or v4.12-v4.15";
     match range.non_empty() {
         Some(text) if OpenShiftRange::parse(text).is_none() => out.report(Draft::new(
@@ -35,7 +36,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         }
         _ => {}
     }
-    for (at, (text, node)) in cx.bundle.max_openshift().into_iter().enumerate() {
+    for (at, (text, node)) in bundle.max_openshift().into_iter().enumerate() {
         let (problem, severity) = match Release::parse(&text) {
             None => ("is not a release", Error),
             Some(_)

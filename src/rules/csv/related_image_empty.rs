@@ -6,12 +6,13 @@ pub const RULE: Rule = Rule {
     summary: "An entry of `relatedImages` has no image",
     doc: "\
 Mirroring tools stop at it, and current bundle validators refuse it.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    for entry in cx
-        .bundle
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    for entry in bundle
+        .csv
         .spec("relatedImages")
         .items()
         .filter(|entry| entry.get("image").text().is_empty())

@@ -7,11 +7,12 @@ pub const RULE: Rule = Rule {
     summary: "An entry of `relatedImages` is not an image reference",
     doc: "\
 Mirroring tools stop at it, and `opm validate` refuses the catalog entry that is made from it.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    for entry in cx.bundle.spec("relatedImages").items() {
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    for entry in bundle.csv.spec("relatedImages").items() {
         if let Some(fault) = entry.get("image").non_empty().and_then(Image::fault) {
             let (name, help) = (
                 entry.get("name").text(),

@@ -9,10 +9,11 @@ pub const RULE: Rule = Rule {
     doc: "\
 OLM drops such a field silently. It is a warning when it looks like a misspelling of a field that is not set, or is an
 annotation written as a field. Otherwise it is a note, as is a field in the wrong case, which OLM reads all the same.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     for mismatch in cx.mismatches() {
         let (field, at) = (mismatch.field, mismatch.node.key_span());
         let unknown = || format!("OLM ignores the unknown field `{field}`");
@@ -26,7 +27,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             .severity(Note),
             Flaw::Unknown(_)
                 if field.to_ascii_lowercase().ends_with("skiprange")
-                    && !cx.bundle.csv_annotation("olm.skipRange").exists() =>
+                    && !bundle.csv.annotation("olm.skipRange").exists() =>
             {
                 Draft::new(
                     at,

@@ -6,21 +6,22 @@ pub const RULE: Rule = Rule {
     summary: "A webhook or an API service names no deployment of the CSV",
     doc: "\
 OLM makes the Service and the certificate for the deployment in `deploymentName`. Without it the CSV never succeeds.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let names = cx
-        .bundle
+        .operator
         .workloads
         .iter()
         .map(|workload| workload.name.text())
         .collect_vec();
-    let served = cx
-        .bundle
+    let served = bundle
+        .csv
         .spec("webhookdefinitions")
         .items()
-        .chain(cx.bundle.spec("apiservicedefinitions.owned").items());
+        .chain(bundle.csv.spec("apiservicedefinitions.owned").items());
     let unknown = served
         .map(|entry| entry.get("deploymentName"))
         .filter(|name| !names.is_empty() && !names.contains(&name.text()));

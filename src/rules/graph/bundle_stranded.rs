@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 The path from the head follows `replaces`, and ends at an entry that is skipped. An entry that is neither on it nor
 skipped is stranded. Among bundle folders it is a warning, since the catalog is still built, without that bundle.",
+    requires: &[],
     check: Check::Package(check),
 };
 

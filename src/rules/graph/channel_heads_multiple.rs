@@ -11,6 +11,7 @@ pipelines.
 
 The finding goes to the next higher version, which is the one that lacks the edge. Without a `ci.yaml` to say that the
 graph is built from `replaces`, it is a warning.",
+    requires: &[],
     check: Check::Package(check),
 };
 
@@ -40,7 +41,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 .about(format!("{} {}", channel.name, head.name.text()))
                 .severity(super::proven(package, graph));
             // A new patch release of an old line is the one at fault, when it is the only bundle being checked.
-            let blamed = if next.bundle.is_none_or(|bundle| package.is_judged(bundle)) {
+            let blamed = if next.bundle.is_none_or(|bundle| package.is_checked(bundle)) {
                 next
             } else {
                 head

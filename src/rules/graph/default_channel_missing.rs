@@ -9,6 +9,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 `opm index add` cannot settle the package's default channel, and refuses the bundle. The rule needs every version at
 hand, so it runs only under a `ci.yaml`. A file-based catalog names its own default.",
+    requires: &[],
     check: Check::Package(check),
 };
 
@@ -19,11 +20,10 @@ fn check(package: &Package, out: &mut Verdict) {
     // Old bundles are often relabelled with a default that only later ones are in.
     let known: HashSet<_> = package
         .lineage
-        .bundles
-        .iter()
+        .bundles()
         .flat_map(|bundle| bundle.channels())
         .collect();
-    for bundle in &package.lineage.bundles {
+    for bundle in package.lineage.bundles() {
         let default = bundle.bundle_annotation("channel.default.v1");
         if let Some(name) = default
             .non_empty()

@@ -34,8 +34,7 @@ fn channels<'p, 'a>(
     package: &'p Package<'a>,
 ) -> impl Iterator<Item = (&'p Graph<'a>, &'p Channel<'a>)> {
     let graphs = package
-        .graphs
-        .iter()
+        .graphs()
         .filter(|graph| matches!(graph.edges, Edges::Replaces | Edges::Catalog));
     graphs.flat_map(|graph| graph.channels.iter().map(move |channel| (graph, channel)))
 }

@@ -7,19 +7,22 @@ pub const RULE: Rule = Rule {
     doc: "\
 Runs with `--since`. Clusters that have the bundle never see the edit, and catalogs that were built from it keep the
 old content, so one version comes to mean two things.",
+    requires: &[Requirement::BaseCommit],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
     for bundle in package
         .lineage
-        .bundles
-        .iter()
-        .filter(|bundle| !bundle.input.edited.is_empty())
+        .bundles()
+        .filter(|bundle| !bundle.files.edited.is_empty())
     {
-        let input = bundle.input;
-        let file = input.manifests.iter().chain(&input.metadata).find(|file| {
-            input
+        let Some(Operator { input, .. }) = package.operator_of(bundle) else {
+            continue;
+        };
+        let file = input.files().find(|file| {
+            bundle
+                .files
                 .edited
                 .iter()
                 .any(|edited| file.path.ends_with(edited))
@@ -27,7 +30,7 @@ fn check(package: &Package, out: &mut Verdict) {
         let message = format!(
             "the published version {} is edited: {}",
             bundle.release(),
-            quoted_list(&input.edited)
+            quoted_list(&bundle.files.edited)
         );
         out.report(
             Draft::new(
@@ -35,6 +38,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 message,
                 "undo the edit, and release it as a new version",
             )
+            .parts(&bundle.files.edited)
             .in_bundle(bundle),
         );
     }

@@ -12,11 +12,12 @@ The catalog cannot be built, or the version that was meant does not upgrade. It 
 here.
 
 A file-based catalog may drop old bundles, so there it is no fault.",
+    requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    let graph = &package.graphs[0];
+    let graph = &package.csv_graph;
     if graph.edges != Edges::Replaces {
         return;
     }
@@ -31,11 +32,14 @@ fn check(package: &Package, out: &mut Verdict) {
         };
         let Some(previous) = entry
             .bundle
-            .and_then(|bundle| package.lineage.before(bundle).next())
+            .and_then(|bundle| package.lineage.before(&bundle.version).next())
             .map(|bundle| bundle.name)
             .or(package.is_declared().then_some(""))
         else {
-            out.skip("the versions before this one are not here");
+            out.skip_in(
+                entry.bundle.map_or("", |bundle| bundle.source),
+                "the versions before this one are not here",
+            );
             continue;
         };
         let help = match closest(name, [previous]) {

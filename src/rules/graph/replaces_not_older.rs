@@ -8,13 +8,13 @@ pub const RULE: Rule = Rule {
     doc: "\
 Replacing itself is an error. Replacing a higher version is a warning: OLM follows the edge, and downgrades the
 operator.",
+    requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
     for graph in package
-        .graphs
-        .iter()
+        .graphs()
         .filter(|graph| graph.edges != Edges::Semver || !package.is_declared())
     {
         let known = graph.by_name();

@@ -10,11 +10,12 @@ pub const RULE: Rule = Rule {
     doc: "\
 OLM's ranges are not Cargo's or npm's. Conditions are joined by a space or by `||`, versions have three numbers and no
 `v`, and there is no `^`, `~` or comma. A range that holds its own version is a note.",
+    requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    let released = package.lineage.bundles.iter().flat_map(|bundle| {
+    let released = package.lineage.bundles().flat_map(|bundle| {
         let templates = bundle
             .release_config()
             .into_iter()
@@ -31,7 +32,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 .map(|(draft, bundle)| draft.in_bundle(bundle).about("release")),
         );
     }
-    for graph in package.graphs.iter() {
+    for graph in package.graphs() {
         for (channel, entry) in graph.declarations() {
             let is_overruled = entry.bundle.is_some() && package.uses_fbc();
             let draft = match &entry.range {

@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 No catalog can be built from it. In a file-based catalog, a ring that only `skips` closes is a warning, since `opm`
 accepts it while the channel has a head.",
+    requires: &[],
     check: Check::Package(check),
 };
 

@@ -7,14 +7,14 @@ pub const RULE: Rule = Rule {
     summary: "Two bundles of a package have the same version or name",
     doc: "\
 A catalog holds each once. Two that differ only in their release are fine. Without a `ci.yaml`, it is a warning.",
+    requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
     let bundles = package
         .lineage
-        .bundles
-        .iter()
+        .bundles()
         .filter(|bundle| package.folder.is_some() && bundle.version.is_some());
     let identities: [fn(&Bundle) -> String; 2] = [
         |bundle| format!("the name `{}`", bundle.name),
@@ -22,7 +22,7 @@ fn check(package: &Package, out: &mut Verdict) {
             format!(
                 "version {} {}",
                 bundle.release(),
-                bundle.spec("release").text()
+                bundle.csv.release().text()
             )
         },
     ];
@@ -39,7 +39,7 @@ fn check(package: &Package, out: &mut Verdict) {
                 .map(move |(first, second)| (shared.clone(), first, second))
         })
     });
-    for (shared, first, second) in twins.unique_by(|(.., second)| &second.input.source) {
+    for (shared, first, second) in twins.unique_by(|(.., second)| second.source) {
         let draft = Draft::new(
             second.version_node,
             format!("two bundles have {}", shared.trim_end()),
@@ -55,7 +55,13 @@ fn check(package: &Package, out: &mut Verdict) {
                 });
         out.report(
             draft
-                .in_bundle(second)
+                .in_bundle(
+                    if package.is_checked(first) && !package.is_checked(second) {
+                        first
+                    } else {
+                        second
+                    },
+                )
                 .yields_to(&super::replaces_not_older::RULE),
         );
     }

@@ -6,6 +6,7 @@ pub const RULE: Rule = Rule {
     summary: "The capability level is not one of the five",
     doc: "\
 OperatorHub draws the level from the `capabilities` annotation.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
@@ -17,10 +18,10 @@ const LEVELS: &[&str] = &[
     "Auto Pilot",
 ];
 
-fn check(cx: &Context, out: &mut Verdict) {
-    if let Some(node) = cx
-        .bundle
-        .csv_annotation("capabilities")
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    if let Some(node) = bundle
+        .csv
+        .annotation("capabilities")
         .existing()
         .filter(|node| !LEVELS.contains(&node.text()))
     {

@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     summary: "A category is not one of OperatorHub's",
     doc: "\
 `Drivers and plugins` is a warning: the community pipeline lists it, and `operator-sdk` does not.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
@@ -29,8 +30,8 @@ const CATEGORIES: &[&str] = &[
     "Streaming & Messaging",
 ];
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let node = cx.bundle.csv_annotation("categories");
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let node = bundle.csv.annotation("categories");
     for name in node
         .text()
         .split(',')

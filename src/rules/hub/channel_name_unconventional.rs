@@ -6,22 +6,20 @@ pub const RULE: Rule = Rule {
     summary: "No channel starts with `candidate`, `fast` or `stable`",
     doc: "\
 These are the names that OLM's documentation recommends, and that tell a user what to expect.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let is_usual = |name: &str| {
         ["candidate", "fast", "stable"]
             .iter()
             .any(|start| name.starts_with(start))
     };
-    if cx.bundle.channels().next().is_some() && !cx.bundle.channels().any(is_usual) {
-        let message = format!(
-            "the bundle is only in {}",
-            quoted_list(cx.bundle.channels())
-        );
+    if bundle.channels().next().is_some() && !bundle.channels().any(is_usual) {
+        let message = format!("the bundle is only in {}", quoted_list(bundle.channels()));
         out.report(Draft::new(
-            cx.bundle.bundle_annotation("channels.v1"),
+            bundle.bundle_annotation("channels.v1"),
             message,
             "consider a `stable`, `fast` or `candidate` channel",
         ));

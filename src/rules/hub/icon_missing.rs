@@ -6,13 +6,14 @@ pub const RULE: Rule = Rule {
     summary: "The CSV has no icon",
     doc: "\
 OperatorHub shows a placeholder.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    if cx.bundle.spec("icon").items().len() == 0 {
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    if bundle.csv.spec("icon").items().len() == 0 {
         out.report(Draft::new(
-            cx.bundle.spec("icon"),
+            bundle.csv.spec("icon"),
             "the CSV has no icon",
             "add one to `spec.icon`, with `base64data` and `mediatype`",
         ));

@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 The provider needs a name. A maintainer needs a name and an email address, and a link a name and a URL. There is at
 most one icon, a GIF, JPEG, PNG or SVG. The version is not 0.0.0.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
@@ -28,8 +29,7 @@ fn is_email(text: &str) -> bool {
         })
 }
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let bundle = cx.bundle;
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let mut require =
         |cause: Cause, node: Node, is_valid: fn(&str) -> bool, what: &str, wanted: &str| {
             if !is_valid(node.text()) {
@@ -47,7 +47,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     let is_filled = |text: &str| !text.trim().is_empty();
     require(
         Cause::new("listing-provider"),
-        bundle.spec("provider.name"),
+        bundle.csv.spec("provider.name"),
         is_filled,
         "the provider's name",
         "it in `spec.provider.name`",
@@ -59,7 +59,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         "the version",
         "one above 0.0.0",
     );
-    for maintainer in bundle.spec("maintainers").items() {
+    for maintainer in bundle.csv.spec("maintainers").items() {
         require(
             Cause::new("listing-maintainer-name"),
             maintainer.get("name"),
@@ -75,7 +75,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             "one email address",
         );
     }
-    for link in bundle.spec("links").items() {
+    for link in bundle.csv.spec("links").items() {
         require(
             Cause::new("listing-link-name"),
             link.get("name"),
@@ -91,7 +91,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             "a whole URL",
         );
     }
-    if let Some(icon) = bundle.spec("icon").items().next() {
+    if let Some(icon) = bundle.csv.spec("icon").items().next() {
         require(
             Cause::new("listing-icon-data"),
             icon.get("base64data"),
@@ -107,7 +107,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             &ICON_TYPES.join(" or "),
         );
     }
-    out.extend(bundle.spec("icon").items().nth(1).map(|second| {
+    out.extend(bundle.csv.spec("icon").items().nth(1).map(|second| {
         Draft::new(second, "there is more than one icon", "keep one").about("icons")
     }));
 }

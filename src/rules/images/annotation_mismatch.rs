@@ -12,14 +12,16 @@ Consoles, scanners and some mirroring tools take the annotation for the image th
 It is reported when it names the deployment's repository with other version numbers, or with the digest of an earlier
 bundle. These are no mismatch: no tag, `latest`, another spelling of the same numbers, this version's tag against a
 digest, and another repository. When the deployment is the stale side, `stale-image` reports it instead.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let Some((annotated, image)) = cx.bundle.annotated_image().zip(cx.bundle.own_image()) else {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let Some((annotated, image)) = cx.operator.annotated_image().zip(cx.operator.own_image())
+    else {
         return;
     };
-    let mut running = cx.bundle.containers().map(|container| container.image);
+    let mut running = cx.operator.containers().map(|container| container.image);
     if !annotated.shares_repository(&image)
         || running.any(|running| running.is_same_build(&annotated))
     {
@@ -41,7 +43,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         .related(image.node, "this is what runs")
         .maybe_related(
             earlier
-                .and_then(|bundle| bundle.own_image())
+                .and_then(|bundle| cx.operator.own_image())
                 .map(|image| image.node),
             "an earlier release ran it",
         )
@@ -54,7 +56,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             .zip(image.tag)
             .is_none_or(|(tag, running)| tag.compare(running) == Some(std::cmp::Ordering::Less));
     let draft = if is_behind {
-        draft.fix_to(annotated.node, image.text())
+        super::retagging::with_fix(draft, annotated, image)
     } else {
         draft
     };
@@ -73,12 +75,12 @@ fn tag_disagrees(cx: &Context, annotated: &Image, image: &Image) -> bool {
     }
     // Against a digest, a tag is wrong when it was the predecessor's and the digest has changed since.
     let is_behind = cx
-        .bundle
+        .operator
         .version
         .as_ref()
         .and_then(|version| tag.standing(version))
         .is_some_and(Standing::is_older);
-    let was_left = cx.predecessor.is_some_and(|previous| {
+    let was_left = cx.predecessor().is_some_and(|previous| {
         previous
             .version
             .as_ref()

@@ -10,15 +10,16 @@ The manifests stay as they are while the binary changes, until one day it needs 
 
 A tag floats when it is absent, holds `latest`, has no digit, or names a branch with no commit or build number. A digest
 beside it pins it. The operator's own image gives a warning, and any other container a note.",
+    requires: &[],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let Some(own) = cx.bundle.own_image() else {
+    let Some(own) = cx.operator.own_image() else {
         return;
     };
     let floating = cx
-        .bundle
+        .operator
         .containers()
         .map(|container| container.image)
         .filter(|image| image.is_floating() && !image.text().contains("${"));

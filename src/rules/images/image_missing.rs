@@ -9,6 +9,7 @@ pub const RULE: Rule = Rule {
 Runs with `--inspect-images`, on the containers' images and on `relatedImages`. A related image that is another kind
 of artifact is a warning, since mirroring copies those too. An image that the registry refuses to show is counted as
 skipped.",
+    requires: &[Requirement::Registry],
     check: Check::Install(check),
 };
 
@@ -25,10 +26,7 @@ fn check(cx: &Context, out: &mut Verdict) {
                 format!("is not a container image, but {kind}"),
                 if is_run { Error } else { Warning },
             ),
-            Inspection::Hidden(reason) => {
-                out.skip(reason);
-                continue;
-            }
+
             _ => continue,
         };
         let draft = Draft::new(

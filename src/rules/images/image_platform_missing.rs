@@ -9,11 +9,12 @@ pub const RULE: Rule = Rule {
 Runs with `--inspect-images`. The labels are `operatorframework.io/arch.*` and `operatorframework.io/os.*`; without
 them OLM takes amd64 and linux. It is an error for a container's image. For a related image, which may be meant for
 only some platforms, it is a warning.",
+    requires: &[Requirement::Registry],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let labels = cx.bundle.csv.at("metadata.labels");
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let labels = bundle.csv.labels();
     let promised = |prefix: &str, usual| {
         let listed = labels
             .entries()

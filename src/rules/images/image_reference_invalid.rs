@@ -11,6 +11,7 @@ In a container it is an error: the pod never starts. In the `containerImage` ann
 or `relatedImages` it is a warning.
 
 A doubled `v`, as in `vv1.0.0`, is a valid tag that almost surely does not exist, so it is a warning everywhere.",
+    requires: &[],
     check: Check::Install(check),
 };
 
@@ -21,10 +22,10 @@ struct Place {
 }
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let bundle = cx.bundle;
-    for container in bundle.containers() {
+    let operator = cx.operator;
+    for container in operator.containers() {
         // A Template's parameter may have no default, and OpenShift fills in a blank image from a trigger.
-        if bundle.is_plain()
+        if operator.is_applied_directly()
             && (container.image.text().contains("${") || container.image.node.text() == " ")
         {
             out.skip("an image is filled in at deploy time");
@@ -38,26 +39,25 @@ fn check(cx: &Context, out: &mut Verdict) {
         out.extend(malformed(container.image.node, &place).map(|draft| draft.effect(effect)));
         out.extend(doubled_prefix(container.image, &place));
     }
-    let env = bundle.containers().flat_map(|container| container.env());
+    let env = operator.containers().flat_map(|container| container.env());
     // `$(NAME)` is filled in by the kubelet, and `oci://` is how Istio and Helm name an artifact.
     let is_plain = |value: &str| !value.contains("$(") && !value.starts_with("oci://");
-    let env = env.filter(|env| {
-        env.get("name").text().starts_with("RELATED_IMAGE") && is_plain(env.get("value").text())
-    });
+    let env = env
+        .filter(|env| env.name.text().starts_with("RELATED_IMAGE") && is_plain(env.value().text()));
     let mentions = env
-        .map(|env| (Image::read(env.get("value")), env.get("name").text()))
+        .map(|env| (Image::read(env.value()), env.name.text()))
         .chain(
-            bundle
+            operator
                 .annotated_image()
                 .map(|image| (image, "containerImage")),
         )
         .chain(
-            bundle
+            operator
                 .related_images()
                 .map(|image| (image, "relatedImages")),
         );
     let is_run = |image: &Image| {
-        bundle
+        operator
             .containers()
             .any(|container| container.image.node.text() == image.node.text())
     };

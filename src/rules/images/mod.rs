@@ -8,12 +8,13 @@ pub(super) mod stale_image;
 pub(super) mod stale_related_image;
 
 mod registry_evidence;
+mod retagging;
 
 use itertools::Itertools;
 
 use super::{Context, Family};
 use crate::kube::{Image, numbers};
-use crate::olm::Bundle;
+use crate::operator::Operator;
 use crate::operator::inspection::Inspection;
 
 pub const FAMILY: Family = Family {
@@ -32,32 +33,26 @@ pub const FAMILY: Family = Family {
 };
 
 /// The earlier release whose operator ran the same digest or commit. Variants and previews of one release don't count.
-fn earlier_release_running<'a>(cx: &Context<'a>, image: &Image) -> Option<&'a Bundle<'a>> {
-    let release = |bundle: &Bundle| bundle.version.as_ref().map(numbers);
+fn earlier_release_running<'a>(cx: &Context<'a>, image: &Image) -> Option<&'a Operator<'a>> {
+    let release = |operator: &Operator| operator.version.as_ref().map(numbers);
     let pin = image.pin()?;
     let named = cx
-        .predecessor
+        .predecessor()
         .filter(|previous| previous.own_image().and_then(|image| image.pin()) == Some(pin));
-    cx.lineage
-        .first_to_run(pin, cx.bundle)
+    cx.lineage()
+        .first_to_run(pin, &cx.operator.version)
         .or(named)
-        .filter(|earlier| release(earlier) < release(cx.bundle))
+        .filter(|earlier| release(earlier) < release(cx.operator))
 }
 
 /// Each image that a registry was asked about, whether a container runs it, and the answer.
 fn inspected<'a>(cx: &Context<'a>) -> impl Iterator<Item = (Image<'a>, bool, &'a Inspection)> {
     let running = cx
-        .bundle
+        .operator
         .containers()
         .map(|container| (container.image, true));
     let images = running
-        .chain(cx.bundle.related_images().map(|image| (image, false)))
+        .chain(cx.operator.related_images().map(|image| (image, false)))
         .unique_by(|(image, _)| image.text());
-    images.filter_map(|(image, is_run)| {
-        Some((
-            image,
-            is_run,
-            &**cx.package.inspected.as_ref()?.images.get(image.text())?,
-        ))
-    })
+    images.filter_map(|(image, is_run)| Some((image, is_run, cx.inspection(image.text())?)))
 }

@@ -3,7 +3,7 @@
 use semver::Version;
 
 use crate::kube::{Image, Standing, Tag, numbers};
-use crate::operator::inspection::{Found, Tags};
+use crate::operator::inspection::{Found, Inspection, Tags};
 use crate::rules::prelude::*;
 
 const VERSION_LABELS: [&str; 2] = ["org.opencontainers.image.version", "version"];
@@ -16,9 +16,10 @@ const NAME_LABELS: [&str; 4] = [
 
 /// `None` when the registry has nothing to say, and `Some(None)` when it vouches for the image.
 pub fn judge(cx: &Context, image: Image, version: &Version) -> Option<Option<Draft>> {
-    let inspected = cx.package.inspected.as_ref()?;
-    let found = inspected.found(image.text())?;
-    let tags = inspected.tags.get(&cx.bundle.input.source);
+    let Inspection::Found(found) = cx.inspection(image.text())? else {
+        return None;
+    };
+    let tags = cx.release_tags();
     let pointing = tags.and_then(|tags| tags.pointing.as_deref()).map(Tag);
     let is_vouched_for = pointing.is_some_and(|tag| tag.names(version));
     let by_tag = || {
@@ -37,8 +38,8 @@ pub fn judge(cx: &Context, image: Image, version: &Version) -> Option<Option<Dra
 }
 
 fn is_earlier_bundle(cx: &Context, tag: Tag) -> bool {
-    cx.lineage.before(cx.bundle).any(|bundle| {
-        bundle
+    cx.earlier_versions().any(|operator| {
+        operator
             .version
             .as_ref()
             .is_some_and(|version| tag.names(version))
@@ -105,7 +106,7 @@ fn by_label(
     let own_words = image
         .name()
         .split(['-', '_'])
-        .chain(cx.bundle.package.split('-'))
+        .chain(cx.operator.package.split('-'))
         .filter(|word| word.len() > 2 && !word.starts_with("ubi") && !word.starts_with("rhel"));
     let is_own = |name: &String| {
         name.ends_with(image.name())
@@ -123,12 +124,12 @@ fn by_label(
     })?;
     let release = label.release()?;
     // A label that was written once into the Dockerfile is the same on different builds.
-    let previous = cx.predecessor.and_then(|bundle| {
+    let previous = cx.predecessor().and_then(|operator| {
         cx.package
             .inspected
             .as_ref()?
-            .found(bundle.own_image()?.text())
-            .zip(bundle.version.as_ref())
+            .found(operator.own_image()?.text())
+            .zip(operator.version.as_ref())
     });
     let is_constant = previous.is_some_and(|(other, theirs)| {
         other.digests != found.digests

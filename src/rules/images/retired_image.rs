@@ -9,21 +9,22 @@ pub const RULE: Rule = Rule {
     doc: "\
 The pull fails, unless the cluster has a mirror or the image is cached on the node. The repositories are listed in
 `src/data/retired-images.tsv`, each with its source.",
+    requires: &[],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
     let env = cx
-        .bundle
+        .operator
         .containers()
         .flat_map(|container| container.env())
-        .map(|env| Image::read(env.get("value")));
+        .map(|env| Image::read(env.value()));
     let images = cx
-        .bundle
+        .operator
         .containers()
         .map(|container| container.image)
         .chain(env)
-        .chain(cx.bundle.related_images());
+        .chain(cx.operator.related_images());
     let retired = table_rows(include_str!("../../data/retired-images.tsv")).collect_vec();
     let found = images.filter_map(|image| {
         Some((

@@ -1,8 +1,9 @@
 use semver::Version;
 
-use super::earlier_release_running;
+use super::{earlier_release_running, retagging};
 use crate::kube::{Image, Standing, Tag, numbers};
-use crate::olm::{Bundle, folder_version};
+use crate::olm::folder_version;
+use crate::operator::Operator;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -35,6 +36,7 @@ With `--inspect-images` the registry is the witness, and a digest that is this r
 A digest that no earlier bundle runs, and a package that numbers its images apart, are counted as skipped.
 
 Where a release repackages an old image on purpose, set the CSV annotation `olmscan/repackaged-in` to that version.",
+    requires: &[],
     check: Check::Install(check),
 };
 
@@ -45,22 +47,26 @@ const EFFECT: &str =
 const REPACKAGED: &str = "olmscan/repackaged-in";
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let claim = cx.bundle.csv_annotation(REPACKAGED);
+    let claim = cx
+        .operator
+        .bundle()
+        .and_then(|bundle| bundle.csv.annotation(REPACKAGED).existing());
     let draft = judge(cx).unwrap_or_else(|reason| {
         out.skip(reason);
         None
     });
     out.extend(draft.map(|draft| {
-        draft.intended_if(claim.exists() && claim.text() == cx.bundle.version_node.text())
+        draft
+            .intended_if(claim.is_some_and(|claim| claim.text() == cx.operator.version_node.text()))
     }));
 }
 
 fn judge(cx: &Context) -> Result<Option<Draft>, &'static str> {
-    let Some(image) = cx.bundle.own_image() else {
+    let Some(image) = cx.operator.own_image() else {
         return Ok(None);
     };
     let version = cx
-        .bundle
+        .operator
         .version
         .as_ref()
         .ok_or("there is no semver version to compare with")?;
@@ -72,8 +78,8 @@ fn judge(cx: &Context) -> Result<Option<Draft>, &'static str> {
     {
         let draft = verdict.map(|draft| {
             draft
-                .related(cx.bundle.version_node, "the bundle's version")
-                .modes(cx.bundle.modes.clone())
+                .related(cx.operator.version_node, "the bundle's version")
+                .modes(cx.operator.modes().to_vec())
                 .effect(EFFECT)
         });
         return Ok(draft.or_else(|| left_behind(cx, image, version)));
@@ -100,8 +106,8 @@ fn stale(cx: &Context, image: Image, version: &Version) -> Draft {
     );
     Draft::new(image.node, message, "run this release's image")
         .label("this is what runs")
-        .related(cx.bundle.version_node, "the bundle's version")
-        .modes(cx.bundle.modes.iter().copied())
+        .related(cx.operator.version_node, "the bundle's version")
+        .modes(cx.operator.modes().iter().copied())
         .effect(EFFECT)
 }
 
@@ -112,7 +118,7 @@ fn image_line(reference: &str) -> String {
 /// The annotation, when it names this version in the repository of `image`.
 fn current_annotation<'a>(cx: &Context<'a>, image: &Image, version: &Version) -> Option<Image<'a>> {
     let annotated = cx
-        .bundle
+        .operator
         .annotated_image()
         .filter(|annotated| annotated.shares_repository(image));
     annotated.filter(|annotated| {
@@ -134,19 +140,14 @@ fn by_tag(
     else {
         return Ok(None);
     };
-    let folder = cx
-        .bundle
-        .input
-        .folder_name
-        .as_deref()
-        .and_then(folder_version);
+    let folder = cx.operator.folder_name().and_then(folder_version);
     if let Some(folder) =
         folder.filter(|folder| numbers(folder) != numbers(version) && tag.names(folder))
     {
         let message =
             format!("the CSV says version {version}, but its folder and its image are {folder}");
         let draft = Draft::new(
-            cx.bundle.version_node,
+            cx.operator.version_node,
             message,
             "correct the version, and the CSV's name with it",
         );
@@ -161,18 +162,18 @@ fn by_tag(
     {
         let draft =
             stale(cx, image, version).related(annotated.node, "the annotation names this release");
-        return Ok(Some(
-            draft
-                .yaml(image_line(annotated.text()))
-                .fix_to(image.node, annotated.text()),
-        ));
+        return Ok(Some(retagging::with_fix(
+            draft.yaml(image_line(annotated.text())),
+            image,
+            annotated,
+        )));
     }
     if !standing.is_older() || !version.pre.is_empty() {
         return Err("the tag is ahead of the version, or the bundle is a preview");
     }
     let witness = tracking_witness(cx, &image);
     // By Helm's convention, `appVersion` is the tag of the chart's image.
-    let tracks = witness.is_some() || cx.bundle.is_plain();
+    let tracks = witness.is_some() || cx.operator.is_applied_directly();
     if !tracks && standing == Standing::Behind {
         return Err("nothing shows that the image is numbered like the bundle");
     }
@@ -196,13 +197,13 @@ fn by_tag(
 /// A recent image that matched its bundle, when most of the last three did. Packages change their scheme midway.
 fn tracking_witness<'a>(cx: &Context<'a>, image: &Image) -> Option<Image<'a>> {
     let earlier = cx
-        .predecessor
+        .predecessor()
         .into_iter()
-        .chain(cx.lineage.before(cx.bundle))
-        .unique_by(|bundle| bundle.name);
-    let tagged = earlier.filter_map(|bundle| {
-        let image = bundle.own_image()?;
-        Some((image, image.tag?.standing(bundle.version.as_ref()?)?))
+        .chain(cx.earlier_versions())
+        .unique_by(|operator| operator.name);
+    let tagged = earlier.filter_map(|operator| {
+        let image = operator.own_image()?;
+        Some((image, image.tag?.standing(operator.version.as_ref()?)?))
     });
     let recent = tagged.take(3).collect_vec();
     let matching = recent.iter().filter(|(earlier, standing)| {
@@ -215,7 +216,12 @@ fn tracking_witness<'a>(cx: &Context<'a>, image: &Image) -> Option<Image<'a>> {
         .filter(|_| matching.len() * 2 > recent.len())
 }
 
-fn by_digest<'a>(cx: &Context<'a>, image: Image<'a>, earlier: &Bundle, version: &Version) -> Draft {
+fn by_digest<'a>(
+    cx: &Context<'a>,
+    image: Image<'a>,
+    earlier: &Operator,
+    version: &Version,
+) -> Draft {
     let message = format!("version {version} runs the image of {}", earlier.release());
     let draft = Draft::new(image.node, message, "run this release's image")
         .label("this is what runs")
@@ -223,7 +229,7 @@ fn by_digest<'a>(cx: &Context<'a>, image: Image<'a>, earlier: &Bundle, version: 
             earlier.own_image().map(|image| image.node),
             format!("{} runs the same", earlier.release()),
         )
-        .modes(cx.bundle.modes.iter().copied())
+        .modes(cx.operator.modes().iter().copied())
         .effect(EFFECT);
     let Some(witness) = moved_on(cx, &image, earlier, version) else {
         return draft.severity(Note);
@@ -240,17 +246,17 @@ fn by_digest<'a>(cx: &Context<'a>, image: Image<'a>, earlier: &Bundle, version: 
     if witness.text() == image.text() {
         return draft.label("the tag has moved on, but the digest decides what runs");
     }
-    draft
+    let draft = draft
         .related(witness.node, "this has moved on")
-        .yaml(image_line(witness.text()))
-        .fix_to(image.node, witness.text())
+        .yaml(image_line(witness.text()));
+    retagging::with_fix(draft, image, witness)
 }
 
 /// Another mention of the operator's image that has changed since `earlier`, to something else than what runs.
 fn moved_on<'a>(
     cx: &Context<'a>,
     image: &Image<'a>,
-    earlier: &Bundle,
+    earlier: &Operator,
     version: &Version,
 ) -> Option<Image<'a>> {
     let before = earlier
@@ -260,14 +266,14 @@ fn moved_on<'a>(
         .chain(earlier.own_image())
         .collect_vec();
     let related = cx
-        .bundle
+        .operator
         .related_images()
         .filter(|other| other.shares_repository(image))
         .collect_vec();
     // A list that still holds the running image holds the others for other reasons.
     let is_listed = related.iter().any(|other| other.is_same_build(image));
     let mentions = cx
-        .bundle
+        .operator
         .annotated_image()
         .into_iter()
         .chain(related.into_iter().filter(|_| !is_listed))
@@ -297,17 +303,18 @@ fn left_behind(cx: &Context, image: Image, version: &Version) -> Option<Draft> {
             theirs.is_spelt_like(ours) && theirs.standing(version).is_some_and(Standing::is_older)
         })
     };
-    let other = cx
-        .bundle
+    let container = cx
+        .operator
         .containers()
-        .map(|container| container.image)
-        .find(is_behind)?;
+        .find(|container| is_behind(&container.image))?;
+    let other = container.image;
     let draft =
         stale(cx, other, version).related(image.node, "this container runs the current release");
-    Some(
-        draft
-            .severity(Warning)
-            .yaml(image_line(image.text()))
-            .fix_to(other.node, image.text()),
-    )
+    let draft = draft.severity(Warning).yaml(image_line(image.text()));
+    Some(retagging::with_fix_unless_meant(
+        draft,
+        container.name(),
+        other,
+        image,
+    ))
 }

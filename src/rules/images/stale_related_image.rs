@@ -14,19 +14,23 @@ lists, so it lacks the image that the deployment pulls.
 
 Operands have their own versions and are not compared. Nor are old images that stand beside the current one in the
 same list, since those are kept on purpose.",
+    requires: &[],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let Some(own) = cx.bundle.own_image() else {
+    let Some(own) = cx.operator.own_image() else {
         return;
     };
-    let env = cx.bundle.containers().flat_map(|container| container.env());
+    let env = cx
+        .operator
+        .containers()
+        .flat_map(|container| container.env());
     let env = env
-        .map(|env| (env.get("name").text(), Image::read(env.get("value"))))
+        .map(|env| (env.name.text(), Image::read(env.value())))
         .collect_vec();
     let related = cx
-        .bundle
+        .operator
         .related_images()
         .map(|image| ("relatedImages", image))
         .collect_vec();
@@ -54,8 +58,9 @@ fn check(cx: &Context, out: &mut Verdict) {
                 own.short()
             );
             let draft = Draft::new(image.node, message, "name the image that runs")
-                .yaml(scalar(own.text()))
-                .fix_to(image.node, own.text());
+                .yaml(scalar(own.text()));
+            let name = name_of(cx, place, image);
+            let draft = super::retagging::with_fix_unless_meant(draft, name, image, own);
             out.report(
                 draft
                     .about(place)
@@ -74,4 +79,16 @@ fn is_older(cx: &Context, image: &Image, own: &Image) -> bool {
         }
         _ => earlier_release_running(cx, image).is_some(),
     }
+}
+
+/// The variable's name, or that of the entry in `relatedImages`.
+fn name_of<'a>(cx: &Context<'a>, place: &'a str, image: Image) -> &'a str {
+    let mut related = cx
+        .operator
+        .bundle()
+        .into_iter()
+        .flat_map(|bundle| bundle.csv.related_images());
+    related
+        .find(|entry| entry.image.node.extent().start == image.node.extent().start)
+        .map_or(place, |entry| entry.name.text())
 }

@@ -6,15 +6,16 @@ pub const RULE: Rule = Rule {
     summary: "A channel annotation is present and empty",
     doc: "\
 The bundle validators refuse an empty list of channels, and an empty default channel.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     for (name, help) in [
         ("channels.v1", "name a channel"),
         ("channel.default.v1", "name a channel, or remove the line"),
     ] {
-        let node = cx.bundle.bundle_annotation(name);
+        let node = bundle.bundle_annotation(name);
         if node.exists() && node.text().trim().is_empty() {
             out.report(
                 Draft::new(node, format!("the annotation `{name}` is empty"), help).about(name),

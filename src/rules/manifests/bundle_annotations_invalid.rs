@@ -1,4 +1,4 @@
-use crate::olm::{Bundle, Form};
+use crate::olm::{ANNOTATION_PREFIX, Bundle, Form};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -8,12 +8,13 @@ pub const RULE: Rule = Rule {
     doc: "\
 It must name the package and the channels, and the media type must be `registry+v1`. Without the `manifests` and
 `metadata` keys only `operator-sdk` refuses the bundle, so that is a warning.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let (bundle, input) = (cx.bundle, cx.bundle.input);
-    if input.form != Form::Bundle || input.broken_files().next().is_some() {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let input = cx.operator.input;
+    if bundle.files.form != Form::Bundle || input.broken_files().next().is_some() {
         return;
     }
     if !bundle.annotations.exists() {
@@ -33,7 +34,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     ] {
         let (node, key) = (
             bundle.bundle_annotation(name),
-            format!("{}{name}", Bundle::ANNOTATION_PREFIX),
+            format!("{}{name}", ANNOTATION_PREFIX),
         );
         let message = match node.text() {
             _ if !node.exists() => format!("the annotation `{key}` is absent"),

@@ -1,6 +1,6 @@
-use crate::kube::Object;
-use crate::olm::{Form, Input};
+use crate::olm::{CSV_KIND, Form};
 use crate::rules::prelude::*;
+use crate::yaml::is_manifest_name;
 
 pub const RULE: Rule = Rule {
     id: "bundle-layout-invalid",
@@ -11,12 +11,13 @@ pub const RULE: Rule = Rule {
 
 A second CSV is an error, since which one counts depends on the file names. `opm` steps over a folder or a
 YAML file that holds no object, where `operator-sdk` refuses the bundle, so those are warnings. A dot file is a note.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let input = cx.bundle.input;
-    if input.form == Form::Flat {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let input = cx.operator.input;
+    if bundle.files.form == Form::Flat {
         let draft = Draft::new(
             input.whole.start(),
             "the bundle has no `manifests/` folder",
@@ -28,14 +29,14 @@ fn check(cx: &Context, out: &mut Verdict) {
                 .effect("it cannot be built into a bundle image"),
         );
     }
-    if input.form != Form::Bundle {
+    if bundle.files.form != Form::Bundle {
         return;
     }
     for second in cx
-        .bundle
+        .operator
         .objects
         .iter()
-        .filter(|object| object.kind == Object::CSV)
+        .filter(|object| object.kind == CSV_KIND)
     {
         let draft = Draft::new(
             second.node.get("kind"),
@@ -44,17 +45,18 @@ fn check(cx: &Context, out: &mut Verdict) {
         );
         out.report(
             draft
-                .related(cx.bundle.csv.get("kind"), "this one counts")
+                .related(bundle.csv.root.get("kind"), "this one counts")
                 .about(second.name),
         );
     }
     let is_object = |root: Node| root.get("kind").exists() || root.get("apiVersion").exists();
     let empty = input.manifests.iter().filter(|file| {
-        Input::is_manifest_name(file.name())
+        is_manifest_name(file.name())
             && file.problem().is_none()
             && !file.documents().any(is_object)
     });
-    let strays = input
+    let strays = bundle
+        .files
         .strays
         .iter()
         .map(|name| (input.whole.start(), name.as_str()));

@@ -7,10 +7,11 @@ pub const RULE: Rule = Rule {
     summary: "The bundle takes over 85% of the size that OLM can unpack",
     doc: "\
 See `bundle-too-large`. CRD descriptions are usually the bulk of it.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
     out.extend(
         cx.size_near_limit()
             .filter(|&size| size <= size::LIMIT)

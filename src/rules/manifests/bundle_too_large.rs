@@ -7,10 +7,11 @@ pub const RULE: Rule = Rule {
     summary: "The bundle does not fit in a ConfigMap",
     doc: "\
 OLM unpacks a bundle into one ConfigMap, with each manifest gzipped and then base64-encoded. The limit is 1 MiB.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
     if let Some(size) = cx.size_near_limit().filter(|&size| size > size::LIMIT) {
         out.report(
             super::describe_size(cx, size)

@@ -10,11 +10,11 @@ pub const RULE: Rule = Rule {
     doc: "\
 Checked are `dependencies.yaml`, `properties.yaml` and the `olm.properties` annotation: each entry's type, the fields
 that the type requires, and version ranges. A CEL rule must be present; it is not compiled.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let bundle = cx.bundle;
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let dependencies = bundle
         .metadata_list("dependencies")
         .items()
@@ -23,7 +23,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         .metadata_list("properties")
         .items()
         .filter_map(properties::property_fault);
-    let annotation = bundle.csv_annotation("olm.properties");
+    let annotation = bundle.csv.annotation("olm.properties");
     let embedded = File::new(String::new(), annotation.text().as_bytes());
     let annotated = match embedded.documents().next() {
         _ if annotation.text().is_empty() => None,

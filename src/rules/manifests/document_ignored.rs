@@ -9,16 +9,17 @@ pub const RULE: Rule = Rule {
     doc: "\
 OLM's tools read only the first YAML document of a file. An object after it is never installed. A comment above the
 first `---` makes that first document empty, so the object below is lost too.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     for file in cx
-        .bundle
+        .operator
         .input
         .manifests
         .iter()
-        .filter(|_| cx.bundle.input.form != Form::Manifests)
+        .filter(|_| bundle.files.form != Form::Loose)
     {
         for (at, object) in file
             .documents()

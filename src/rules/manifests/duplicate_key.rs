@@ -6,16 +6,15 @@ pub const RULE: Rule = Rule {
     summary: "A map has the same key twice",
     doc: "\
 The last value wins and the other is silently lost. It is a note when both values are the same.",
+    requires: &[],
     check: Check::Files(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
     for file in cx
-        .bundle
+        .operator
         .input
-        .manifests
-        .iter()
-        .chain(&cx.bundle.input.metadata)
+        .files()
         .filter(|file| file.problem().is_none())
     {
         for repeat in file.repeats() {

@@ -1,5 +1,5 @@
 use crate::olm::claims::OPENSHIFT_VERSIONS;
-use crate::olm::{Bundle, Form};
+use crate::olm::{ANNOTATION_PREFIX, Bundle, Form};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -9,13 +9,14 @@ pub const RULE: Rule = Rule {
     doc: "\
 A bundle image repeats its annotations as labels. Some tools read the one and some the other, so the bundle may land
 in another channel or OpenShift release than was meant. A label that is absent is no mismatch.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let input = cx.bundle.input;
-    let Some(labels) = &input.labels else {
-        if input.form == Form::Bundle && input.folder_name.is_none() {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let input = cx.operator.input;
+    let Some(labels) = &bundle.files.labels else {
+        if bundle.files.form == Form::Bundle && bundle.files.folder_name.is_none() {
             out.skip("the labels of a catalog's bundle images are read only with --inspect-images");
         }
         return;
@@ -26,10 +27,10 @@ fn check(cx: &Context, out: &mut Verdict) {
             .sorted()
             .collect_vec()
     };
-    for (key, value) in
-        cx.bundle.annotations.entries().filter(|(key, _)| {
-            key.starts_with(Bundle::ANNOTATION_PREFIX) || *key == OPENSHIFT_VERSIONS
-        })
+    for (key, value) in bundle
+        .annotations
+        .entries()
+        .filter(|(key, _)| key.starts_with(ANNOTATION_PREFIX) || *key == OPENSHIFT_VERSIONS)
     {
         if let Some(label) = labels
             .get(key)

@@ -1,7 +1,6 @@
-use crate::olm::Input;
 use crate::olm::csv_schema::Flaw;
 use crate::rules::prelude::*;
-use crate::yaml::Kind;
+use crate::yaml::{Kind, is_manifest_name};
 
 pub const RULE: Rule = Rule {
     id: "manifest-invalid",
@@ -12,11 +11,12 @@ Reported are a YAML or JSON file that does not parse or is past a limit, an obje
 wrong type, and a bundle with no CSV. Mind that OLM reads YAML 1.1: an unquoted `yes`, `on` or `1.10` is not a string.
 
 Files with other endings that hold no Kubernetes object are strays, and are stepped over.",
+    requires: &[],
     check: Check::Files(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let input = cx.bundle.input;
+    let input = cx.operator.input;
     for (file, problem) in input
         .broken_files()
         .filter_map(|file| Some((file, file.problem()?)))
@@ -30,13 +30,14 @@ fn check(cx: &Context, out: &mut Verdict) {
         out.report(
             draft
                 .about(file.name())
+                .parts([file.problem_line()])
                 .effect("OLM's tools refuse the bundle, or leave the file out"),
         );
     }
     for file in input
         .manifests
         .iter()
-        .filter(|file| Input::is_manifest_name(file.name()))
+        .filter(|file| is_manifest_name(file.name()))
     {
         let is_kindless = |root: &Node| {
             root.get("kind").text().is_empty()
@@ -52,11 +53,12 @@ fn check(cx: &Context, out: &mut Verdict) {
             out.report(
                 draft
                     .about(file.name())
+                    .parts([root.at("metadata.name").text()])
                     .effect("the object is not installed"),
             );
         }
     }
-    if !cx.bundle.csv.exists() && !cx.bundle.is_plain() && input.broken_files().next().is_none() {
+    if cx.operator.lacks_csv() && input.broken_files().next().is_none() {
         let draft = Draft::new(
             input.whole.start(),
             "the bundle has no ClusterServiceVersion",
@@ -90,6 +92,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         out.report(
             draft
                 .about(wrong.field)
+                .parts([wrong.node.span().line_text().trim()])
                 .effect("OLM cannot unmarshal the CSV, and the install fails"),
         );
     }

@@ -40,7 +40,7 @@ pub const FAMILY: Family = Family {
 };
 
 fn describe_size(cx: &Context, size: usize) -> Draft {
-    let input = cx.bundle.input;
+    let input = cx.operator.input;
     let largest = input
         .manifests
         .iter()

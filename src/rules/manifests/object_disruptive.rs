@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 Reported are a PodDisruptionBudget that allows no eviction, a PriorityClass that is the global default, and a shipped
 role that may change one of OpenShift's built-in security context constraints by name.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
@@ -21,8 +22,8 @@ const BUILT_IN_CONSTRAINTS: &[&str] = &[
     "restricted",
 ];
 
-fn check(cx: &Context, out: &mut Verdict) {
-    for object in &cx.bundle.objects {
+fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
+    for object in &cx.operator.objects {
         let (path, values, effect): (_, &[&str], _) = match object.kind {
             "PodDisruptionBudget" if object.node.at("spec.minAvailable").exists() => {
                 ("spec.minAvailable", &["100%"], "blocks every node drain")
@@ -52,7 +53,8 @@ fn check(cx: &Context, out: &mut Verdict) {
         }
     }
     for (role, rule) in cx
-        .bundle
+        .operator
+        .grants
         .roles
         .iter()
         .flat_map(|role| role.rules.iter().map(move |rule| (role, rule)))
@@ -63,7 +65,7 @@ fn check(cx: &Context, out: &mut Verdict) {
                 && ["*", "update", "patch", "delete"].contains(&request.verb)
         });
         if let Some((request, at)) =
-            change.and_then(|request| Some((request, rule.locate("verbs", request.verb)?)))
+            change.and_then(|request| Some((request, rule.locate_verb(request.verb)?)))
         {
             let message = format!(
                 "{} may change the built-in constraint `{}`",

@@ -1,4 +1,4 @@
-use crate::kube::Object;
+use crate::olm::CSV_KIND;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -7,15 +7,16 @@ pub const RULE: Rule = Rule {
     summary: "A shipped object's name, labels or annotations would be refused",
     doc: "\
 A namespace on a shipped object is a warning: OLM overrides it, but `operator-sdk` refuses the bundle.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
     for object in cx
-        .bundle
+        .operator
         .objects
         .iter()
-        .filter(|object| !["CustomResourceDefinition", Object::CSV].contains(&object.kind))
+        .filter(|object| !["CustomResourceDefinition", CSV_KIND].contains(&object.kind))
     {
         if object.namespace().non_empty().is_some() {
             let draft = Draft::new(

@@ -22,6 +22,7 @@ The releases are those of `--kube-version` or `--openshift-version`. Without the
 | An RBAC rule on a resource that is gone in every version, as PodSecurityPolicy is | note |
 
 A bundle whose range ends before the removal is right, and is not reported.",
+    requires: &[],
     check: Check::Install(check),
 };
 
@@ -32,15 +33,24 @@ struct Reach<'a> {
 }
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let bundle = cx.bundle;
+    let operator = cx.operator;
     let mut uses: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    let shipped = bundle
+    let shipped = operator
         .objects
         .iter()
         .map(|object| (object.node.get("apiVersion"), object.kind, true));
     let descriptions = ["owned", "required"]
         .into_iter()
-        .flat_map(|list| bundle.spec("customresourcedefinitions").get(list).items());
+        .filter_map(|list| {
+            Some(
+                operator
+                    .bundle()?
+                    .csv
+                    .spec("customresourcedefinitions")
+                    .get(list),
+            )
+        })
+        .flat_map(Node::items);
     let described = descriptions
         .flat_map(|crd| crd.get("resources").items())
         .map(|made| (made.get("version"), made.get("kind").text(), false));
@@ -67,17 +77,17 @@ fn check(cx: &Context, out: &mut Verdict) {
             Warning
         };
         out.report(
-            describe(&nodes, removed)
+            describe(cx, &nodes, removed)
                 .severity(severity)
                 .maybe_related(reach.claim, "this claims such a release"),
         );
     }
-    let granted = bundle.written_rules().flat_map(|rule| {
+    let granted = operator.written_rules().flat_map(|rule| {
         itertools::iproduct!(&rule.groups, &rule.resources).map(move |pair| (rule, pair))
     });
     let gone = granted.filter_map(|(rule, (group, resource))| {
         Some((
-            rule.locate("resources", resource)?,
+            rule.locate_resource(resource)?,
             *resource,
             gone_everywhere(group, resource)?,
         ))
@@ -115,22 +125,24 @@ fn gone_everywhere(group: &str, resource: &str) -> Option<Release> {
 
 /// `None` when every release that counts is older than `removed`.
 fn reach<'a>(cx: &Context<'a>, removed: Release) -> Option<Reach<'a>> {
-    let (bundle, cluster) = (cx.bundle, cx.settings.cluster);
-    if let Some(asked) = cluster
-        .kubernetes
-        .max(cluster.openshift.map(Release::kubernetes))
-    {
+    if let Some(asked) = cx.settings.platform.stated_kubernetes() {
         return (asked >= removed).then_some(Reach {
             claim: None,
             is_stated: true,
         });
     }
+    let Some(bundle) = cx.operator.bundle() else {
+        return Some(Reach {
+            claim: None,
+            is_stated: false,
+        });
+    };
     if bundle
         .min_kubernetes()
         .is_some_and(|least| least >= removed)
     {
         return Some(Reach {
-            claim: Some(bundle.spec("minKubeVersion")),
+            claim: Some(bundle.csv.spec("minKubeVersion")),
             is_stated: true,
         });
     }
@@ -158,7 +170,7 @@ fn reach<'a>(cx: &Context<'a>, removed: Release) -> Option<Reach<'a>> {
     })
 }
 
-fn describe(nodes: &[(Node, &Resource)], removed: Release) -> Draft {
+fn describe(cx: &Context, nodes: &[(Node, &Resource)], removed: Release) -> Draft {
     let (at, known) = nodes[0];
     let (api, kind) = (at.text(), known.kind);
     let others = if nodes.len() > 1 {
@@ -178,7 +190,19 @@ fn describe(nodes: &[(Node, &Resource)], removed: Release) -> Draft {
         help,
     )
     .about(format!("{api} {kind}"))
+    .parts(nodes.iter().map(|(node, _)| user_of(cx, *node)))
     .effect(format!(
         "no matches for kind \"{kind}\" in version \"{api}\""
     ))
+}
+
+/// The name of the shipped object whose `apiVersion` is at `node`.
+fn user_of<'a>(cx: &Context<'a>, node: Node) -> &'a str {
+    let mut objects = cx.operator.objects.iter();
+    objects
+        .find(|object| {
+            std::ptr::eq(object.node.file, node.file)
+                && object.api_version().extent().start == node.extent().start
+        })
+        .map_or("", |object| object.name)
 }

@@ -8,18 +8,19 @@ pub const RULE: Rule = Rule {
     doc: "\
 OLM creates that account from the CSV's permissions, and `operator-sdk` refuses a bundle that ships it too. OLM itself
 accepts the bundle, so this is a warning.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
     for object in cx
-        .bundle
+        .operator
         .objects
         .iter()
         .filter(|object| object.kind == Subject::ACCOUNT)
     {
         let Some(workload) = cx
-            .bundle
+            .operator
             .workloads
             .iter()
             .find(|workload| workload.pod.get("serviceAccountName").text() == object.name)
@@ -27,7 +28,8 @@ fn check(cx: &Context, out: &mut Verdict) {
             continue;
         };
         let is_created = cx
-            .bundle
+            .operator
+            .grants
             .permissions
             .iter()
             .any(|permission| permission.account.text() == object.name);

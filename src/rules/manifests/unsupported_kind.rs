@@ -1,4 +1,4 @@
-use crate::olm::Form;
+use crate::olm::{Form, may_ship_in_bundle};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -8,16 +8,17 @@ pub const RULE: Rule = Rule {
     doc: "\
 OLM installs a fixed list of kinds: CRDs, RBAC, Services, ConfigMaps, Secrets, and a few for monitoring and the
 console. Any other fails the whole InstallPlan.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let objects = cx
-        .bundle
+        .operator
         .objects
         .iter()
-        .filter(|_| cx.bundle.input.form == Form::Bundle);
-    for object in objects.filter(|object| !object.may_ship_in_bundle()) {
+        .filter(|_| bundle.files.form == Form::Bundle);
+    for object in objects.filter(|object| !may_ship_in_bundle(object)) {
         let draft = Draft::new(
             object.node.get("kind"),
             format!("OLM cannot install {object}"),

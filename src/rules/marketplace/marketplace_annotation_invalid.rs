@@ -6,17 +6,18 @@ pub const RULE: Rule = Rule {
     summary: "A marketplace URL is not the one for this package",
     doc: "\
 `marketplace.openshift.io/remote-workflow` and `support-workflow` follow from the package's name.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     for (workflow, page) in [("remote", "pricing"), ("support", "support")] {
         let key = format!("marketplace.openshift.io/{workflow}-workflow");
         let url = format!(
             "https://marketplace.redhat.com/en-us/operators/{}/{page}?utm_source=openshift_console",
-            cx.bundle.package
+            bundle.package
         );
-        let node = cx.bundle.csv_annotation(&key);
+        let node = bundle.csv.annotation(&key);
         if node.text() != url {
             out.report(
                 Draft::new(node, format!("`{key}` is absent or wrong"), "set it")

@@ -1,9 +1,12 @@
-use super::operator_account;
-use crate::kube::{Binding, Object, Role};
-use crate::needs::{Creations, Literal};
-use crate::olm::Bundle;
-use crate::rbac::escalation::{Creation, Refusal};
-use crate::rbac::{Access, Install, Scope, invalid, resolve_role_among, suggest};
+use std::borrow::Cow;
+
+use super::{comparers, operator_account};
+use crate::kube::{Binding, Object, PolicyRule, Role};
+use crate::needs::{Comparer, Literal};
+use crate::rbac::escalation::{Admission, Creation, Refusal, RoleName};
+use crate::rbac::invalid::{self, Invalid};
+use crate::rbac::suggest::Home;
+use crate::rbac::{Access, BoundRole, Install, Request, Scope, bound_role};
 use crate::rules::prelude::*;
 use crate::rules::rbac::error_if_complete;
 use crate::text::Span;
@@ -19,284 +22,267 @@ also needs `create` on the kind, and everything to set an `aggregationRule`. The
 A binding's role may be in the target, among the created objects, or one of the cluster's. If it is none of them, the
 finding is a warning. So is one for a Go literal whose kind of role the source does not show. A literal built from
 values that cannot be resolved is counted as skipped.",
+    requires: &[Requirement::Creates],
     check: Check::Install(check),
 };
+
+/// Something that the operator creates.
+struct Created<'a> {
+    at: Span<'a>,
+    /// For a sentence, such as "Role `reader`".
+    description: String,
+    cause: Cause,
+    /// Several when the source does not show which kind of role it is. One that is accepted clears it.
+    readings: Vec<Creation<'a>>,
+}
 
 fn check(cx: &Context, out: &mut Verdict) {
     let Some(creations) = &cx.settings.creations else {
         return;
     };
-    (0..creations.unresolved_literals)
-        .for_each(|_| out.skip("a rule literal is built from values that could not be resolved"));
-    let Some((account, _)) = operator_account(cx, out) else {
+    for _ in 0..creations.unresolved_literals {
+        out.skip("a rule literal is built from values that could not be resolved");
+    }
+    let Some(account) = operator_account(cx, out) else {
         return;
     };
-    let held = cx
-        .setups()
-        .iter()
-        .map(|setup| {
-            (
-                setup.install.mode,
-                Access::intended(cx.bundle, &setup.install, account),
-            )
-        })
-        .collect_vec();
-    if held[0].1.has_opaque_role {
-        return out
-            .skip("an account is bound to a role of the cluster's, whose rules are not known");
-    }
-    let judge = |at: Span, what: String, cause: Cause, readings: &[Creation], is_certain: bool| {
-        let refused = held.iter().filter_map(|(mode, access)| {
-            let refusals: Option<Vec<_>> = readings
-                .iter()
-                .map(|creation| creation.refusal(access))
-                .collect();
-            Some((*mode, access, refusals?.swap_remove(0)))
-        });
-        let refused = refused.collect_vec();
-        let (_, access, refusal) = refused.first()?;
-        let is_certain = is_certain && !matches!(refusal, Refusal::RoleNotFound);
-        let draft = describe(cx, at, &what, &readings[0], refusal, access)
-            .cause(&cause)
-            .modes(refused.iter().filter_map(|(mode, ..)| *mode));
-        Some(draft.severity(if is_certain {
-            error_if_complete(cx.bundle)
-        } else {
-            Warning
-        }))
-    };
-    let (roles, home) = (creations.roles(), held[0].1.home);
+    let comparers = comparers(cx, account);
+    let home = comparers[0].access.home;
+    let roles = creations.roles();
     for role in &roles {
-        let name = role.object.node.at("metadata.name").span();
-        let invalid = || {
-            role.rules
-                .iter()
-                .find_map(|rule| invalid::of_rule(rule, role.is_cluster))
-                .map(|invalid| malformed(role.object, invalid))
-        };
-        out.extend(
-            judge(
-                name,
-                role.object.to_string(),
-                role.object.cause(),
-                &[of_role(cx, role, home)],
-                true,
-            )
-            .or_else(invalid),
-        );
+        let invalid = role
+            .rules
+            .iter()
+            .find_map(|rule| invalid::of_rule(rule, role.is_cluster));
+        let refused = judge(cx, &comparers, &of_role(cx.operator, role, home));
+        out.extend(refused.or(invalid.map(|invalid| malformed(role.object, invalid))));
     }
-    for binding in bindings(creations) {
-        let Some(creation) = of_binding(cx.bundle, &binding, &roles, home) else {
-            out.skip("a binding's role is one of the cluster's, whose rules are not known");
-            continue;
+    for binding in creations.bindings() {
+        let rules = match bound_role(cx.operator, &cx.settings.platform, &roles, &binding) {
+            BoundRole::Known(rules) => Some(rules.into_iter().map(Cow::into_owned).collect()),
+            BoundRole::Absent => None,
+            BoundRole::Unknown => {
+                out.skip("a binding's role is one of the cluster's, whose rules are not known");
+                continue;
+            }
         };
-        let invalid =
-            || invalid::of_binding(&binding).map(|invalid| malformed(binding.object, invalid));
-        out.extend(
-            judge(
-                binding.role_name.span(),
-                binding.object.to_string(),
-                binding.object.cause(),
-                &[creation],
-                true,
-            )
-            .or_else(invalid),
+        let invalid = invalid::of_binding(&binding);
+        let refused = judge(
+            cx,
+            &comparers,
+            &of_binding(cx.operator, &binding, rules, home),
         );
+        out.extend(refused.or(invalid.map(|invalid| malformed(binding.object, invalid))));
     }
     for literal in &creations.literals {
-        let kinds = literal
-            .is_cluster
-            .map_or(vec![false, true], |is_cluster| vec![is_cluster]);
-        let readings = kinds
-            .into_iter()
-            .map(|is_cluster| of_literal(literal, is_cluster));
-        let readings = readings
-            .sorted_by_key(|creation| {
-                matches!(creation.refusal(&held[0].1), Some(Refusal::NoCreate(_)))
-            })
-            .collect_vec();
-        let what = format!(
-            "a role with this rule on {}",
-            and_list(
-                literal
-                    .rule
-                    .view()
-                    .requests()
-                    .map(|request| request.qualified_resource())
-            )
-        );
-        let resources = list_key(
-            literal
-                .rule
-                .view()
-                .requests()
-                .map(|request| request.qualified_resource()),
-        );
-        let cause = Cause::of("rule-literal", &[&resources]);
-        out.extend(judge(
-            literal.place.span(),
-            what,
-            cause,
-            &readings,
-            literal.is_cluster.is_some(),
-        ));
+        out.extend(judge(cx, &comparers, &of_literal(literal)));
     }
 }
 
-fn bindings(creations: &Creations) -> impl Iterator<Item = Binding<'_>> {
-    Object::all_in(&creations.manifests)
+fn judge(cx: &Context, comparers: &[Comparer], created: &Created) -> Option<Draft> {
+    let mut first = None;
+    let mut modes = Vec::new();
+    for comparer in comparers {
+        let Some((creation, refusal)) = refusal(cx, &comparer.access, created) else {
+            continue;
+        };
+        modes.extend(comparer.install.mode);
+        if first.is_none() {
+            let is_certain =
+                created.readings.len() == 1 && !matches!(refusal, Refusal::RoleNotFound);
+            let severity = if is_certain {
+                error_if_complete(cx.operator)
+            } else {
+                Warning
+            };
+            first = Some(
+                describe(cx, created, creation, &refusal, &comparer.access).severity(severity),
+            );
+        }
+    }
+    Some(first?.modes(modes))
+}
+
+/// The likeliest reading with its refusal, if every reading is refused.
+fn refusal<'a>(
+    cx: &Context,
+    access: &'a Access,
+    created: &'a Created,
+) -> Option<(&'a Creation<'a>, Refusal<'a>)> {
+    let mut refusals = Vec::new();
+    for creation in &created.readings {
+        match creation.admission(access) {
+            Admission::Accepted => return None,
+            Admission::Refused(refusal) => refusals.push((creation, refusal)),
+            Admission::Unknown(role) => {
+                cx.note_unknown(role);
+                return None;
+            }
+        }
+    }
+    // The kind of role that the account may create at all is the one that it is meant to.
+    refusals
         .into_iter()
-        .filter_map(Binding::read)
+        .min_by_key(|(_, refusal)| matches!(refusal, Refusal::NoCreate(_)))
 }
 
 fn scope_of<'a>(
-    bundle: &Bundle,
+    operator: &Operator,
     object: Object<'a>,
     is_cluster: bool,
     home: &'a str,
-) -> Option<Scope<'a>> {
-    let Some(namespace) = object
-        .namespace()
-        .non_empty()
-        .filter(|name| !name.contains("${"))
-    else {
-        return Some(if is_cluster {
-            Scope::Cluster
-        } else {
-            Scope::Namespace(home)
-        });
-    };
+) -> Scope<'a> {
+    if is_cluster {
+        return Scope::Cluster;
+    }
+    let namespace = object.namespace().text();
+    if namespace.is_empty() || namespace.contains("${") {
+        return Scope::Namespace(home);
+    }
     // The user picks a bundle's namespace, so a fixed one may be it, unless the bundle suggests another.
     let is_foreign = namespace.starts_with("kube-")
-        || bundle
+        || operator
             .suggested_namespace()
             .is_some_and(|suggested| suggested != namespace);
-    Some(match is_cluster {
-        true => Scope::Cluster,
-        false if home == Install::ANY_NAMESPACE && !is_foreign => Scope::Namespace(home),
-        false => Scope::Namespace(namespace),
-    })
+    if home == Install::ANY_NAMESPACE && !is_foreign {
+        Scope::Namespace(home)
+    } else {
+        Scope::Namespace(namespace)
+    }
 }
 
 fn role_resource(is_cluster: bool) -> &'static str {
     if is_cluster { "clusterroles" } else { "roles" }
 }
 
-fn of_role<'a>(cx: &Context, role: &Role<'a>, home: &'a str) -> Creation<'a> {
-    Creation {
+fn of_role<'a>(operator: &Operator, role: &Role<'a>, home: &'a str) -> Created<'a> {
+    let creation = Creation {
         resource: role_resource(role.is_cluster),
         name: role.object.name,
-        scope: scope_of(cx.bundle, role.object, role.is_cluster, home),
+        scope: Some(scope_of(operator, role.object, role.is_cluster, home)),
         rules: Some(role.rules.clone()),
         bound: None,
         is_aggregated: role.aggregation().is_some(),
+    };
+    Created {
+        at: role.object.name_node().span(),
+        description: role.object.to_string(),
+        cause: role.object.cause(),
+        readings: vec![creation],
     }
 }
 
 fn of_binding<'a>(
-    bundle: &'a Bundle<'a>,
+    operator: &Operator,
     binding: &Binding<'a>,
-    created: &'a [Role<'a>],
+    rules: Option<Vec<PolicyRule<'a>>>,
     home: &'a str,
-) -> Option<Creation<'a>> {
-    let role = resolve_role_among(bundle, created, binding);
-    (!role.as_ref().is_some_and(|role| role.is_opaque)).then(|| Creation {
+) -> Created<'a> {
+    let creation = Creation {
         resource: if binding.is_cluster {
             "clusterrolebindings"
         } else {
             "rolebindings"
         },
         name: binding.object.name,
-        scope: scope_of(bundle, binding.object, binding.is_cluster, home),
-        rules: role.map(|role| {
-            role.rules
-                .into_iter()
-                .map(|rule| rule.into_owned())
-                .collect()
-        }),
-        bound: Some((
-            role_resource(binding.names_cluster_role()),
-            binding.role_name.text(),
-        )),
-        is_aggregated: false,
-    })
-}
-
-fn of_literal(literal: &Literal, is_cluster: bool) -> Creation<'_> {
-    let (scope, rules) = (
-        is_cluster.then_some(Scope::Cluster),
-        Some(vec![literal.rule.view()]),
-    );
-    Creation {
-        resource: role_resource(is_cluster),
-        name: "<name>",
-        scope,
+        scope: Some(scope_of(operator, binding.object, binding.is_cluster, home)),
         rules,
-        bound: None,
+        bound: Some(RoleName {
+            resource: role_resource(binding.names_cluster_role()),
+            name: binding.role_name.text(),
+        }),
         is_aggregated: false,
+    };
+    Created {
+        at: binding.role_name.span(),
+        description: binding.object.to_string(),
+        cause: binding.object.cause(),
+        readings: vec![creation],
     }
 }
 
-fn malformed(object: Object, invalid: invalid::Invalid) -> Draft {
+fn of_literal(literal: &Literal) -> Created<'_> {
+    let rule = literal.rule.view();
+    let resources = rule
+        .requests()
+        .map(|request| request.qualified_resource())
+        .collect_vec();
+    let mut readings = Vec::new();
+    for is_cluster in [false, true] {
+        if literal.is_cluster.is_none_or(|shown| shown == is_cluster) {
+            readings.push(Creation {
+                resource: role_resource(is_cluster),
+                name: "<name>",
+                scope: is_cluster.then_some(Scope::Cluster),
+                rules: Some(vec![rule.clone()]),
+                bound: None,
+                is_aggregated: false,
+            });
+        }
+    }
+    Created {
+        at: literal.place.span(),
+        description: format!("a role with this rule on {}", and_list(&resources)),
+        cause: Cause::of("rule-literal", &[&list_key(resources)]),
+        readings,
+    }
+}
+
+fn malformed(object: Object, invalid: Invalid) -> Draft {
     let message = format!("{object} is invalid: {}", invalid.problem);
     Draft::new(invalid.node, message, invalid.cure)
         .cause(&object.cause())
+        .parts([invalid.cause.name])
         .effect(invalid.refusal)
 }
 
 fn describe(
     cx: &Context,
-    at: Span,
-    what: &str,
+    created: &Created,
     creation: &Creation,
     refusal: &Refusal,
     access: &Access,
 ) -> Draft {
-    let is_cluster = creation.scope != Some(Scope::Namespace(access.home));
-    let home = suggest::Home::of(cx.bundle, access, is_cluster);
+    let home = Home::of(
+        cx.operator,
+        access,
+        creation.scope != Some(access.home_scope()),
+    );
+    let lead = format!(
+        "`{}` may not create {}",
+        access.account, created.description
+    );
     let add = format!("add this to {}", home.name);
-    let (reason, help, missing) = match refusal {
-        Refusal::NoCreate(request) => (
-            format!("it has no `create` on {}", request.resource),
-            add,
-            vec![*request],
-        ),
+    let draft = match refusal {
+        Refusal::NoCreate(request) => {
+            let message = format!("{lead}: it has no `create` on {}", request.resource);
+            Draft::new(created.at, message, add).granting(cx.operator, &home, &[*request])
+        }
         Refusal::NotHeld(missing) => {
-            let resources = and_list(missing.iter().map(|request| request.qualified_resource()));
-            (
-                format!("it would grant permissions on {resources} that it does not hold"),
-                add,
-                missing.clone(),
+            let resources = and_list(missing.iter().map(Request::qualified_resource));
+            let message =
+                format!("{lead}: it would grant permissions on {resources} that it does not hold");
+            Draft::new(created.at, message, add).granting(cx.operator, &home, missing)
+        }
+        Refusal::Aggregation => {
+            let message = format!("{lead}: an aggregationRule needs every permission");
+            Draft::new(
+                created.at,
+                message,
+                "ship the role instead, or grant `escalate`",
             )
         }
-        Refusal::Aggregation => (
-            "an aggregationRule needs every permission".into(),
-            "ship the role instead, or grant `escalate`".into(),
-            vec![],
-        ),
-        Refusal::RoleNotFound => (
-            "its role does not exist".into(),
-            "create the role first, or grant `bind` on it".into(),
-            vec![],
-        ),
-    };
-    let draft = Draft::new(
-        at,
-        format!("`{}` may not create {what}: {reason}", access.account),
-        help,
-    )
-    .maybe_related(home.node, "what the account holds")
-    .effect(creation.message(refusal, access));
-    if missing.is_empty() {
-        draft
-    } else {
-        draft
-            .granting(
-                cx.bundle,
-                access.account,
-                is_cluster,
-                missing.iter().copied(),
+        Refusal::RoleNotFound => {
+            let message = format!("{lead}: its role does not exist");
+            Draft::new(
+                created.at,
+                message,
+                "create the role first, or grant `bind` on it",
             )
-            .missing(missing)
-    }
+        }
+    };
+    draft
+        .cause(&created.cause)
+        .maybe_related(home.node, "what the account holds")
+        .effect_lines(creation.message(refusal, access).lines().map(String::from))
 }

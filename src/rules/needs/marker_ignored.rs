@@ -9,6 +9,7 @@ Runs with `--needs`. controller-gen reads these markers only at package level. I
 or a struct, and one in the doc comment that touches a func, type, var or const. Such a marker still counts as a need.
 
 A marker that does not parse, or that names resources and no `groups`, is reported too.",
+    requires: &[Requirement::Needs],
     check: Check::Files(check),
 };
 

@@ -4,10 +4,7 @@ pub(super) mod permission_missing;
 pub(super) mod permission_unused;
 
 use super::{Context, Family, Verdict};
-use crate::kube::Workload;
-use crate::needs::{Evidence, Need};
-use crate::olm::Bundle;
-use crate::rbac::Request;
+use crate::needs::Comparer;
 
 pub const FAMILY: Family = Family {
     title: "Needs against grants",
@@ -20,40 +17,29 @@ pub const FAMILY: Family = Family {
     ],
 };
 
-/// The account that needs are judged against, and a workload that runs as it.
-fn operator_account<'a>(
-    cx: &Context<'a>,
-    out: &mut Verdict,
-) -> Option<(&'a str, Option<&'a Workload<'a>>)> {
-    let mut workloads = cx.bundle.operator().into_iter().chain(&cx.bundle.workloads);
-    let named = cx.settings.account.as_deref();
-    let workload = workloads.find(|workload| named.is_none_or(|name| workload.account() == name));
-    let only = || {
-        Some(cx.bundle.accounts())
-            .filter(|accounts| accounts.len() == 1)
-            .map(|accounts| accounts[0])
-    };
-    let account = named.or(workload.map(Workload::account)).or_else(only);
-    if account.is_none() {
-        out.skip("no deployment shows which account is the operator's; name it with --as");
+/// The account that needs are judged against. With none, the rule is recorded as skipped.
+fn operator_account<'a>(cx: &Context<'a>, out: &mut Verdict) -> Option<&'a str> {
+    if let Some(named) = &cx.settings.account {
+        return Some(named);
     }
-    Some((account?, workload))
+    if let Some(workload) = cx
+        .operator
+        .main_workload()
+        .or(cx.operator.workloads.first())
+    {
+        return Some(workload.account());
+    }
+    if let [only] = cx.operator.accounts()[..] {
+        return Some(only);
+    }
+    out.skip("no deployment shows which account is the operator's; name it with --as");
+    None
 }
 
-/// A need's single permissions. A CRD in the target knows a watched kind's plural better than the source does.
-fn requests_of<'a>(need: &'a Need, bundle: &Bundle<'a>) -> Vec<Request<'a>> {
-    let corrected = |request: Request<'a>| {
-        let Evidence::Watch(kind) = &need.evidence else {
-            return request;
-        };
-        let crd = bundle
-            .crds
-            .iter()
-            .find(|crd| crd.group == request.group && crd.kind == kind);
-        Request {
-            resource: crd.map_or(request.resource, |crd| crd.plural),
-            ..request
-        }
-    };
-    need.rule.view().requests().map(corrected).collect()
+/// One for each supported mode, narrowest first.
+fn comparers<'a>(cx: &Context<'a>, account: &'a str) -> Vec<Comparer<'a>> {
+    cx.setups()
+        .iter()
+        .map(|setup| Comparer::new(cx.operator, setup.install.clone(), account))
+        .collect()
 }

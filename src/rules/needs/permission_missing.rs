@@ -1,15 +1,12 @@
 use std::collections::BTreeMap;
 
-use super::{operator_account, requests_of};
-use crate::kube::Workload;
-use crate::needs::{Evidence, Need, Reach};
+use super::{comparers, operator_account};
+use crate::needs::{Comparer, Evidence, Shortfall, Standing};
 use crate::olm::Mode;
-use crate::operator::Watch;
-use crate::platform::resources;
-use crate::rbac::{Access, Origin, Request, Scope, Setup, suggest};
+use crate::rbac::suggest::Home;
+use crate::rbac::{Access, Answer, Scope};
 use crate::rules::prelude::*;
 use crate::rules::rbac::error_if_complete;
-use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "permission-missing",
@@ -23,13 +20,13 @@ Where the manifests do not show the watch scope, a need that is granted only in 
 as skipped. A missing rule is then placed cluster-wide if the account already watches namespaced resources that way.
 
 A need that names no real resource, such as `jobs` in the core group or the singular of a shipped CRD, is left out.",
+    requires: &[Requirement::Needs],
     check: Check::Install(check),
 };
 
+/// A permission that is proven to be missing in one install mode.
 struct Gap<'a> {
-    need: &'a Need,
-    request: Request<'a>,
-    scope: Scope<'a>,
+    shortfall: Shortfall<'a>,
     mode: Option<Mode>,
     /// Only a cluster-wide grant will do; OLM's lifting of `permissions` is not enough.
     is_cluster: bool,
@@ -39,156 +36,105 @@ fn check(cx: &Context, out: &mut Verdict) {
     let Some(needs) = &cx.settings.needs else {
         return;
     };
-    (0..needs.unresolved_watches)
-        .for_each(|_| out.skip("a watched Go type could not be resolved to a resource"));
-    let Some((account, workload)) = operator_account(cx, out) else {
+    for _ in 0..needs.unresolved_watches {
+        out.skip("a watched Go type could not be resolved to a resource");
+    }
+    let Some(account) = operator_account(cx, out) else {
         return;
     };
-    let watch = workload.map_or(Watch::Absent, Workload::visible_watch);
-    let mut gaps: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    let mut is_unsure = false;
-    for setup in cx.setups() {
-        let access = Access::intended(cx.bundle, &setup.install, account);
-        let seems_cluster_wide = watch == Watch::Hidden && watches_across_cluster(cx, &access);
-        for need in &needs.needs {
-            for request in requests_of(need, cx.bundle)
-                .into_iter()
-                .filter(|request| is_real(cx, request))
-            {
-                let known = needed_scopes(cx, setup, &access, watch, need, &request);
-                let is_hidden = known.is_none();
-                let scopes = known.unwrap_or(vec![Scope::Namespace(access.home)]);
-                let Some(scope) = scopes
-                    .into_iter()
-                    .find(|&scope| !access.allows(&request, scope))
-                else {
-                    is_unsure |= is_hidden && !access.allows(&request, Scope::Cluster);
-                    continue;
-                };
-                if access.has_opaque_role {
-                    return out.skip(
-                        "an account is bound to a role of the cluster's, whose rules are not known",
-                    );
+    let comparers = comparers(cx, account);
+    let mut gaps_by_resource: BTreeMap<_, Vec<Gap>> = BTreeMap::new();
+    let mut depends_on_watch = false;
+    for comparer in &comparers {
+        for shortfall in needs
+            .needs
+            .iter()
+            .flat_map(|need| comparer.shortfalls(need))
+        {
+            match shortfall.standing {
+                Standing::Unknown(role) => cx.note_unknown(role),
+                Standing::DependsOnWatch => depends_on_watch = true,
+                Standing::Denied => {
+                    let resource = (shortfall.request.group, shortfall.request.resource);
+                    let gap = Gap {
+                        is_cluster: takes_cluster_grant(cx, comparer, &shortfall),
+                        mode: comparer.install.mode,
+                        shortfall,
+                    };
+                    gaps_by_resource.entry(resource).or_default().push(gap);
                 }
-                let is_cluster = is_hidden && seems_cluster_wide
-                    || scope == Scope::Cluster
-                        && (setup.is_namespaced() || request.is_url || !cx.bundle.csv.exists());
-                gaps.entry((request.group, request.resource))
-                    .or_default()
-                    .push(Gap {
-                        need,
-                        request,
-                        scope,
-                        mode: setup.install.mode,
-                        is_cluster,
-                    });
             }
         }
     }
-    if is_unsure {
+    if depends_on_watch {
         out.skip(
             "a need is granted in one namespace, and the manifests do not show the watch scope",
         );
     }
-    let access = Access::intended(cx.bundle, &cx.setups()[0].install, account);
-    out.extend(gaps.into_values().map(|gaps| describe(cx, &access, gaps)));
-}
-
-fn is_real(cx: &Context, request: &Request) -> bool {
-    let plural = resources::without_subresource(request.resource);
-    let is_misspelt = || {
-        let of_group = cx
-            .bundle
-            .crds
-            .iter()
-            .filter(|crd| crd.group == request.group);
-        let spellings = of_group.flat_map(|crd| [crd.plural, crd.kind]);
-        cx.bundle.crd(request.group, plural).is_none() && closest(plural, spellings).is_some()
-    };
-    request.is_url || !resources::names_nothing(request.group, request.resource) && !is_misspelt()
-}
-
-fn watches_across_cluster(cx: &Context, access: &Access) -> bool {
-    let wide = access
-        .authored()
-        .filter(|grant| grant.scope == Scope::Cluster && !matches!(grant.origin, Origin::Lifted));
-    let mut requests = wide.flat_map(|grant| grant.rule.requests());
-    requests.any(|request| {
-        ["watch", "*"].contains(&request.verb) && !request.is_cluster_scoped(cx.bundle)
-    })
-}
-
-/// Where `request` must be granted, unless that follows a watch scope which the manifests do not show.
-fn needed_scopes<'a>(
-    cx: &Context,
-    setup: &Setup<'a>,
-    access: &Access<'a>,
-    watch: Watch<'a>,
-    need: &Need,
-    request: &Request,
-) -> Option<Vec<Scope<'a>>> {
-    let home = Scope::Namespace(access.home);
-    let is_checked_in_namespace = ["use", "bind", "escalate"].contains(&request.verb);
-    // The leader lock is granted like any other resource, and lives in the operator's own namespace.
-    let is_lock = request.resource == "leases" && !matches!(need.evidence, Evidence::Watch(_));
-    match &need.reach {
-        Reach::Namespace(name) if access.allows(request, Scope::Namespace(name)) => {
-            Some(Vec::new())
-        }
-        Reach::Namespace(_) => Some(vec![home]),
-        _ if is_checked_in_namespace || is_lock => Some(vec![home]),
-        Reach::Watched if !request.is_cluster_scoped(cx.bundle) => {
-            setup.install.watched(watch, access.home)
-        }
-        _ => Some(vec![Scope::Cluster]),
+    for gaps in gaps_by_resource.into_values() {
+        out.report(describe(cx, &comparers[0].access, gaps));
     }
 }
 
+fn takes_cluster_grant(cx: &Context, comparer: &Comparer, shortfall: &Shortfall) -> bool {
+    if shortfall.is_scope_hidden {
+        return watches_across_cluster(cx, &comparer.access);
+    }
+    // In AllNamespaces OLM lifts `permissions` to the cluster. URLs are not allowed there.
+    let is_lifted = comparer.install.is_for_all_namespaces() && !shortfall.request.is_url;
+    shortfall.scope == Scope::Cluster && !is_lifted
+}
+
+/// Whether the account may watch, in all namespaces, something that has namespaces.
+fn watches_across_cluster(cx: &Context, access: &Access) -> bool {
+    let wide = access
+        .authored()
+        .filter(|grant| grant.is_always_cluster_wide());
+    wide.flat_map(|grant| grant.rule.requests()).any(|request| {
+        ["watch", "*"].contains(&request.verb) && !request.is_cluster_scoped(cx.operator)
+    })
+}
+
 fn describe(cx: &Context, access: &Access, mut gaps: Vec<Gap>) -> Draft {
-    gaps.sort_by_key(|gap| &gap.need.evidence);
-    let (first, account) = (&gaps[0], access.account);
-    let missing = gaps.iter().map(|gap| gap.request).unique().collect_vec();
-    let is_cluster = gaps.iter().any(|gap| gap.is_cluster);
-    let narrower = access
-        .grant_anywhere(&first.request)
-        .and_then(|grant| grant.rule.locate("resources", first.request.resource));
-    let place = if narrower.is_some() && first.scope == Scope::Cluster {
-        " across the cluster"
-    } else {
-        ""
+    gaps.sort_by_key(|gap| &gap.shortfall.need.evidence);
+    let first = &gaps[0].shortfall;
+    let missing = gaps
+        .iter()
+        .map(|gap| gap.shortfall.request)
+        .unique()
+        .collect_vec();
+    let narrower = match access.ask_anywhere(&first.request) {
+        Answer::Allowed(grant) => grant.rule.locate_target(&first.request),
+        Answer::Denied | Answer::Unknown(_) => None,
     };
+    let verbs = missing
+        .iter()
+        .map(|request| request.verb)
+        .unique()
+        .join(", ");
     let resource = first.request.qualified_resource();
-    let message = format!(
-        "`{account}` may not {} {resource}{place}",
-        missing
-            .iter()
-            .map(|request| request.verb)
-            .unique()
-            .join(", ")
-    );
-    let (label, stall) = match &first.need.evidence {
-        Evidence::Watch(_) => (
-            "a controller watches this",
-            "; its cache never syncs, and that stalls every controller",
-        ),
-        _ => ("needed here", ""),
-    };
-    let home = suggest::Home::of(cx.bundle, access, is_cluster);
+    let mut message = format!("`{}` may not {verbs} {resource}", access.account);
+    if narrower.is_some() && first.scope == Scope::Cluster {
+        message += " across the cluster";
+    }
+    let mut effect = access.denial(&first.request, first.scope);
+    let mut label = "needed here";
+    if let Evidence::Watch(_) = first.need.evidence {
+        effect += "; its cache never syncs, and that stalls every controller";
+        label = "a controller watches this";
+    }
+    let home = Home::of(cx.operator, access, gaps.iter().any(|gap| gap.is_cluster));
     Draft::new(
         first.need.place.span(),
         message,
         format!("add this to {}", home.name),
     )
-    .severity(error_if_complete(cx.bundle))
     .about(resource)
+    .severity(error_if_complete(cx.operator))
     .label(label)
     .maybe_related(narrower, "granted only in some namespaces")
     .maybe_related(home.node, "not granted here")
     .modes(gaps.iter().filter_map(|gap| gap.mode))
-    .effect(format!(
-        "{}{stall}",
-        access.denial(&first.request, first.scope)
-    ))
-    .granting(cx.bundle, account, is_cluster, missing.iter().copied())
-    .missing(missing)
+    .effect(effect)
+    .granting(cx.operator, &home, &missing)
 }

@@ -1,4 +1,5 @@
-use super::{operator_account, requests_of};
+use super::operator_account;
+use crate::kube::PolicyRule;
 use crate::rbac::{Request, suggest};
 use crate::rules::prelude::*;
 
@@ -11,72 +12,74 @@ Runs with `--needs`, and only on request: pass `--unused`, or name it in `--sele
 on through `--creates` count as needs.
 
 A call that has neither a marker nor a watch is not seen, so check the code before you remove a grant.",
+    requires: &[Requirement::Needs, Requirement::UnusedFlag],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let Some(needs) = cx
-        .settings
-        .needs
-        .as_ref()
-        .filter(|_| cx.settings.reports_unused)
-    else {
+    let Some(account) = operator_account(cx, out) else {
         return;
     };
-    let Some(access) = operator_account(cx, out).and_then(|(account, _)| cx.access(account)) else {
+    let Some(access) = cx.access(account) else {
         return;
     };
-    let mut needed = needs
-        .needs
-        .iter()
-        .flat_map(|need| requests_of(need, cx.bundle))
-        .collect_vec();
-    if let Some(creations) = &cx.settings.creations {
-        needed.extend(
-            creations
-                .literals
-                .iter()
-                .flat_map(|literal| literal.rule.view().requests().collect_vec()),
-        );
-        needed.extend(
-            creations
-                .roles()
-                .iter()
-                .flat_map(|role| &role.rules)
-                .flat_map(|rule| rule.requests()),
-        );
-    }
-    let is_needed = |request: Request<'_>| {
-        let granted = suggest::compact([request]);
-        needed
-            .iter()
-            .any(|need| granted[0].allows(need) || suggest::compact([*need])[0].allows(&request))
-    };
-    for rule in access.authored().map(|grant| &grant.rule) {
-        let unused = rule
+    let needed = needed(cx);
+    for grant in access.authored() {
+        let unused = grant
+            .rule
             .requests()
-            .filter(|&request| !is_needed(request))
+            .filter(|granted| !needed.iter().any(|need| overlap(*granted, *need)))
             .collect_vec();
-        let Some(node) = unused
-            .first()
-            .and_then(|first| rule.locate("resources", first.resource))
-        else {
-            continue;
-        };
-        let resources = and_list(unused.iter().map(Request::qualified_resource));
-        let message = format!(
-            "no need explains {} on {resources}",
-            and_list(unused.iter().map(|request| request.verb))
-        );
-        let draft = Draft::new(
-            node,
-            message,
-            "remove these, or add a marker that says why they are needed",
-        );
-        out.report(
-            draft
-                .about(list_key(unused.iter().map(Request::qualified_resource)))
-                .yaml(suggest::rules_yaml(&suggest::compact(unused), "")),
+        if let Some(first) = unused.first()
+            && let Some(at) = grant.rule.locate_target(first)
+        {
+            out.report(describe(at, &unused));
+        }
+    }
+}
+
+/// What the operator needs, and what it hands on in the roles that it creates.
+fn needed<'a>(cx: &Context<'a>) -> Vec<Request<'a>> {
+    let mut needed = Vec::new();
+    if let Some(needs) = &cx.settings.needs {
+        needed.extend(
+            needs
+                .needs
+                .iter()
+                .flat_map(|need| need.requests(cx.operator)),
         );
     }
+    if let Some(creations) = &cx.settings.creations {
+        for literal in &creations.literals {
+            needed.extend(literal.rule.view().requests());
+        }
+        for role in creations.roles() {
+            needed.extend(role.rules.iter().flat_map(PolicyRule::requests));
+        }
+    }
+    needed
+}
+
+/// Either may hold a wildcard that covers the other.
+fn overlap(granted: Request, needed: Request) -> bool {
+    granted.as_rule().allows(&needed) || needed.as_rule().allows(&granted)
+}
+
+fn describe(at: Node, unused: &[Request]) -> Draft {
+    let resources = unused.iter().map(Request::qualified_resource).collect_vec();
+    let verbs = and_list(unused.iter().map(|request| request.verb));
+    let message = format!("no need explains {verbs} on {}", and_list(&resources));
+    let rules = suggest::compact(unused.iter().copied());
+    Draft::new(
+        at,
+        message,
+        "remove these, or add a marker that says why they are needed",
+    )
+    .about(list_key(resources))
+    .parts(
+        unused
+            .iter()
+            .map(|request| format!("{} {}", request.verb, request.qualified_resource())),
+    )
+    .yaml(suggest::rules_yaml(&rules, ""))
 }

@@ -9,10 +9,11 @@ pub const RULE: Rule = Rule {
     doc: "\
 Beyond what `crd-schema-breaking` reports, it stops at a default that is added, changed or dropped, and at an enum or
 a bound that is new or tighter. A user can switch the check off, so this is a warning.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
     let drafts = schema_findings(
         cx,
         |kind| kind >= Break::Tightened,

@@ -10,11 +10,11 @@ pub const RULE: Rule = Rule {
 OLM v1 resolves no dependencies, so required CRDs and API services, `dependencies.yaml` and required properties all
 block the install. So do owned API services, a repeated or malformed deployment name, a folder in `manifests/`, and
 metadata under another file name.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let bundle = cx.bundle;
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let mut refuse = |cause: Cause, at: Node, what: &str, help: &str| {
         out.report(Draft::new(at, format!("OLM v1 does not support {what}"), help).cause(&cause))
     };
@@ -27,14 +27,14 @@ fn check(cx: &Context, out: &mut Verdict) {
         "apiservicedefinitions.required",
     ]
     .into_iter()
-    .flat_map(|path| bundle.spec(path).items());
+    .flat_map(|path| bundle.csv.spec(path).items());
     let listed = bundle.metadata_list("dependencies").items().chain(
         bundle
             .metadata_list("properties")
             .items()
             .filter(is_required),
     );
-    let annotated = Some(bundle.csv_annotation("olm.properties")).filter(|node| {
+    let annotated = Some(bundle.csv.annotation("olm.properties")).filter(|node| {
         node.text().contains(".required\"") || node.text().contains("\"olm.constraint\"")
     });
     if let Some(first) = required.chain(listed).chain(annotated).next() {
@@ -45,7 +45,12 @@ fn check(cx: &Context, out: &mut Verdict) {
             "remove them, and check for what is needed at run time",
         );
     }
-    if let Some(first) = bundle.spec("apiservicedefinitions.owned").items().next() {
+    if let Some(first) = bundle
+        .csv
+        .spec("apiservicedefinitions.owned")
+        .items()
+        .next()
+    {
         refuse(
             Cause::new("v1-api-services"),
             first,
@@ -53,7 +58,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             "let the operator register them",
         );
     }
-    let deployments = bundle.workloads.iter().map(|workload| workload.name);
+    let deployments = cx.operator.workloads.iter().map(|workload| workload.name);
     for name in deployments
         .clone()
         .duplicates_by(|name| name.text())
@@ -66,7 +71,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             "rename it",
         );
     }
-    if bundle.input.form == Form::Bundle
+    if bundle.files.form == Form::Bundle
         && bundle.annotations.exists()
         && bundle.annotations.file.name() != "annotations.yaml"
     {
@@ -78,14 +83,14 @@ fn check(cx: &Context, out: &mut Verdict) {
         );
     }
     if bundle
-        .input
+        .files
         .strays
         .iter()
         .any(|name| !name.starts_with('.'))
     {
         refuse(
             Cause::new("v1-folder"),
-            Node::absent(&bundle.input.whole),
+            Node::absent(&cx.operator.input.whole),
             "a folder in `manifests/`",
             "remove it",
         );

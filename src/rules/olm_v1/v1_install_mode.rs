@@ -8,12 +8,13 @@ pub const RULE: Rule = Rule {
     doc: "\
 OLM v1 installs only for AllNamespaces. OwnNamespace and SingleNamespace need its alpha gate
 `SingleOwnNamespaceInstallSupport`, and MultiNamespace never works.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    if !cx.bundle.supports(Mode::All) {
-        let is_gated = cx.bundle.supports(Mode::Own) || cx.bundle.supports(Mode::Single);
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    if !bundle.supports(Mode::All) {
+        let is_gated = bundle.supports(Mode::Own) || bundle.supports(Mode::Single);
         let effect = if is_gated {
             "the install is refused, unless the cluster has the alpha gate on"
         } else {
@@ -21,7 +22,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         };
         out.report(
             Draft::new(
-                cx.bundle.spec("installModes"),
+                bundle.csv.install_modes(),
                 "OLM v1 needs AllNamespaces",
                 "support AllNamespaces",
             )

@@ -8,11 +8,12 @@ pub const RULE: Rule = Rule {
     doc: "\
 A name must be a DNS subdomain, and unique within its type. A rule may not cover every group, OLM's own group, or the
 webhook configurations. A converted CRD must be owned, and have one webhook.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let webhooks = cx.bundle.spec("webhookdefinitions").items();
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let webhooks = bundle.csv.spec("webhookdefinitions").items();
     let mut refuse = |cause: Cause, at: Node, problem: &str, help: &str| {
         out.report(
             Draft::new(at, format!("OLM v1 refuses a webhook that {problem}"), help).cause(&cause),
@@ -64,7 +65,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
     let converted = webhooks.flat_map(|webhook| webhook.get("conversionCRDs").items());
     let is_owned = |name: &Node| {
-        cx.bundle
+        cx.operator
             .crds
             .iter()
             .any(|crd| crd.is_owned && crd.name.text() == name.text())

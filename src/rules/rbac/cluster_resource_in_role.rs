@@ -1,6 +1,7 @@
 use crate::kube::PolicyRule;
 use crate::platform::resources;
-use crate::rbac::{Access, Request, Scope, suggest};
+use crate::rbac::suggest::Home;
+use crate::rbac::{Access, Request, Scope};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -14,110 +15,99 @@ storage classes or another resource without a namespace is inert.
 Exempt are the rules that do work from a Role: those on namespaces, projects, security context constraints and pod
 security policies, and the verbs `use`, `bind` and `escalate`. So is a resource on which the account has any
 cluster-wide grant.",
+    requires: &[],
     check: Check::Install(check),
 };
 
+/// The API server asks for these within a namespace, though they have none: a namespace or a project
+/// counts as lying in itself, and pod admission asks in the pod's.
 const WORK_FROM_A_ROLE: &[&str] = &[
     "namespaces",
     "projects",
     "securitycontextconstraints",
     "podsecuritypolicies",
 ];
+const VERBS_THAT_WORK_FROM_A_ROLE: &[&str] = &["use", "bind", "escalate"];
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let setup = &cx.setups()[0];
-    for access in setup
-        .accounts
-        .iter()
-        .filter(|access| setup.is_namespaced() && !access.has_opaque_role)
-    {
-        let rules = access
+    let setup = cx.narrowest_setup();
+    if !setup.is_namespaced() {
+        return;
+    }
+    for access in &setup.accounts {
+        let mut first_at = None;
+        let mut inert = Vec::new();
+        for grant in access
             .grants
             .iter()
-            .filter(|grant| grant.is_from_role(cx.bundle))
-            .map(|grant| &*grant.rule);
-        let inert = rules
-            .flat_map(|rule| inert_requests(cx, access, rule).map(move |request| (rule, request)))
-            .collect_vec();
-        let Some(&(rule, first)) = inert.first() else {
-            continue;
-        };
-        let requests = inert
-            .iter()
-            .map(|(_, request)| *request)
-            .unique()
-            .collect_vec();
-        let names = and_list(
-            requests
-                .iter()
-                .map(|request| resources::without_subresource(request.resource)),
-        );
-        let message = format!(
-            "`{}` is granted the cluster-scoped {names} only in a namespace",
-            access.account
-        );
-        let Some(node) = rule.locate("resources", first.resource) else {
-            continue;
-        };
-        let example = Request {
-            verb: if first.verb == "*" {
-                "list"
-            } else {
-                first.verb
-            },
-            ..first
-        };
-        let draft = Draft::new(
-            node,
-            message,
-            format!(
-                "move these to {}, or remove them if they are not used",
-                suggest::Home::of(cx.bundle, access, true).name
-            ),
-        )
-        .label("has no namespace")
-        .effect(access.denial(&example, Scope::Cluster))
-        .granting(cx.bundle, access.account, true, requests.iter().copied());
-        out.report(
-            draft
-                .about(access.account)
-                .modes(cx.bundle.namespaced_modes())
-                .missing(requests),
-        );
+            .filter(|grant| grant.is_from_role(cx.operator))
+        {
+            let requests = inert_requests(cx, access, &grant.rule);
+            if let (None, Some(first)) = (first_at, requests.first()) {
+                first_at = grant.rule.locate_resource(first.resource);
+            }
+            inert.extend(requests);
+        }
+        if let Some(at) = first_at {
+            out.report(describe(
+                cx,
+                access,
+                at,
+                &inert.into_iter().unique().collect_vec(),
+            ));
+        }
     }
 }
 
-fn inert_requests<'a>(
-    cx: &Context,
-    access: &Access,
-    rule: &PolicyRule<'a>,
-) -> impl Iterator<Item = Request<'a>> {
-    let is_inert = |group: &str, resource: &str| {
-        let plural = resources::without_subresource(resource);
-        let has_cluster_grant = || {
-            let mut cluster_wide = access
-                .near(group, plural)
-                .filter(|grant| grant.scope == Scope::Cluster);
-            cluster_wide.any(|grant| {
-                grant.rule.lists_resource(group, plural)
-                    || grant.rule.lists_resource(group, resource)
-            })
-        };
-        cx.bundle.is_cluster_scoped(group, plural)
-            && !WORK_FROM_A_ROLE.contains(&plural)
-            && !has_cluster_grant()
-    };
-    let pairs = itertools::iproduct!(&rule.groups, &rule.resources)
-        .map(|(&group, &resource)| (group, resource));
-    let inert = pairs
-        .filter(|&(group, resource)| is_inert(group, resource))
+fn inert_requests<'a>(cx: &Context, access: &Access, rule: &PolicyRule<'a>) -> Vec<Request<'a>> {
+    let inert = rule
+        .group_resources()
+        .filter(|&(group, resource)| is_inert(cx, access, group, resource))
         .collect_vec();
-    let requests = (!inert.is_empty())
-        .then(|| rule.requests())
-        .into_iter()
-        .flatten();
-    requests.filter(move |request| {
-        inert.contains(&(request.group, request.resource))
-            && !["use", "bind", "escalate"].contains(&request.verb)
-    })
+    if inert.is_empty() {
+        return Vec::new();
+    }
+    rule.requests()
+        .filter(|request| inert.contains(&(request.group, request.resource)))
+        .filter(|request| !VERBS_THAT_WORK_FROM_A_ROLE.contains(&request.verb))
+        .collect()
+}
+
+fn is_inert(cx: &Context, access: &Access, group: &str, resource: &str) -> bool {
+    let plural = resources::without_subresource(resource);
+    if !cx.operator.is_cluster_scoped(group, plural) || WORK_FROM_A_ROLE.contains(&plural) {
+        return false;
+    }
+    // Any cluster-wide verb shows that the author knows, and that the rule in the Role is a leftover.
+    let cluster_wide = access.ask_for_rule(group, plural, Some(Scope::Cluster), |rule| {
+        rule.lists_resource(group, plural) || rule.lists_resource(group, resource)
+    });
+    cx.is_denied(cluster_wide)
+}
+
+fn describe(cx: &Context, access: &Access, at: Node, requests: &[Request]) -> Draft {
+    let names = and_list(
+        requests
+            .iter()
+            .map(|request| resources::without_subresource(request.resource)),
+    );
+    let message = format!(
+        "`{}` is granted the cluster-scoped {names} only in a namespace",
+        access.account
+    );
+    let home = Home::of(cx.operator, access, true);
+    let help = format!(
+        "move these to {}, or remove them if they are not used",
+        home.name
+    );
+    let mut example = requests[0];
+    if example.verb == "*" {
+        example.verb = "list";
+    }
+    Draft::new(at, message, help)
+        .about(access.account)
+        .label("has no namespace")
+        .effect(access.denial(&example, Scope::Cluster))
+        .modes(cx.operator.namespaced_modes())
+        .granting(cx.operator, &home, requests)
 }

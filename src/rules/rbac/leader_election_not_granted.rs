@@ -1,5 +1,7 @@
 use super::service_account_unbound;
-use crate::rbac::{Request, Scope};
+use crate::kube::{Container, Workload};
+use crate::rbac::suggest::Home;
+use crate::rbac::{Access, Answer, Request};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -11,76 +13,33 @@ The manager waits for a lock that it can never take, so the pod looks healthy an
 
 Older builds lock a ConfigMap instead. So a missing grant on leases is reported when `createdAt` is in 2024 or later, or
 when the account cannot update a ConfigMap either.",
+    requires: &[],
     check: Check::Install(check),
 };
 
+const LEASE_GROUP: &str = "coordination.k8s.io";
+/// controller-runtime has locked only a Lease by default since v0.12, of May 2022. The year leaves
+/// operators time to have taken that up.
 const LEASES_ONLY_SINCE: u32 = 2024;
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let created = cx.bundle.csv_annotation("createdAt").text();
-    let year = created
-        .split(|c: char| !c.is_ascii_digit())
-        .find(|part| part.len() == 4)
-        .and_then(|year| year.parse::<u32>().ok());
-
-    for workload in &cx.bundle.workloads {
-        let mut arguments = workload
-            .containers
-            .iter()
-            .flat_map(|container| container.command_line());
-        let Some((flag, access)) = arguments
-            .find(|argument| turns_on_election(argument.text()))
-            .zip(cx.access(workload.account()))
-        else {
+    for workload in &cx.operator.workloads {
+        let mut arguments = workload.containers.iter().flat_map(Container::command_line);
+        let Some(flag) = arguments.find(|argument| turns_on_election(argument.text())) else {
             continue;
         };
-        let home = Scope::Namespace(access.home);
-        let may_update = |group, resource| {
-            let mut grants = access
-                .grants
-                .iter()
-                .filter(|grant| grant.scope.includes(home));
-            // The lock's name is in the binary, so a rule limited to names may be the right one.
-            grants.any(|grant| {
-                grant.rule.allows(&Request {
-                    name: grant.rule.names.first().unwrap_or(&""),
-                    ..Request::new("update", group, resource)
-                })
-            })
+        let Some(access) = cx.access(workload.account()) else {
+            continue;
         };
-        if access.has_opaque_role || may_update("coordination.k8s.io", "leases") {
+        if !cx.is_denied(ask_to_update(access, LEASE_GROUP, "leases")) {
             continue;
         }
-        if may_update("", "configmaps") && year.is_none_or(|year| year < LEASES_ONLY_SINCE) {
+        let may_be_old = year_of_build(cx).is_none_or(|year| year < LEASES_ONLY_SINCE);
+        if may_be_old && !cx.is_denied(ask_to_update(access, "", "configmaps")) {
             out.skip("an older or undated build may lock a ConfigMap");
             continue;
         }
-        let needed = ["get", "create", "update"]
-            .map(|verb| Request::new(verb, "coordination.k8s.io", "leases"));
-        let missing = needed
-            .into_iter()
-            .filter(|request| !access.allows(request, home))
-            .collect_vec();
-        let message = format!(
-            "`{}` elects a leader, but `{}` may not update leases",
-            workload.name.text(),
-            access.account
-        );
-        let draft = Draft::new(flag, message, "grant the lock").granting(
-            cx.bundle,
-            access.account,
-            false,
-            missing.iter().copied(),
-        );
-        let draft = draft
-            .about(workload.name.text())
-            .effect(access.denial(&missing[0], home));
-        out.report(
-            draft
-                .modes(cx.bundle.modes.clone())
-                .missing(missing)
-                .yields_to(&service_account_unbound::RULE),
-        );
+        out.report(describe(cx, workload, flag, access));
     }
 }
 
@@ -88,4 +47,42 @@ fn turns_on_election(argument: &str) -> bool {
     let flag = argument.strip_suffix("=true").unwrap_or(argument);
     flag.starts_with('-')
         && ["leader-elect", "enable-leader-election"].contains(&flag.trim_start_matches('-'))
+}
+
+/// The lock's name is in the binary, so a rule that is limited to names may be the right one.
+fn ask_to_update<'s, 'a>(access: &'s Access<'a>, group: &str, resource: &str) -> Answer<'s, 'a> {
+    access.ask_for_rule(group, resource, Some(access.home_scope()), |rule| {
+        let name = rule.names.first().unwrap_or(&"");
+        rule.allows(&Request {
+            name,
+            ..Request::new("update", group, resource)
+        })
+    })
+}
+
+/// `createdAt` is free text, so the year is its first number of four digits.
+fn year_of_build(cx: &Context) -> Option<u32> {
+    let created_at = cx.operator.bundle()?.csv.created_at().text();
+    let mut numbers = created_at.split(|c: char| !c.is_ascii_digit());
+    numbers.find(|number| number.len() == 4)?.parse().ok()
+}
+
+fn describe(cx: &Context, workload: &Workload, flag: Node, access: &Access) -> Draft {
+    let scope = access.home_scope();
+    let needed = ["get", "create", "update"].map(|verb| Request::new(verb, LEASE_GROUP, "leases"));
+    let missing = needed
+        .into_iter()
+        .filter(|request| cx.is_denied(access.ask(request, scope)))
+        .collect_vec();
+    let name = workload.name.text();
+    let message = format!(
+        "`{name}` elects a leader, but `{}` may not update leases",
+        access.account
+    );
+    Draft::new(flag, message, "grant the lock")
+        .about(name)
+        .effect(access.denial(&missing[0], scope))
+        .modes(cx.operator.modes().to_vec())
+        .granting(cx.operator, &Home::of(cx.operator, access, false), &missing)
+        .yields_to(&service_account_unbound::RULE)
 }

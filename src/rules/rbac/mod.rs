@@ -11,7 +11,7 @@ pub(super) mod unknown_resource;
 pub(super) mod unknown_verb;
 
 use super::Family;
-use crate::olm::Bundle;
+use crate::operator::Operator;
 use crate::outcome::Severity;
 
 pub const FAMILY: Family = Family {
@@ -33,8 +33,8 @@ pub const FAMILY: Family = Family {
 };
 
 /// That nothing grants something is proven only when every shipped file was read.
-pub fn error_if_complete(bundle: &Bundle) -> Severity {
-    if bundle.is_complete() {
+pub fn error_if_complete(operator: &Operator) -> Severity {
+    if operator.is_complete() {
         Severity::Error
     } else {
         Severity::Warning

@@ -1,6 +1,7 @@
 use super::{error_if_complete, service_account_unbound};
-use crate::kube::{Crd, RBAC_GROUP};
-use crate::rbac::Request;
+use crate::kube::{Crd, RBAC_GROUP, Workload};
+use crate::rbac::suggest::Home;
+use crate::rbac::{Access, Answer, Request, Scope};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -13,95 +14,100 @@ A controller that cannot list its own resource never syncs its cache, and holds 
 It is an error when that is so for every owned CRD, and otherwise a warning. Two shapes explain a CRD without a grant
 and are left alone: an operator that may `escalate` or `bind` roles can hand the CRD to an operand, and a CRD whose
 plural ends in `templates` is read by another operator.",
+    requires: &[],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let Some(operator) = cx.bundle.operator() else {
+    let Some(main) = cx.operator.main_workload() else {
         return;
     };
-    let is_granted = |crd: &Crd| {
-        cx.accounts()
-            .iter()
-            .any(|access| access.touches(crd.group, crd.plural))
+    let Some(access) = cx.access(main.account()) else {
+        return;
     };
-    let mut ungranted = cx
-        .bundle
-        .crds
+    let crds = &cx.operator.crds;
+    let mut ungranted = crds
         .iter()
-        .filter(|crd| !crd.plural.is_empty() && !is_granted(crd))
+        .filter(|crd| is_ungranted(cx, crd))
         .collect_vec();
-    let owned = |crd: &Crd| crd.is_owned;
-    let is_total = cx.bundle.crds.iter().any(owned)
-        && !cx
-            .bundle
-            .crds
-            .iter()
-            .any(|crd| owned(crd) && is_granted(crd));
-    ungranted.retain(|crd| is_total || !crd.plural.ends_with("templates"));
+    let owned = crds.iter().filter(|crd| crd.is_owned).count();
+    let is_total = owned > 0 && ungranted.iter().filter(|crd| crd.is_owned).count() == owned;
+    ungranted.retain(|crd| !crd.plural.is_empty() && (is_total || !is_template(crd)));
     if ungranted.is_empty() {
         return;
     }
-    if cx.accounts().iter().any(|access| access.has_opaque_role) {
-        return out
-            .skip("an account is bound to a role of the cluster's, whose rules are not known");
-    }
-    let can_delegate = can_delegate(cx);
-    if can_delegate && !is_total {
+    let may_delegate = may_delegate(cx);
+    if may_delegate && !is_total {
         return out.skip("the operator may grant the CRD to an operand at run time");
     }
-    let missing = ungranted.iter().flat_map(|crd| {
-        ["get", "list", "watch"].map(|verb| Request::new(verb, crd.group, crd.plural))
-    });
-    let missing = missing.collect_vec();
-    let is_cluster =
-        ungranted.iter().any(|crd| crd.is_cluster_scoped()) || operator.watch().0.is_cluster_wide();
-    let message = format!(
-        "no account has any verb on {}",
-        quoted_list(ungranted.iter().map(|crd| crd.name.text()))
-    );
-    let draft = Draft::new(
-        ungranted[0].name,
-        message,
-        "grant what the controller needs, or stop shipping the CRD",
-    )
-    .severity(if is_total && !can_delegate {
-        error_if_complete(cx.bundle)
+    let severity = if is_total && !may_delegate {
+        error_if_complete(cx.operator)
     } else {
         Warning
-    })
-    .related(
-        operator.account_node(),
-        format!("the operator runs as `{}`", operator.account()),
-    )
-    .effect(cx.denial(operator.account(), &missing[1], is_cluster))
-    .granting(
-        cx.bundle,
-        operator.account(),
-        is_cluster,
-        missing.iter().copied(),
-    );
-    out.report(
-        draft
-            .modes(cx.bundle.modes.clone())
-            .missing(missing)
-            .yields_to(&service_account_unbound::RULE),
-    );
+    };
+    out.report(describe(cx, main, access, &ungranted).severity(severity));
 }
 
-fn can_delegate(cx: &Context) -> bool {
-    let powers = itertools::iproduct!(["escalate", "bind"], ["roles", "clusterroles"]);
-    let powers = powers
-        .map(|(verb, resource)| Request::new(verb, RBAC_GROUP, resource))
+fn is_ungranted(cx: &Context, crd: &Crd) -> bool {
+    let answers = cx.narrowest_setup().accounts.iter().map(|access| {
+        let answer = access.ask_for_rule(crd.group, crd.plural, None, |rule| {
+            rule.lists_resource(crd.group, crd.plural)
+        });
+        match answer {
+            // No RoleBinding can grant a resource that has no namespace.
+            Answer::Unknown(_) if crd.is_cluster_scoped() => {
+                access.ask(&Request::new("get", crd.group, crd.plural), Scope::Cluster)
+            }
+            answer => answer,
+        }
+    });
+    cx.is_denied(Answer::any(answers))
+}
+
+/// A remediation operator ships such a CRD for a health checker to read. The ending is fitted to two
+/// packages of the community catalog that do so.
+fn is_template(crd: &Crd) -> bool {
+    crd.plural.ends_with("templates")
+}
+
+/// Whether a running account may grant what it does not hold itself.
+fn may_delegate(cx: &Context) -> bool {
+    let running = cx.narrowest_setup().running(cx.operator);
+    let questions = itertools::iproduct!(running, ["escalate", "bind"], ["roles", "clusterroles"]);
+    let answers = questions.map(|(access, verb, resource)| {
+        access.ask_anywhere(&Request::new(verb, RBAC_GROUP, resource))
+    });
+    !cx.is_denied(Answer::any(answers))
+}
+
+fn describe(cx: &Context, main: &Workload, access: &Access, ungranted: &[&Crd]) -> Draft {
+    let missing = itertools::iproduct!(ungranted, ["get", "list", "watch"])
+        .map(|(crd, verb)| Request::new(verb, crd.group, crd.plural))
         .collect_vec();
-    let mut running = cx
-        .bundle
-        .workload_accounts()
-        .into_iter()
-        .filter_map(|account| cx.access(account));
-    running.any(|access| {
-        powers
-            .iter()
-            .any(|power| access.grant_anywhere(power).is_some())
-    })
+    let is_cluster =
+        ungranted.iter().any(|crd| crd.is_cluster_scoped()) || main.watch().is_cluster_wide();
+    let scope = if is_cluster {
+        Scope::Cluster
+    } else {
+        access.home_scope()
+    };
+    let first = ungranted[0];
+    let names = quoted_list(ungranted.iter().map(|crd| crd.name.text()));
+    Draft::new(
+        first.name,
+        format!("no account has any verb on {names}"),
+        "grant what the controller needs, or stop shipping the CRD",
+    )
+    .related(
+        main.account_node(),
+        format!("the operator runs as `{}`", access.account),
+    )
+    .effect(access.denial(&Request::new("list", first.group, first.plural), scope))
+    .modes(cx.operator.modes().to_vec())
+    .granting(
+        cx.operator,
+        &Home::of(cx.operator, access, is_cluster),
+        &missing,
+    )
+    .yields_to(&service_account_unbound::RULE)
 }

@@ -12,18 +12,19 @@ One refused object stops the plan, and the CSV stays Pending with `RequirementsN
 - `nonResourceURLs` under `permissions` or in a Role, in AllNamespaces too;
 - a permissions entry whose `serviceAccountName` is empty or not a valid name;
 - a shipped binding with a bad `roleRef` or subject, such as an account with no namespace in a ClusterRoleBinding.",
+    requires: &[],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for invalid in invalid::in_bundle(cx.bundle)
+    for invalid in invalid::in_bundle(cx.operator)
         .into_iter()
         .filter(|invalid| !cx.is_mistyped(invalid.node))
     {
         let draft = Draft::new(invalid.node, invalid.problem, invalid.cure).cause(&invalid.cause);
         out.report(
             draft
-                .modes(cx.bundle.modes.clone())
+                .modes(cx.operator.modes().to_vec())
                 .effect(format!("the install fails: {}", invalid.refusal)),
         );
     }

@@ -1,5 +1,6 @@
 use super::error_if_complete;
 use crate::kube::Workload;
+use crate::rbac::Answer;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -12,92 +13,103 @@ not check a deployment's `serviceAccountName` against them.
 
 A helper that needs no API access may run as `default`, as long as some deployment's account has a grant, or the bundle
 has neither CRDs nor permissions. For a lone CSV this is a warning, since a manifest beside it could supply the account.",
+    requires: &[],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let bundle = cx.bundle;
-    let is_missing = |workload: &&Workload| {
-        workload.account() != "default" && !bundle.created_accounts().contains(&workload.account())
-    };
-    let missing = bundle
+    let operator = cx.operator;
+    let workloads = operator
         .workloads
         .iter()
-        .filter(is_missing)
-        .unique_by(|workload| workload.account())
+        .unique_by(|workload| workload.account());
+    let without_account = workloads
+        .filter(|workload| !exists(operator, workload.account()))
         .collect_vec();
-    for workload in &missing {
+    for workload in &without_account {
         let effect = format!(
             "no pod is created: serviceaccount \"{}\" not found",
             workload.account()
         );
         out.report(describe(cx, workload, "which nothing creates").effect(effect));
     }
-    let is_granted = |account| {
-        cx.access(account)
-            .is_some_and(|access| access.has_opaque_role || access.authored().next().is_some())
-    };
-    let needs_access = !bundle.crds.is_empty()
-        || bundle.is_plain()
-            && bundle
-                .bindings
-                .iter()
-                .flat_map(|binding| &binding.subjects)
-                .any(|subject| bundle.workload_accounts().contains(&subject.name))
-        || bundle
-            .permissions
-            .iter()
-            .any(|permission| !permission.rules.is_empty());
-    if missing.is_empty() && needs_access && !bundle.workload_accounts().into_iter().any(is_granted)
+    if !without_account.is_empty() || !uses_api_server(operator) {
+        return;
+    }
+    let running = cx.narrowest_setup().running(operator);
+    if let Some(main) = operator.main_workload()
+        && cx.is_denied(Answer::any(
+            running.iter().map(|access| access.ask_for_anything()),
+        ))
     {
-        let draft = bundle
-            .operator()
-            .map(|operator| describe(cx, operator, "which is granted nothing"));
-        out.extend(
-            draft.map(|draft| draft.effect("every request that the operator makes is forbidden")),
+        out.report(
+            describe(cx, main, "which is granted nothing")
+                .effect("every request that the operator makes is forbidden"),
         );
     }
 }
 
-fn describe(cx: &Context, workload: &Workload, fault: &str) -> Draft {
-    let running = cx.bundle.workload_accounts();
-    let unused = cx
-        .bundle
+/// Every namespace has `default`.
+fn exists(operator: &Operator, account: &str) -> bool {
+    account == "default" || operator.created_accounts().contains(&account)
+}
+
+/// Whether anything shows that the operator talks to the API server.
+fn uses_api_server(operator: &Operator) -> bool {
+    let asks_for_rules = operator
+        .grants
         .permissions
         .iter()
-        .map(|permission| permission.account)
-        .find(|name| !running.contains(&name.text()));
-    let message = format!(
-        "`{}` runs as `{}`, {fault}",
-        workload.name.text(),
-        workload.account()
-    );
-    let draft = match unused.and_then(Node::non_empty) {
-        Some(name) => Draft::new(
-            workload.account_node(),
-            message,
-            "run as the account that has the permissions",
-        )
-        .yaml(format!("serviceAccountName: {}", scalar(name))),
-        None if cx.bundle.is_plain() => Draft::new(
-            workload.account_node(),
+        .any(|permission| !permission.rules.is_empty());
+    !operator.crds.is_empty()
+        || asks_for_rules
+        || (operator.is_applied_directly() && names_a_running_account(operator))
+}
+
+/// Whether a binding is meant for one of the workloads, though it may miss its namespace.
+fn names_a_running_account(operator: &Operator) -> bool {
+    let running = operator.workload_accounts();
+    let mut subjects = operator
+        .grants
+        .bindings
+        .iter()
+        .flat_map(|binding| &binding.subjects);
+    subjects.any(|subject| running.contains(&subject.name))
+}
+
+fn describe(cx: &Context, workload: &Workload, fault: &str) -> Draft {
+    let account = workload.account();
+    let at = workload.account_node();
+    let running = cx.operator.workload_accounts();
+    let mut granted = cx
+        .operator
+        .grants
+        .permissions
+        .iter()
+        .map(|permission| permission.account);
+    let unused = granted.find(|name| !running.contains(&name.text()));
+    let message = format!("`{}` runs as `{account}`, {fault}", workload.name.text());
+    let draft = if let Some(name) = unused.and_then(Node::non_empty) {
+        Draft::new(at, message, "run as the account that has the permissions")
+            .yaml(format!("serviceAccountName: {}", scalar(name)))
+    } else if cx.operator.is_applied_directly() {
+        Draft::new(
+            at,
             message,
             "create the account, and bind its roles to it in this namespace",
-        ),
-        None => Draft::new(
-            workload.account_node(),
+        )
+    } else {
+        let entry = format!("- serviceAccountName: {}\n  rules: [...]", scalar(account));
+        Draft::new(
+            at,
             message,
             "name the account in the permissions that it needs",
         )
-        .yaml(format!(
-            "permissions:\n- serviceAccountName: {}\n  rules: [...]",
-            scalar(workload.account())
-        )),
+        .yaml(format!("permissions:\n{entry}"))
     };
-    let draft = draft
-        .maybe_related(unused, "no deployment runs as this account")
-        .about(workload.account());
     draft
-        .severity(error_if_complete(cx.bundle))
-        .modes(cx.bundle.modes.clone())
+        .about(account)
+        .severity(error_if_complete(cx.operator))
+        .maybe_related(unused, "no deployment runs as this account")
+        .modes(cx.operator.modes().to_vec())
 }

@@ -1,7 +1,6 @@
 use crate::kube::PolicyRule;
-use crate::olm::Bundle;
 use crate::platform::resources;
-use crate::rbac::{Access, Request, Scope, suggest};
+use crate::rbac::{Access, Answer, Request, ResourceName, Scope, suggest};
 use crate::rules::prelude::*;
 use crate::text::closest;
 
@@ -16,27 +15,32 @@ built-in group.
 
 A rule that lists several groups and resources always holds pairs that name nothing. They are left alone when the right
 pair is granted too. Resources that were once served, and groups of other projects, are never reported.",
+    requires: &[],
     check: Check::Install(check),
 };
 
-type Pair<'a> = (&'a str, &'a str);
-
 fn check(cx: &Context, out: &mut Verdict) {
-    let mut seen = Vec::new();
-    for access in cx.accounts() {
+    let mut reported = Vec::new();
+    for access in &cx.narrowest_setup().accounts {
         for rule in access.authored().map(|grant| &*grant.rule) {
-            for (&group, &resource) in itertools::iproduct!(&rule.groups, &rule.resources) {
-                let plural = resources::without_subresource(resource);
-                let meant = meant_by(cx.bundle, group, plural);
-                let is_granted = |&pair: &Pair| is_granted(access, rule, pair);
-                let Some(&first) = meant.first().filter(|_| {
-                    !meant.iter().any(is_granted) && !is_elsewhere(rule, group, plural)
-                }) else {
+            for (group, resource) in rule.group_resources() {
+                let written = ResourceName {
+                    group,
+                    plural: resources::without_subresource(resource),
+                };
+                let candidates = meant_by(cx.operator, written);
+                let Some(&meant) = candidates.first() else {
                     continue;
                 };
-                if !seen.contains(&first) {
-                    seen.push(first);
-                    out.extend(describe(access, rule, (group, resource), first));
+                if reported.contains(&meant) || is_meant_for_another_group(rule, written) {
+                    continue;
+                }
+                let answers = candidates
+                    .iter()
+                    .map(|&candidate| ask_for(access, rule, candidate));
+                if cx.is_denied(Answer::any(answers)) {
+                    reported.push(meant);
+                    out.extend(describe(access, rule, group, resource, meant));
                 }
             }
         }
@@ -44,129 +48,146 @@ fn check(cx: &Context, out: &mut Verdict) {
 }
 
 /// Whether another group of the same rule has the resource, or is not known here and may well have it.
-fn is_elsewhere(rule: &PolicyRule, group: &str, plural: &str) -> bool {
-    let is_foreign = |other: &&str| {
-        *other != group && other.contains('.') && resources::in_group(other).is_empty()
-    };
-    rule.groups
+fn is_meant_for_another_group(rule: &PolicyRule, written: ResourceName) -> bool {
+    if rule
+        .groups
         .iter()
-        .any(|other| resources::is_known(other, plural))
-        || !resources::named(plural).is_empty() && rule.groups.iter().any(is_foreign)
+        .any(|group| resources::is_known(group, written.plural))
+    {
+        return true;
+    }
+    let has_foreign_group = rule.groups.iter().any(|&group| {
+        group != written.group && group.contains('.') && resources::in_group(group).is_empty()
+    });
+    has_foreign_group && !resources::named(written.plural).is_empty()
 }
 
-/// The real pairs that a pair which names nothing may stand for, likeliest first.
-fn meant_by<'a>(bundle: &Bundle<'a>, group: &'a str, plural: &'a str) -> Vec<Pair<'a>> {
-    let exists = |group| {
-        group == "*"
-            || plural == "*"
-            || resources::is_known(group, plural)
-            || bundle.crd(group, plural).is_some()
-    };
-    let bare = group
-        .split('/')
-        .next()
-        .filter(|bare| !["core", "v1"].contains(bare))
-        .unwrap_or("");
-    if exists(bare) {
-        return if bare == group {
+/// The real resources that a name may stand for, likeliest first. Empty when it is real itself.
+fn meant_by<'a>(operator: &Operator<'a>, written: ResourceName<'a>) -> Vec<ResourceName<'a>> {
+    let plural = written.plural;
+    let group = without_version(written.group);
+    let exists = group == "*"
+        || plural == "*"
+        || resources::is_known(group, plural)
+        || operator.crd(group, plural).is_some();
+    if exists {
+        return if group == written.group {
             Vec::new()
         } else {
-            vec![(bare, plural)]
+            vec![ResourceName { group, plural }]
         };
     }
-    let namesakes = resources::named(plural)
-        .iter()
-        .sorted_by_key(|other| (other.removed.is_some(), !other.is_kubernetes));
-    let namesakes = namesakes.map(|other| (other.group, plural)).collect_vec();
-    if resources::names_nothing(bare, plural) && !namesakes.is_empty() {
+    let namesakes = namesakes(plural);
+    if resources::names_nothing(group, plural) && !namesakes.is_empty() {
         return namesakes;
     }
-    if let Some(group) = closest(bare, namesakes.iter().map(|(group, _)| *group))
-        .filter(|_| !bare.ends_with(".x-k8s.io"))
+    // Experimental APIs live in `x-k8s.io`, two letters from the groups that they may move to.
+    if !group.ends_with(".x-k8s.io")
+        && let Some(group) = closest(group, namesakes.iter().map(|name| name.group))
     {
-        return vec![(group, plural)];
+        return vec![ResourceName { group, plural }];
     }
-    let shipped = bundle
-        .crds
+    match respelt_plural(operator, group, plural) {
+        Some(plural) => vec![ResourceName { group, plural }],
+        None if written.group.contains('/') => vec![ResourceName { group, plural }],
+        None => Vec::new(),
+    }
+}
+
+/// `policy` for `policy/v1`, and the core group for `core` and `v1`.
+fn without_version(group: &str) -> &str {
+    match group.split('/').next() {
+        Some("core" | "v1") | None => "",
+        Some(bare) => bare,
+    }
+}
+
+/// The built-in resources with this plural: those that are still served first, then Kubernetes's own.
+fn namesakes(plural: &str) -> Vec<ResourceName<'_>> {
+    let known = resources::named(plural)
         .iter()
-        .filter(|crd| crd.group == bare)
-        .map(|crd| (crd.plural, crd.kind));
-    let known = resources::in_group(bare)
-        .iter()
-        .map(|resource| (resource.plural, resource.kind))
-        .chain(shipped)
-        .collect_vec();
-    let singular = known
-        .iter()
-        .find(|(_, kind)| kind.eq_ignore_ascii_case(plural))
-        .map(|(plural, _)| *plural);
-    // OpenShift's groups hold more than the table lists, so a near miss there may be real.
-    let is_all_known =
-        resources::names_nothing(bare, plural) || resources::in_group(bare).is_empty();
-    let meant = singular.or_else(|| {
-        closest(plural, known.iter().map(|(plural, _)| *plural)).filter(|_| is_all_known)
-    });
-    meant
-        .or(group.contains('/').then_some(plural))
-        .map(|meant| (bare, meant))
-        .into_iter()
+        .sorted_by_key(|other| (other.removed.is_some(), !other.is_kubernetes));
+    known
+        .map(|other| ResourceName {
+            group: other.group,
+            plural,
+        })
         .collect()
 }
 
-/// By a rule that names it, or by wildcards that cover all the verbs that `rule` asks for.
-fn is_granted(access: &Access, rule: &PolicyRule, (group, plural): Pair) -> bool {
-    let names_it = |held: &PolicyRule| {
+/// The plural in `group` that `written` is the singular of, or misspells.
+fn respelt_plural<'a>(operator: &Operator<'a>, group: &str, written: &str) -> Option<&'a str> {
+    let built_in = resources::in_group(group)
+        .iter()
+        .map(|resource| (resource.plural, resource.kind));
+    let shipped = operator
+        .crds
+        .iter()
+        .filter(|crd| crd.group == group)
+        .map(|crd| (crd.plural, crd.kind));
+    let known = built_in.chain(shipped).collect_vec();
+    if let Some((plural, _)) = known
+        .iter()
+        .find(|(_, kind)| kind.eq_ignore_ascii_case(written))
+    {
+        return Some(plural);
+    }
+    // OpenShift's groups hold more than the table lists, so a near miss there may be real.
+    if !resources::names_nothing(group, written) && !resources::in_group(group).is_empty() {
+        return None;
+    }
+    closest(written, known.iter().map(|(plural, _)| *plural))
+}
+
+/// Is it granted by a rule that names it, or by wildcards that cover all the verbs of `rule`?
+fn ask_for<'s, 'a>(
+    access: &'s Access<'a>,
+    rule: &PolicyRule,
+    meant: ResourceName,
+) -> Answer<'s, 'a> {
+    let by_name = access.ask_for_rule(meant.group, meant.plural, None, |held| {
         held.resources
             .iter()
-            .any(|resource| resources::without_subresource(resource) == plural)
-    };
-    access.near(group, plural).any(|grant| {
-        names_it(&grant.rule)
-            && grant
-                .rule
+            .any(|resource| resources::without_subresource(resource) == meant.plural)
+            && held
                 .groups
                 .iter()
-                .any(|held| [group, "*"].contains(held))
-    }) || rule.verbs.iter().all(|verb| {
-        access
-            .grant_anywhere(&Request::new(verb, group, plural))
-            .is_some()
-    })
+                .any(|group| [meant.group, "*"].contains(group))
+    });
+    let by_wildcards = rule
+        .verbs
+        .iter()
+        .map(|verb| access.ask_anywhere(&Request::new(verb, meant.group, meant.plural)));
+    Answer::any([by_name, Answer::all(by_wildcards)])
 }
 
 fn describe(
     access: &Access,
     rule: &PolicyRule,
-    (group, resource): Pair,
-    meant: Pair,
+    group: &str,
+    resource: &str,
+    meant: ResourceName,
 ) -> Option<Draft> {
-    let node = if meant.0 == group {
-        rule.locate("resources", resource)?
-    } else {
-        rule.locate("apiGroups", group)?
-    };
     let missing = rule
         .verbs
         .iter()
-        .map(|verb| Request::new(verb, meant.0, meant.1))
+        .map(|verb| Request::new(verb, meant.group, meant.plural))
         .collect_vec();
-    let wanted = resources::qualified(meant.0, meant.1);
     let message =
-        format!("`{resource}` in the group \"{group}\" names nothing, and {wanted} is not granted");
-    let draft = Draft::new(
-        node,
-        message,
-        "name the real resource, or remove this one if it is not used",
+        format!("`{resource}` in the group \"{group}\" names nothing, and {meant} is not granted");
+    let help = "name the real resource, or remove this one if it is not used";
+    let draft = if meant.group == group {
+        Draft::new(rule.locate_resource(resource)?, message, help)
+    } else {
+        Draft::new(rule.locate_group(group)?, message, help)
+            .maybe_related(rule.locate_resource(resource), "not in that group")
+    };
+    let rules = suggest::compact(missing.iter().copied());
+    Some(
+        draft
+            .about(resources::qualified(meant.group, meant.plural))
+            .effect(access.denial(missing.first()?, Scope::Cluster))
+            .yaml(suggest::rules_yaml(&rules, ""))
+            .missing(&missing),
     )
-    .maybe_related(
-        rule.locate("resources", resource)
-            .filter(|_| meant.0 != group),
-        "not in that group",
-    )
-    .effect(access.denial(missing.first()?, Scope::Cluster))
-    .yaml(suggest::rules_yaml(
-        &suggest::compact(missing.iter().copied()),
-        "",
-    ));
-    Some(draft.about(wanted).missing(missing))
 }

@@ -9,6 +9,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 The API server accepts any verb, and some products check verbs of their own. So only a near miss is reported: a
 misspelling, the wrong case, or standard verbs run together.",
+    requires: &[],
     check: Check::Install(check),
 };
 
@@ -16,35 +17,45 @@ misspelling, the wrong case, or standard verbs run together.",
 const OTHER_VERBS: &[&str] = &["set", "put"];
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let verbs = cx
-        .bundle
-        .written_rules()
-        .flat_map(|rule| rule.verbs.iter().map(move |&verb| (verb, rule)));
-    let unusual =
-        verbs.filter(|(verb, _)| !STANDARD_VERBS.contains(verb) && !OTHER_VERBS.contains(verb));
-    for (verb, rule) in unusual.unique_by(|(verb, _)| *verb) {
-        let meant = closest(verb, STANDARD_VERBS)
-            .map(|verb| vec![verb])
-            .or_else(|| run_together(verb));
-        if let Some((meant, node)) = meant.zip(rule.locate("verbs", verb)) {
-            let draft = Draft::new(
-                node,
-                format!("`{verb}` is not a verb"),
-                format!("did you mean {}?", quoted_list(meant)),
-            );
-            out.report(draft.about(verb).effect("it grants nothing"));
+    let mut seen = Vec::new();
+    for rule in cx.operator.written_rules() {
+        for &verb in &rule.verbs {
+            if STANDARD_VERBS.contains(&verb) || OTHER_VERBS.contains(&verb) || seen.contains(&verb)
+            {
+                continue;
+            }
+            seen.push(verb);
+            let meant = match closest(verb, STANDARD_VERBS) {
+                Some(meant) => vec![meant],
+                None => run_together(verb),
+            };
+            if !meant.is_empty()
+                && let Some(at) = rule.locate_verb(verb)
+            {
+                let help = format!("did you mean {}?", quoted_list(meant));
+                out.report(
+                    Draft::new(at, format!("`{verb}` is not a verb"), help)
+                        .about(verb)
+                        .effect("it grants nothing"),
+                );
+            }
         }
     }
 }
 
-fn run_together(mut text: &str) -> Option<Vec<&'static str>> {
+/// The standard verbs in a text such as `get,list`. Empty if it holds anything else.
+fn run_together(mut text: &str) -> Vec<&'static str> {
     let mut verbs = Vec::new();
     while !text.is_empty() {
-        let verb = STANDARD_VERBS
+        // From the end, so that `deletecollection` is tried before `delete`.
+        let Some(verb) = STANDARD_VERBS
             .into_iter()
-            .rfind(|verb| text.starts_with(verb))?;
+            .rfind(|verb| text.starts_with(verb))
+        else {
+            return Vec::new();
+        };
         text = text[verb.len()..].trim_start_matches([' ', ',', ';', '-']);
         verbs.push(verb);
     }
-    Some(verbs).filter(|verbs| !verbs.is_empty())
+    verbs
 }

@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
     summary: "A catalog for OpenShift 4.17 or later embeds whole objects",
     doc: "\
 From that release on, the pipelines want `olm.csv.metadata` in place of `olm.bundle.object`.",
+    requires: &[],
     check: Check::Package(check),
 };
 

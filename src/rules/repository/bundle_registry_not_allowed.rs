@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     summary: "A catalog's bundle image is not from a registry that the repository allows",
     doc: "\
 The prefixes are `allowed_bundle_registries` in the repository's `config.yaml`.",
+    requires: &[],
     check: Check::Package(check),
 };
 

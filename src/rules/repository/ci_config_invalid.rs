@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     summary: "`ci.yaml` breaks its schema, or feeds one catalog from two templates",
     doc: "\
 An absent `updateGraph` is a note: it means `replaces-mode`.",
+    requires: &[],
     check: Check::Package(check),
 };
 

@@ -7,14 +7,12 @@ pub const RULE: Rule = Rule {
     summary: "The bundle's folder is not named for its version",
     doc: "\
 The pipelines take the version from the folder's name.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let (version, folder) = (
-        cx.bundle.version_node,
-        cx.bundle.input.folder_name.as_deref(),
-    );
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let (version, folder) = (bundle.version_node, bundle.files.folder_name.as_deref());
     if let Some(folder) = folder.filter(|folder| version.exists() && *folder != version.text()) {
         let draft = Draft::new(
             version,
@@ -22,7 +20,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             "rename the folder, or correct the version",
         );
         let is_image_of_folder = cx
-            .bundle
+            .operator
             .own_image()
             .and_then(|image| image.tag)
             .is_some_and(|tag| tag.0.contains(folder));

@@ -6,12 +6,13 @@ pub const RULE: Rule = Rule {
     summary: "The bundle ships a NetworkPolicy",
     doc: "\
 The pipelines refuse it, since OLM installs that kind only in recent OpenShift releases.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
     for object in cx
-        .bundle
+        .operator
         .objects
         .iter()
         .filter(|object| object.kind == "NetworkPolicy")

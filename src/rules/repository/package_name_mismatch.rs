@@ -7,15 +7,16 @@ pub const RULE: Rule = Rule {
     doc: "\
 A bundle that leaves the package of all earlier ones is an error, as is a first bundle whose three names differ. Where
 earlier bundles already disagree in the same way, it is a note, since a published name cannot change.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let (bundle, node) = (cx.bundle, cx.bundle.bundle_annotation("package.v1"));
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let node = bundle.bundle_annotation("package.v1");
     let Some((folder, package)) = cx.package.folder.zip(node.non_empty()) else {
         return;
     };
-    let previous = cx.lineage.before(bundle).next();
+    let previous = cx.earlier_versions().find_map(Operator::bundle);
     if let Some(previous) =
         previous.filter(|previous| previous.package != package && package != folder.name)
     {
@@ -51,7 +52,7 @@ fn check(cx: &Context, out: &mut Verdict) {
                 format!("the package is `{package}`, but {what} `{other}`"),
                 "use one name for all three",
             );
-            let is_published = cx.lineage.bundles.len() > 1;
+            let is_published = cx.lineage().operators.len() > 1;
             out.report(
                 draft
                     .cause(&cause)

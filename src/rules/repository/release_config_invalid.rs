@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
     doc: "\
 It needs FBC to be on, each template to be mapped in `ci.yaml`, and for a semver template the channels Candidate, Fast
 or Stable. Templates get renamed, so an unmapped one is a note for any bundle but the newest.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
@@ -25,13 +26,12 @@ const CONFIG: Shape = Shape::ClosedMap(&[
     Field::required("catalog_templates", Shape::Set(&TEMPLATE)),
 ]);
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let Some(file) = &cx.bundle.input.release_config else {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let Some(file) = &bundle.files.release_config else {
         return;
     };
     out.extend(super::violations(file, &CONFIG));
-    let Some((config, ci)) = cx
-        .bundle
+    let Some((config, ci)) = bundle
         .release_config()
         .zip(cx.package.folder.and_then(|folder| folder.ci()))
     else {
@@ -46,10 +46,11 @@ fn check(cx: &Context, out: &mut Verdict) {
         return out.report(draft.related(ci.at("fbc.enabled"), "not enabled here"));
     }
     let is_newest = cx
+        .package
         .lineage
-        .bundles
+        .operators
         .last()
-        .is_some_and(|newest| newest.version == cx.bundle.version);
+        .is_some_and(|newest| newest.version == bundle.version);
     for template in config
         .get("catalog_templates")
         .items()

@@ -10,15 +10,17 @@ pub const RULE: Rule = Rule {
     doc: "\
 The catalog of that release cannot be built, since the chain of `replaces` breaks there. Releases before 4.12 have no
 maintained catalog, and are left out.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let replaces = cx.bundle.spec("replaces");
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let replaces = bundle.csv.replaces();
     let Some(replaced) = cx
-        .lineage
-        .named_before(replaces.text(), cx.bundle)
-        .filter(|_| cx.package.graphs[0].edges == Edges::Replaces)
+        .lineage()
+        .named_before(replaces.text(), &cx.operator.version)
+        .and_then(Operator::bundle)
+        .filter(|_| cx.package.csv_graph.edges == Edges::Replaces)
     else {
         return;
     };
@@ -26,7 +28,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         return;
     };
     let ours =
-        OpenShiftRange::parse(cx.bundle.openshift_versions().text()).unwrap_or(OpenShiftRange {
+        OpenShiftRange::parse(bundle.openshift_versions().text()).unwrap_or(OpenShiftRange {
             from: Release::OLDEST_CATALOG,
             to: None,
         });

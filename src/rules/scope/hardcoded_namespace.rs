@@ -1,4 +1,4 @@
-use crate::kube::Subject;
+use crate::kube::{Binding, Container, EnvVar, Subject};
 use crate::olm::Mode;
 use crate::rules::prelude::*;
 
@@ -13,65 +13,85 @@ that names a deployment's account in a fixed namespace.
 
 The suggested namespace is accepted, and so is `openshift-operators` when AllNamespaces is supported and none is
 suggested.",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
+/// The variables that operators commonly read their own namespace from, also after `MY_`.
 const OWN_NAMESPACE_NAMES: &[&str] = &[
     "OPERATOR_NAMESPACE",
     "POD_NAMESPACE",
     "CONTROLLER_NAMESPACE",
     "DEPLOYMENT_NAMESPACE",
 ];
+/// Where OpenShift's console installs for AllNamespaces, unless the CSV suggests another.
+const GLOBAL_NAMESPACE: &str = "openshift-operators";
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let bundle = cx.bundle;
-    let expected = bundle.suggested_namespace().or(bundle
-        .supports(Mode::All)
-        .then(|| "openshift-operators".to_owned()));
-    let is_foreign = |namespace: &str| {
-        !namespace.is_empty() && !namespace.contains("$(") && Some(namespace) != expected.as_deref()
-    };
-    for env in bundle
-        .containers()
-        .flat_map(|container| container.env())
-        .unique_by(|env| env.get("name").text())
-    {
-        let (name, value) = (env.get("name").text(), env.get("value"));
-        if OWN_NAMESPACE_NAMES.contains(&name.trim_start_matches("MY_")) && is_foreign(value.text())
-        {
-            let draft = Draft::new(value, format!("`{name}` is fixed to `{}`", value.text()), "take it from the pod")
-                .effect("installed anywhere else, the operator looks for its own objects in the wrong namespace")
-                .yaml(format!("- name: {name}\n  valueFrom:\n    fieldRef:\n      fieldPath: metadata.namespace"));
-            out.report(draft.about(name));
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let mut expected = bundle.csv.suggested_namespace();
+    if expected.is_none() && bundle.supports(Mode::All) {
+        expected = Some(GLOBAL_NAMESPACE.to_owned());
+    }
+    let expected = expected.as_deref();
+    let variables = cx.operator.containers().flat_map(Container::env);
+    for variable in variables.unique_by(|variable| variable.name.text()) {
+        let name = variable.name.text().trim_start_matches("MY_");
+        if OWN_NAMESPACE_NAMES.contains(&name) && is_unexpected(variable.value().text(), expected) {
+            out.report(describe_variable(variable));
         }
     }
-    for binding in bundle.bindings.iter().filter(|binding| binding.is_cluster) {
-        for account in bundle.workload_accounts() {
+    for binding in cx
+        .operator
+        .grants
+        .bindings
+        .iter()
+        .filter(|binding| binding.is_cluster)
+    {
+        for account in cx.operator.workload_accounts() {
             let subjects = binding
                 .subjects
                 .iter()
-                .filter(|subject| subject.kind == Subject::ACCOUNT && subject.name == account);
-            let subjects = subjects.collect_vec();
-            let Some(subject) = subjects
-                .first()
-                .filter(|_| subjects.iter().all(|subject| is_foreign(subject.namespace)))
-            else {
-                continue;
-            };
-            let message = format!(
-                "{} binds `{account}` only in the namespace `{}`",
-                binding.object, subject.namespace
-            );
-            let help = "move the role's rules to `clusterPermissions`, which OLM binds wherever it installs";
-            let effect = format!(
-                "installed anywhere else, the account does not get `{}`",
-                binding.role_name.text()
-            );
-            out.report(
-                Draft::new(subject.node.get("namespace"), message, help)
-                    .about(binding.object.name)
-                    .effect(effect),
-            );
+                .filter(|subject| subject.kind == Subject::ACCOUNT && subject.name == account)
+                .collect_vec();
+            if let Some(first) = subjects.first()
+                && subjects
+                    .iter()
+                    .all(|subject| is_unexpected(subject.namespace, expected))
+            {
+                out.report(describe_binding(binding, first));
+            }
         }
     }
+}
+
+/// `$(NAME)` is filled in by the kubelet, so it is no fixed namespace.
+fn is_unexpected(namespace: &str, expected: Option<&str>) -> bool {
+    !namespace.is_empty() && !namespace.contains("$(") && Some(namespace) != expected
+}
+
+fn describe_variable(variable: EnvVar) -> Draft {
+    let name = variable.name.text();
+    let message = format!("`{name}` is fixed to `{}`", variable.value().text());
+    let effect =
+        "installed anywhere else, the operator looks for its own objects in the wrong namespace";
+    let source = "valueFrom:\n    fieldRef:\n      fieldPath: metadata.namespace";
+    Draft::new(variable.value(), message, "take it from the pod")
+        .about(name)
+        .effect(effect)
+        .yaml(format!("- name: {name}\n  {source}"))
+}
+
+fn describe_binding(binding: &Binding, subject: &Subject) -> Draft {
+    let message = format!(
+        "{} binds `{}` only in the namespace `{}`",
+        binding.object, subject.name, subject.namespace
+    );
+    let help =
+        "move the role's rules to `clusterPermissions`, which OLM binds wherever it installs";
+    let role = binding.role_name.text();
+    Draft::new(subject.namespace_node(), message, help)
+        .about(binding.object.name)
+        .effect(format!(
+            "installed anywhere else, the account does not get `{role}`"
+        ))
 }

@@ -1,6 +1,6 @@
-use super::targets_env;
+use super::setting;
 use crate::olm::Mode;
-use crate::operator::Watch;
+use crate::operator::{Watch, WatchSetting};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -16,68 +16,72 @@ from it counts, whatever its name.
 | `metadata.namespace`, or a fixed name | all but OwnNamespace | warning |
 | the empty string | SingleNamespace, MultiNamespace | note |
 | none, and no `envFrom` | SingleNamespace, MultiNamespace | note |",
+    requires: &[],
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
-    let Some(operator) = cx.bundle.operator() else {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let Some(main) = cx.operator.main_workload() else {
         return;
     };
-    let (watch, setting) = operator.watch();
+    let WatchSetting { watch, node } = main.watch_setting();
     let is_pinned = matches!(watch, Watch::OwnNamespace | Watch::Fixed(_));
-    let is_ignored =
-        |mode: &Mode| matches!(mode, Mode::Single | Mode::Multi) || is_pinned && *mode == Mode::All;
-    let modes = cx
-        .bundle
-        .modes
+    let ignored: &[Mode] = if is_pinned {
+        &[Mode::Single, Mode::Multi, Mode::All]
+    } else {
+        &[Mode::Single, Mode::Multi]
+    };
+    let modes = ignored
         .iter()
         .copied()
-        .filter(is_ignored)
+        .filter(|&mode| bundle.supports(mode))
         .collect_vec();
-    let is_wired_elsewhere = || {
-        cx.bundle
-            .workloads
-            .iter()
-            .any(|workload| workload.watch().0 == Watch::Targets)
+    let Some(first_mode) = modes.first() else {
+        return;
     };
     let behaviour = match watch {
-        _ if modes.is_empty() => return,
+        Watch::Targets => return,
         Watch::OwnNamespace => "watches only its own namespace".to_owned(),
         Watch::Fixed(names) => format!("watches only `{names}`"),
         Watch::Empty => "watches all namespaces".to_owned(),
-        Watch::Targets => return,
-        Watch::Absent if is_wired_elsewhere() => return,
-        Watch::Absent if !operator.has_env_from() => {
-            "is never told the target namespaces".to_owned()
-        }
-        Watch::Absent | Watch::Hidden => {
-            return out.skip("the watch scope comes from a value that the manifests do not show");
-        }
+        Watch::Absent if is_another_told(cx.operator) => return,
+        Watch::Absent if !main.has_env_from() => "is never told the target namespaces".to_owned(),
+        Watch::Absent | Watch::Hidden => return out.skip(setting::HIDDEN_SCOPE),
     };
-    let claim = cx
-        .bundle
-        .spec("installModes")
-        .items()
-        .find(|entry| entry.get("type").text() == modes[0].name());
+    let claim = bundle
+        .csv
+        .mode_claims()
+        .find(|claim| claim.name.text() == first_mode.name());
     let message = format!(
         "the bundle supports {}, but `{}` {behaviour}",
         and_list(&modes),
-        operator.name.text()
+        main.name.text()
     );
-    let effect = if is_pinned {
-        "resources in the target namespaces are never reconciled"
+    let variable = if watch == Watch::Absent {
+        None
     } else {
-        "it may act outside its targets"
+        Some(node)
     };
-    let draft = Draft::new(
-        setting,
-        message,
-        "pass the target namespaces, or mark those modes as unsupported",
-    )
-    .severity(if is_pinned { Warning } else { Note })
-    .maybe_related(claim.map(|entry| entry.get("type")), "claimed here")
-    .yaml(targets_env(
-        Some(setting).filter(|_| watch != Watch::Absent),
-    ));
-    out.report(draft.modes(modes).effect(effect));
+    let help = "pass the target namespaces, or mark those modes as unsupported";
+    let draft = Draft::new(node, message, help)
+        .maybe_related(claim.map(|claim| claim.name), "claimed here")
+        .yaml(setting::targets_env(variable))
+        .modes(modes);
+    if is_pinned {
+        out.report(draft.effect("resources in the target namespaces are never reconciled"));
+    } else {
+        out.report(
+            draft
+                .severity(Note)
+                .effect("it may act outside its targets"),
+        );
+    }
+}
+
+/// A deployment that is told the targets may be the real controller.
+fn is_another_told(operator: &Operator) -> bool {
+    operator
+        .workloads
+        .iter()
+        .any(|workload| workload.watch() == Watch::Targets)
 }

@@ -1,6 +1,6 @@
-use super::{dropped_setting, targets_env, watch_exceeds_rbac};
+use super::{setting, watch_exceeds_rbac};
 use crate::kube::Workload;
-use crate::rbac::{Request, Scope, Setup};
+use crate::rbac::{Answer, Request, Scope};
 use crate::rules::context::NO_PREDECESSOR;
 use crate::rules::prelude::*;
 
@@ -13,57 +13,49 @@ After the upgrade, an operator installed for some namespaces acts on all of them
 
 It stays quiet when AllNamespaces is now the only mode, when a new variable or flag carries the namespace, and when the
 rules of an operator with CRDs moved to `clusterPermissions` in the same release, which shows a deliberate switch.",
+    requires: &[],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let modes = cx.bundle.namespaced_modes();
-    if modes.is_empty() && !cx.bundle.is_plain() {
+    let modes = cx.operator.namespaced_modes();
+    if modes.is_empty() && !cx.operator.is_applied_directly() {
         return;
     }
-    if cx.predecessor.is_none() {
+    let Some(previous) = cx.predecessor() else {
         return out.skip(NO_PREDECESSOR);
-    }
-    for workload in &cx.bundle.workloads {
-        let Some(dropped) =
-            dropped_setting(cx, workload).filter(|_| !went_cluster_wide(cx, workload))
-        else {
+    };
+    for workload in &cx.operator.workloads {
+        let Some(dropped) = setting::dropped(cx, workload) else {
             continue;
         };
-        let message = format!(
-            "`{}` is no longer told which namespaces to watch",
-            workload.name.text()
-        );
-        let draft = Draft::new(
-            workload.watch().1,
-            message,
-            "pass the target namespaces again, or support only AllNamespaces",
-        )
-        .related(dropped, "the previous version passed this")
-        .effect("an install for some namespaces now acts on all of them")
-        .yaml(targets_env(Some(dropped)))
-        .fix(super::restored(cx, workload, dropped));
-        out.report(
-            draft
-                .about(workload.name.text())
-                .modes(modes.clone())
-                .yields_to(&watch_exceeds_rbac::RULE),
-        );
+        if went_cluster_wide(cx, previous, workload) {
+            continue;
+        }
+        let name = workload.name.text();
+        let message = format!("`{name}` is no longer told which namespaces to watch");
+        let help = "pass the target namespaces again, or support only AllNamespaces";
+        let draft = Draft::new(workload.watch_setting().node, message, help)
+            .about(name)
+            .related(dropped, "the previous version passed this")
+            .effect("an install for some namespaces now acts on all of them")
+            .yaml(setting::targets_env(Some(dropped)))
+            .modes(modes.clone())
+            .yields_to(&watch_exceeds_rbac::RULE);
+        out.report(setting::with_restoring_fix(draft, cx, workload, dropped));
     }
 }
 
-fn went_cluster_wide(cx: &Context, workload: &Workload) -> bool {
-    let Some((previous, old)) = cx.predecessor.zip(cx.previous_workload(workload)) else {
+/// Whether the same release moved the operator's rules from namespaces to the cluster.
+fn went_cluster_wide(cx: &Context, previous: &Operator, workload: &Workload) -> bool {
+    let Some(before) = setting::previous_access(cx, workload) else {
         return false;
     };
-    let was_namespaced = Setup::new(previous, None)
-        .access(old.account())
-        .is_some_and(|before| {
-            !previous.crds.iter().any(|crd| {
-                before.allows(&Request::new("list", crd.group, crd.plural), Scope::Cluster)
-            })
-        });
+    let answers = previous
+        .crds
+        .iter()
+        .map(|crd| before.ask(&Request::new("list", crd.group, crd.plural), Scope::Cluster));
     !previous.crds.is_empty()
-        && was_namespaced
-        && watch_exceeds_rbac::gained_cluster_list(cx, workload)
+        && !cx.is_allowed(Answer::any(answers))
+        && setting::gained_cluster_list(cx, workload)
 }

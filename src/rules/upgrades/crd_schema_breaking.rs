@@ -12,6 +12,7 @@ note.
 
 A schema is compared with that of each version that the bundle names, and with both ends of its `skipRange`. What only
 the far end shows was reported for an earlier release, and is a note.",
+    requires: &[],
     check: Check::Install(check),
 };
 
@@ -19,7 +20,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     let Some(upgrades) = super::upgrades(cx, out) else {
         return;
     };
-    for (crd, manifest) in cx.bundle.shipped_crds() {
+    for (crd, manifest) in cx.operator.shipped_crds() {
         let changed = upgrades.iter().find_map(|upgrade| {
             let old = upgrade
                 .from

@@ -1,4 +1,4 @@
-use crate::olm::Bundle;
+use crate::operator::Operator;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -10,6 +10,7 @@ A cluster remembers every version that was ever the storage version, and OLM ref
 
 It is an error when a version that upgrades to this one stored it. When only an earlier release did, the operator may
 have migrated the objects since, so it is a warning.",
+    requires: &[],
     check: Check::Install(check),
 };
 
@@ -17,7 +18,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     let Some(upgrades) = super::upgrades(cx, out) else {
         return;
     };
-    for (crd, manifest) in cx.bundle.shipped_crds() {
+    for (crd, manifest) in cx.operator.shipped_crds() {
         let ours = crd
             .versions()
             .iter()
@@ -38,15 +39,15 @@ fn check(cx: &Context, out: &mut Verdict) {
             lost.sorted_by_key(|(upgrade, version)| !(version.is_storage && upgrade.is_certain));
         for (upgrade, version) in lost.unique_by(|(_, version)| version.name.text()) {
             let name = version.name.text();
-            let stores = |bundle: &&Bundle| {
-                bundle
+            let stores = |operator: &&Operator| {
+                operator
                     .crd(crd.group, crd.plural)
                     .and_then(|old| old.version(name))
                     .is_some_and(|old| old.is_storage)
             };
             let Some(storing) = [upgrade.from]
                 .into_iter()
-                .chain(cx.lineage.before(upgrade.from))
+                .chain(cx.lineage().before(&upgrade.from.version))
                 .find(stores)
             else {
                 continue;

@@ -8,14 +8,15 @@ pub const RULE: Rule = Rule {
     doc: "\
 An install in that mode takes the upgrade, and its new CSV fails. The user must uninstall and install again. That is
 often meant, so this is a warning.",
+    requires: &[],
     check: Check::Listing(check),
 };
 
-fn check(cx: &Context, out: &mut Verdict) {
+fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let dropped = |mode: &Mode| {
         cx.upgrades()
             .iter()
-            .find(|upgrade| upgrade.from.supports(*mode) && !cx.bundle.supports(*mode))
+            .find(|upgrade| upgrade.from.supports(*mode) && !bundle.supports(*mode))
     };
     let modes = Mode::EVERY
         .into_iter()
@@ -24,7 +25,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     let Some(upgrade) = super::upgrades(cx, out)
         .and(modes.first())
         .and_then(dropped)
-        .filter(|_| !cx.bundle.modes.is_empty())
+        .filter(|_| !bundle.modes.is_empty())
     else {
         return;
     };
@@ -32,8 +33,11 @@ fn check(cx: &Context, out: &mut Verdict) {
         list.items()
             .position(|entry| entry.get("type").text() == modes[0].name())
     };
-    let [ours, theirs] = [cx.bundle, upgrade.from].map(|bundle| {
-        let list = bundle.spec("installModes");
+    let Some(previous) = upgrade.from.bundle() else {
+        return;
+    };
+    let [ours, theirs] = [bundle, previous].map(|bundle| {
+        let list = bundle.csv.install_modes();
         entry(list)
             .and_then(|at| list.items().nth(at))
             .map_or(list, |entry| entry.get("supported"))

@@ -42,7 +42,7 @@ pub fn schema_findings(
         |&(at, upgrade): &(usize, &Upgrade)| !upgrade.is_by_range || at == 0 || at + 1 == all.len();
     let (mut found, mut reported) = (Vec::new(), HashSet::new());
     for (at, upgrade) in all.iter().enumerate().filter(is_compared) {
-        for (crd, manifest) in cx.bundle.shipped_crds() {
+        for (crd, manifest) in cx.operator.shipped_crds() {
             let Some(old) = upgrade.from.crd(crd.group, crd.plural) else {
                 continue;
             };
@@ -73,7 +73,17 @@ pub fn schema_findings(
                     upgrade.from.release(),
                     and_list(&changes)
                 );
-                let draft = Draft::new(first.new, message, help).about(&subject);
+                let draft =
+                    Draft::new(first.new, message, help)
+                        .about(&subject)
+                        .parts(changes.iter().map(|change| {
+                            format!(
+                                "{} {} {}",
+                                change.path,
+                                change.kind.name(),
+                                change.old.text()
+                            )
+                        }));
                 let draft = changes
                     .iter()
                     .take(MOST_CHANGES_SHOWN)

@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule {
 The selector is immutable. OLM updates the Deployment in place and does not create it anew, so the upgrade fails until
 someone deletes the old one. It is a warning when the graph does not show that the earlier version upgrades to this
 one.",
+    requires: &[],
     check: Check::Install(check),
 };
 
@@ -34,7 +35,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         return;
     };
     for workload in cx
-        .bundle
+        .operator
         .workloads
         .iter()
         .filter(|workload| workload.selector.exists())
@@ -68,7 +69,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         out.report(
             draft
                 .about(name)
-                .modes(cx.bundle.modes.clone())
+                .modes(cx.operator.modes().to_vec())
                 .severity(if upgrade.is_certain { Error } else { Warning }),
         );
     }

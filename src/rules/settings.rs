@@ -1,0 +1,39 @@
+//! What the user has told the rules about one unit, beyond its files.
+
+use crate::needs::{Creations, Needs};
+use crate::platform::Platform;
+
+#[derive(Default)]
+pub struct Settings {
+    pub platform: Platform,
+    pub needs: Option<Needs>,
+    pub creations: Option<Creations>,
+    /// The operator's account, if the user names it.
+    pub account: Option<String>,
+    /// What the user has asked for.
+    pub given: Vec<Requirement>,
+    /// What was asked for, and could not all be read.
+    pub unreadable: Vec<Requirement>,
+}
+
+/// Evidence that a rule cannot do without, and that only a flag provides.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Requirement {
+    Needs,
+    Creates,
+    Registry,
+    BaseCommit,
+    UnusedFlag,
+}
+
+impl Requirement {
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Needs => "--needs",
+            Self::Creates => "--creates",
+            Self::Registry => "--inspect-images",
+            Self::BaseCommit => "--since",
+            Self::UnusedFlag => "--unused",
+        }
+    }
+}
