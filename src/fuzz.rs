@@ -61,7 +61,7 @@ fn logs(text: &str) {
 
 /// A line is a tar entry: its type, its path and a link's target. A blank line ends a layer.
 fn layers(text: &str) {
-    let mut stack = Layers::for_bundle(vec!["m".into()]);
+    let mut stack = Layers::new(vec!["m".into()]);
     for layer in text.split("\n\n") {
         let mut bytes = Vec::new();
         for (kind, path, target) in layer

@@ -14,6 +14,8 @@ pub const LAYER_BYTES: u64 = 1024 * MIB;
 pub const UNPACKED_LAYER_BYTES: u64 = 4096 * MIB;
 pub const LAYER_ENTRIES: usize = 200_000;
 pub const LAYER_HEADER_BYTES: u64 = MIB;
+/// The names of all entries in one image or archive: 160 bytes for each entry of a full layer.
+pub const ENTRY_NAME_BYTES: u64 = 32 * MIB;
 /// The files kept in memory from one image. A catalog's count compressed.
 pub const IMAGE_CONTENT_BYTES: u64 = 256 * MIB;
 pub const IMAGE_CONFIG_BYTES: u64 = 8 * MIB;
@@ -23,6 +25,8 @@ pub const MANIFEST_BYTES: u64 = 8 * MIB;
 pub const CATALOG_FILE_BYTES: u64 = 1024 * MIB;
 
 pub const REDIRECTS: usize = 10;
+/// A token service's whole answer. The token has to fit in a header, so real ones are far smaller.
+pub const TOKEN_BYTES: u64 = MIB;
 pub const RETRY_AFTER: std::time::Duration = std::time::Duration::from_secs(300);
 pub const TAG_PAGES: usize = 1000;
 /// The tags of one repository that are compared with a digest, nearest release first.

@@ -58,7 +58,7 @@ impl Head {
         else {
             anyhow::bail!(crate::load::catalog::SQLITE);
         };
-        let mut layers = Layers::for_catalog(folder.clone());
+        let mut layers = Layers::compressed(folder.clone(), crate::limits::CATALOG_FILE_BYTES);
         self.manifest.unpack(store, &mut layers)?;
         Ok((folder, layers))
     }
@@ -72,7 +72,7 @@ impl Head {
             ]
         };
         let (manifests, metadata) = (folder("manifests"), folder("metadata"));
-        let mut layers = Layers::for_bundle(
+        let mut layers = Layers::new(
             manifests
                 .iter()
                 .chain(&metadata)

@@ -1,86 +1,129 @@
 //! Logins from the files that Docker and Podman keep.
 
-use std::env;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 use docker_credential::{CredentialRetrievalError, DockerCredential};
-use oci_client::secrets::RegistryAuth;
 use serde_json::Value;
 
 use crate::text::decode;
 
-/// Files that a variable names come before the default places.
-fn files() -> impl Iterator<Item = PathBuf> {
-    let variable = |name| {
-        env::var_os(name)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-    };
-    let home = |folder| env::home_dir().map(|home| home.join(folder));
-    let containers =
-        |folder: Option<PathBuf>| folder.map(|folder| folder.join("containers/auth.json"));
-    [
-        variable("REGISTRY_AUTH_FILE"),
-        variable("DOCKER_CONFIG").map(|folder| folder.join("config.json")),
-        containers(variable("XDG_RUNTIME_DIR")),
-        containers(variable("XDG_CONFIG_HOME").or(home(".config"))),
-        home(".docker/config.json").filter(|_| variable("DOCKER_CONFIG").is_none()),
-    ]
-    .into_iter()
-    .flatten()
+/// The name under which `docker login` keeps the login for Docker Hub.
+const DOCKER_HUB_SERVER: &str = "https://index.docker.io/v1/";
+
+/// Podman's file, below the runtime folder or the config folder.
+const PODMAN_FILE: &str = "containers/auth.json";
+
+/// What a request proves its right with. It has no `Debug`, so that it cannot reach a log.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub enum Credential {
+    #[default]
+    Anonymous,
+    Password {
+        user: String,
+        password: String,
+    },
+    Token(String),
 }
 
-pub fn find(registry: &str, repository: &str) -> Result<RegistryAuth> {
+/// The password in the first file that has one for this repository, or else `Anonymous`.
+pub fn find(registry: &str, repository: &str) -> Result<Credential> {
     for path in files() {
-        let found = match std::fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => continue,
-            read => read
-                .map_err(Into::into)
-                .and_then(|bytes| in_file(&decode(&bytes), registry, repository)),
-        };
-        if let Some(login) =
-            found.with_context(|| format!("the credentials in {}", path.display()))?
-        {
-            return Ok(login);
+        let found = find_in_file(&path, registry, repository)
+            .with_context(|| format!("the credentials in {}", path.display()))?;
+        if let Some(credential) = found {
+            return Ok(credential);
         }
     }
-    Ok(RegistryAuth::Anonymous)
+    Ok(Credential::Anonymous)
 }
 
-/// No error quotes the file or a helper's output, since either may hold a secret.
-fn in_file(text: &str, registry: &str, repository: &str) -> Result<Option<RegistryAuth>> {
-    let config: Value = match serde_json::from_str(text) {
+/// The files to look in. Those that a variable names come before the default places.
+fn files() -> Vec<PathBuf> {
+    let docker_folder = path_variable("DOCKER_CONFIG");
+    let config_folder = path_variable("XDG_CONFIG_HOME").or_else(|| in_home(".config"));
+
+    let mut files = Vec::new();
+    if let Some(file) = path_variable("REGISTRY_AUTH_FILE") {
+        files.push(file);
+    }
+    if let Some(folder) = &docker_folder {
+        files.push(folder.join("config.json"));
+    }
+    if let Some(folder) = path_variable("XDG_RUNTIME_DIR") {
+        files.push(folder.join(PODMAN_FILE));
+    }
+    if let Some(folder) = config_folder {
+        files.push(folder.join(PODMAN_FILE));
+    }
+    // DOCKER_CONFIG replaces Docker's default folder, and does not add to it.
+    if docker_folder.is_none()
+        && let Some(file) = in_home(".docker/config.json")
+    {
+        files.push(file);
+    }
+    files
+}
+
+fn path_variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
+}
+
+fn in_home(path: &str) -> Option<PathBuf> {
+    Some(env::home_dir()?.join(path))
+}
+
+/// No error quotes the file or a credential helper's output, since either may hold a secret.
+fn find_in_file(path: &Path, registry: &str, repository: &str) -> Result<Option<Credential>> {
+    let bytes = match fs::read(path) {
+        Ok(bytes) => bytes,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) => return Err(error.into()),
+    };
+    let text = decode(&bytes);
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
+    let config: Value = match serde_json::from_str(&text) {
         Ok(config) => config,
-        Err(_) if text.trim().is_empty() => return Ok(None),
         Err(error) => bail!("not valid JSON at line {}", error.line()),
     };
-    let full = format!("{registry}/{repository}");
-    let mut prefixes = std::iter::successors(Some(full.as_str()), |name| {
-        name.rsplit_once('/').map(|(above, _)| above)
-    });
-    let listed = prefixes.find(|name| {
-        config["auths"].get(name).is_some() || config["credHelpers"].get(name).is_some()
-    });
-    let server = listed.unwrap_or(if registry == "docker.io" {
-        "https://index.docker.io/v1/"
-    } else {
-        registry
-    });
+
+    let name = format!("{registry}/{repository}");
+    let listed = longest_listed_prefix(&config, &name);
+    let server = match listed {
+        Some(prefix) => prefix,
+        None if registry == "docker.io" => DOCKER_HUB_SERVER,
+        None => registry,
+    };
     match docker_credential::get_credential_from_reader(text.as_bytes(), server) {
         Ok(DockerCredential::UsernamePassword(user, password)) => {
-            Ok(Some(RegistryAuth::Basic(user, password)))
+            Ok(Some(Credential::Password { user, password }))
         }
         Ok(DockerCredential::IdentityToken(_)) => {
             bail!("an identity token is not supported; log in with a user name and password")
         }
-        // A helper says that it has no login by failing.
-        Err(
-            CredentialRetrievalError::NoCredentialConfigured
-            | CredentialRetrievalError::HelperFailure { .. },
-        ) => Ok(None),
+        Err(CredentialRetrievalError::NoCredentialConfigured) => Ok(None),
+        // A credential helper says that it has no login by failing.
+        Err(CredentialRetrievalError::HelperFailure { .. }) => Ok(None),
+        // A default helper that is not installed must not stand in the way of public images.
         Err(CredentialRetrievalError::HelperCommunicationError) if listed.is_none() => Ok(None),
         Err(error) => bail!(error),
+    }
+}
+
+/// Podman may keep a login for a repository or a namespace, as well as for a whole registry.
+fn longest_listed_prefix<'a>(config: &Value, name: &'a str) -> Option<&'a str> {
+    let mut prefix = name;
+    loop {
+        if config["auths"].get(prefix).is_some() || config["credHelpers"].get(prefix).is_some() {
+            return Some(prefix);
+        }
+        let (parent, _) = prefix.rsplit_once('/')?;
+        prefix = parent;
     }
 }

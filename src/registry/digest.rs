@@ -1,49 +1,80 @@
-//! Content digests.
+//! Content digests, such as `sha256:` followed by 64 hex digits.
 
 use std::io::{self, Read, Seek};
 
-use anyhow::{Context, Result, ensure};
-use sha2::{Digest, Sha256, Sha512};
+use anyhow::{Result, bail, ensure};
+use sha2::{Digest as Hasher, Sha256, Sha512};
 
-/// The algorithm and the hex digits. Only a digest that passes this may become part of a path or a URL.
-pub fn split(digest: &str) -> Result<(&str, &str)> {
-    let is_hex = |text: &str| {
-        text.bytes()
-            .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
-    };
-    let parts = digest.split_once(':').filter(|(name, hex)| {
-        matches!((*name, hex.len()), ("sha256", 64) | ("sha512", 128)) && is_hex(hex)
-    });
-    parts.with_context(|| format!("`{digest}` is not a sha256 or sha512 digest"))
+pub const SHA256: &str = "sha256";
+pub const SHA512: &str = "sha512";
+pub const SHA256_HEX_DIGITS: usize = 64;
+const SHA512_HEX_DIGITS: usize = 128;
+
+const READ_BUFFER_BYTES: usize = 64 * 1024;
+
+/// A well-formed digest. Digests come from untrusted manifests, so only these parts may go into a
+/// path or a URL.
+pub struct Digest<'a> {
+    pub algorithm: &'a str,
+    pub hex: &'a str,
 }
 
-fn hex_of<D: Digest>(mut content: impl Read) -> io::Result<String> {
-    let (mut hasher, mut block) = (D::new(), vec![0; 1 << 16]);
-    while let count @ 1.. = content.read(&mut block)? {
-        hasher.update(&block[..count]);
+pub fn parse(text: &str) -> Result<Digest<'_>> {
+    if let Some((algorithm, hex)) = text.split_once(':')
+        && hex_digits_of(algorithm) == Some(hex.len())
+        && hex.bytes().all(is_lower_case_hex)
+    {
+        return Ok(Digest { algorithm, hex });
     }
-    Ok(hasher
-        .finalize()
-        .iter()
-        .fold(String::new(), |hex, byte| format!("{hex}{byte:02x}")))
+    bail!("`{text}` is not a sha256 or sha512 digest")
 }
 
-pub fn of(content: &[u8]) -> io::Result<String> {
-    Ok(format!("sha256:{}", hex_of::<Sha256>(content)?))
+/// The SHA-256 digest of `content`.
+pub fn of(content: &[u8]) -> String {
+    format!("{SHA256}:{}", to_hex(&Sha256::digest(content)))
 }
 
 /// Reads all of `content`, and leaves it at its start.
 pub fn verify(content: &mut (impl Read + Seek), digest: &str) -> Result<()> {
-    let (algorithm, expected) = split(digest)?;
+    let expected = parse(digest)?;
     content.rewind()?;
-    let found = if algorithm == "sha256" {
-        hex_of::<Sha256>(&mut *content)
+    let found = if expected.algorithm == SHA256 {
+        hash::<Sha256>(content)?
     } else {
-        hex_of::<Sha512>(&mut *content)
-    }?;
+        hash::<Sha512>(content)?
+    };
     ensure!(
-        found == expected,
+        found == expected.hex,
         "the content does not have the digest {digest}"
     );
-    Ok(content.rewind()?)
+    content.rewind()?;
+    Ok(())
+}
+
+fn hex_digits_of(algorithm: &str) -> Option<usize> {
+    match algorithm {
+        SHA256 => Some(SHA256_HEX_DIGITS),
+        SHA512 => Some(SHA512_HEX_DIGITS),
+        _ => None,
+    }
+}
+
+fn is_lower_case_hex(byte: u8) -> bool {
+    matches!(byte, b'0'..=b'9' | b'a'..=b'f')
+}
+
+fn hash<H: Hasher>(content: &mut impl Read) -> io::Result<String> {
+    let mut hasher = H::new();
+    let mut buffer = vec![0; READ_BUFFER_BYTES];
+    loop {
+        let count = content.read(&mut buffer)?;
+        if count == 0 {
+            return Ok(to_hex(&hasher.finalize()));
+        }
+        hasher.update(&buffer[..count]);
+    }
+}
+
+fn to_hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

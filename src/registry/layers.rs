@@ -1,264 +1,265 @@
 //! Stacks an image's layers in memory, keeping only the folders that are wanted.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::io::{self, BufReader, Read};
-use std::rc::Rc;
+use std::io::Read;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use tar::EntryType;
 
+use super::path::{normalize, relative_to};
+use super::tarball::{self, EntryLimits, NameLimit, SizeLimited};
 use crate::limits;
 use crate::system::disk::read_limited;
 
+/// In the OCI image specification, `.wh.NAME` deletes NAME from the layers below.
+const WHITEOUT_PREFIX: &str = ".wh.";
+/// This name deletes all that the layers below have in its folder.
+const OPAQUE_WHITEOUT: &str = ".wh..wh..opq";
+
+/// A longer chain of links is taken for a loop.
+const LINKS_FOLLOWED: usize = 7;
+const BROKEN_LINK: &str = "it is a link to a file that is missing, or is outside the folders read";
+
+/// Each file is compressed once and read once, so speed counts for more than size.
+const ZSTD_LEVEL: i32 = 1;
+
+const UNPACKED_LAYER: &str = "the unpacked layer";
+
+/// The files in some folders of an image, as they stand after the layers applied so far.
+pub struct Layers {
+    wanted_folders: Vec<String>,
+    is_compressed: bool,
+    /// A larger file is recorded as unreadable.
+    file_limit: u64,
+    /// By normalized path. Folders are not recorded.
+    files: BTreeMap<String, LayerFile>,
+    content_bytes: u64,
+    names: NameLimit,
+}
+
 #[derive(Clone)]
-enum Item {
-    File(Arc<Vec<u8>>),
-    /// To a path within the image.
+enum LayerFile {
+    /// The bytes are shared with any hard link to the file.
+    Regular(Arc<Vec<u8>>),
+    /// A symbolic link, with its target's normalized path.
     Link(String),
+    /// With the cause.
     Unreadable(String),
 }
 
-pub struct Layers {
-    folders: Vec<String>,
-    items: BTreeMap<String, Item>,
-    /// Files are kept compressed, since a catalog may be far larger than the memory that a scan should take.
-    is_catalog: bool,
-    kept: u64,
-}
-
-/// A path from the image's root, without `.` or `..`; `None` if it climbs out.
-pub fn normalize(path: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in path.split('/').filter(|part| !["", "."].contains(part)) {
-        if part == ".." {
-            parts.pop()?;
-        } else {
-            parts.push(part);
-        }
-    }
-    Some(parts.join("/"))
-}
-
-/// What follows `folder` in `path`.
-fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
-    if folder.is_empty() {
-        Some(path)
-    } else {
-        path.strip_prefix(folder)?.strip_prefix('/')
-    }
-}
-
-/// A reader that fails, rather than ends, at the limit on an unpacked layer.
-struct Capped<R> {
-    inner: R,
-    seen: u64,
-    /// The `tar` crate holds long names in memory, so what lies between two files has a limit of its own.
-    next_file_by: Rc<Cell<u64>>,
-}
-
-impl<R: Read> Read for Capped<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.inner.read(buffer)?;
-        self.seen += count as u64;
-        match self.seen {
-            _ if self.seen > self.next_file_by.get() => Err(io::Error::other(limits::too_large(
-                "an entry's header",
-                limits::LAYER_HEADER_BYTES,
-            ))),
-            ..=limits::UNPACKED_LAYER_BYTES => Ok(count),
-            _ => Err(io::Error::other(limits::too_large(
-                "the unpacked layer",
-                limits::UNPACKED_LAYER_BYTES,
-            ))),
-        }
-    }
-}
-
-/// Media types are often wrong, so the first bytes decide.
-pub fn decompress<'a>(mut reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
-    let mut magic = Vec::new();
-    reader.by_ref().take(4).read_to_end(&mut magic)?;
-    let whole = BufReader::new(io::Cursor::new(magic.clone()).chain(reader));
-    Ok(match magic[..] {
-        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(whole)),
-        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-            Box::new(zstd::Decoder::with_buffer(whole)?)
-        }
-        _ => Box::new(whole),
-    })
+/// What one layer does to those below it.
+#[derive(Default)]
+struct Changeset {
+    /// Files, and folders with all that is in them.
+    removed: Vec<String>,
+    added: BTreeMap<String, LayerFile>,
 }
 
 impl Layers {
-    pub fn for_bundle(folders: Vec<String>) -> Self {
+    /// Keeps the files in `folders` as they are.
+    pub fn new(folders: Vec<String>) -> Self {
         Self {
-            folders,
-            items: BTreeMap::new(),
-            is_catalog: false,
-            kept: 0,
+            wanted_folders: folders,
+            is_compressed: false,
+            file_limit: limits::FILE_BYTES,
+            files: BTreeMap::new(),
+            content_bytes: 0,
+            names: NameLimit::default(),
         }
     }
 
-    pub fn for_catalog(folder: String) -> Self {
+    /// Keeps the files in `folder` compressed, for content that is too large to hold as it is.
+    pub fn compressed(folder: String, file_limit: u64) -> Self {
         Self {
-            is_catalog: true,
-            ..Self::for_bundle(vec![folder])
+            is_compressed: true,
+            file_limit,
+            ..Self::new(vec![folder])
         }
     }
 
     /// Puts a layer on top.
     pub fn apply(&mut self, blob: impl Read) -> Result<()> {
-        let (hidden, added) = self.read_entries(decompress(blob)?)?;
+        let changes = self.read_layer(blob)?;
         // A whiteout hides only what lower layers hold, wherever it stands in its own.
-        for path in hidden {
-            self.remove(&path);
+        for path in &changes.removed {
+            self.remove(path);
         }
-        self.items.extend(added);
+        self.files.extend(changes.added);
         Ok(())
     }
 
-    fn remove(&mut self, path: &str) {
-        self.items.remove(path);
-        let below: Vec<_> = self
-            .under(path)
-            .map(|(found, _)| found.to_owned())
-            .collect();
-        for found in below {
-            self.items.remove(&found);
-        }
+    /// The files below a folder, in name order: each one's whole path, and its path from there.
+    pub fn paths_under<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.whole_paths_under(folder)
+            .filter_map(move |path| Some((path, relative_to(path, folder)?)))
     }
 
-    fn read_entries(
-        &mut self,
-        unpacked: impl Read,
-    ) -> Result<(Vec<String>, BTreeMap<String, Item>)> {
-        let (mut hidden, mut added) = (Vec::new(), BTreeMap::<String, Item>::new());
-        let next_file_by = Rc::new(Cell::new(limits::LAYER_HEADER_BYTES));
-        let unpacked = Capped {
-            inner: unpacked,
-            seen: 0,
-            next_file_by: next_file_by.clone(),
-        };
-        for (count, entry) in tar::Archive::new(unpacked).entries()?.enumerate() {
-            ensure!(
-                count < limits::LAYER_ENTRIES,
-                "the layer is over the limit of {} entries",
-                limits::LAYER_ENTRIES
-            );
+    /// A file's bytes, or why it has none.
+    pub fn content<'a>(&'a self, mut path: &'a str) -> Result<Cow<'a, [u8]>, String> {
+        for _ in 0..=LINKS_FOLLOWED {
+            match self.files.get(path).ok_or(BROKEN_LINK)? {
+                LayerFile::Regular(bytes) => return self.original_bytes(bytes),
+                LayerFile::Unreadable(cause) => return Err(cause.clone()),
+                LayerFile::Link(target) => path = target,
+            }
+        }
+        Err(BROKEN_LINK.to_owned())
+    }
+
+    fn original_bytes<'a>(&self, kept: &'a [u8]) -> Result<Cow<'a, [u8]>, String> {
+        if !self.is_compressed {
+            return Ok(Cow::Borrowed(kept));
+        }
+        let bytes = zstd::decode_all(kept).map_err(|error| error.to_string())?;
+        Ok(Cow::Owned(bytes))
+    }
+
+    fn read_layer(&mut self, blob: impl Read) -> Result<Changeset> {
+        let unpacked = SizeLimited::new(tarball::decompress(blob)?, UNPACKED_LAYER);
+        let mut entry_limits = EntryLimits::new("the layer");
+        let mut layer = tar::Archive::new(entry_limits.watch(unpacked));
+        let mut changes = Changeset::default();
+        for entry in layer.entries()? {
             let entry = entry?;
+            entry_limits.admit(&entry)?;
+            // The reader would find this too, but only after unpacking gigabytes.
             ensure!(
                 entry.size() <= limits::UNPACKED_LAYER_BYTES,
-                limits::too_large("the unpacked layer", limits::UNPACKED_LAYER_BYTES)
+                limits::too_large(UNPACKED_LAYER, limits::UNPACKED_LAYER_BYTES)
             );
-            next_file_by.set(entry.raw_file_position() + entry.size() + limits::LAYER_HEADER_BYTES);
-            let Some(path) = normalize(&String::from_utf8_lossy(&entry.path_bytes())) else {
-                continue;
-            };
-            let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
-            let kind = entry.header().entry_type();
-            if let Some(name) = name.strip_prefix(".wh.") {
-                hidden.extend(normalize(&format!(
-                    "{folder}/{}",
-                    if name == ".wh..opq" { "" } else { name }
-                )));
-                continue;
-            }
-            if kind.is_dir() {
-                self.items.remove(&path);
-                continue;
-            }
-            if self.under(&path).next().is_some() || self.items.contains_key(&path) {
-                hidden.push(path.clone());
-            }
-            if !self
-                .folders
-                .iter()
-                .any(|wanted| within(&path, wanted).is_some())
-            {
-                continue;
-            }
-            let link =
-                String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
-            let item = match kind {
-                EntryType::Regular | EntryType::Continuous => Some(self.read_file(entry)?),
-                EntryType::Symlink if !link.starts_with('/') => {
-                    normalize(&format!("{folder}/{link}")).map(Item::Link)
-                }
-                EntryType::Symlink => normalize(&link).map(Item::Link),
-                EntryType::Link => normalize(&link)
-                    .and_then(|link| added.get(&link).or(self.items.get(&link)).cloned()),
-                _ => continue,
-            };
-            added.insert(
-                path,
-                item.unwrap_or_else(|| Item::Unreadable(BAD_LINK.into())),
-            );
+            self.read_entry(entry, &mut changes)?;
         }
-        Ok((hidden, added))
+        Ok(changes)
     }
 
-    fn read_file(&mut self, entry: tar::Entry<impl Read>) -> Result<Item> {
-        let (size, limit) = (
-            entry.size(),
-            if self.is_catalog {
-                limits::CATALOG_FILE_BYTES
-            } else {
-                limits::FILE_BYTES
-            },
-        );
-        if size > limit {
-            return Ok(Item::Unreadable(limits::too_large("the file", limit)));
+    fn read_entry(&mut self, entry: tar::Entry<impl Read>, changes: &mut Changeset) -> Result<()> {
+        let Some(path) = self.names.path_of(&entry)? else {
+            return Ok(());
+        };
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+        if name == OPAQUE_WHITEOUT {
+            changes.removed.push(folder.to_owned());
+            return Ok(());
         }
-        let bytes = if self.is_catalog {
-            zstd::encode_all(entry, 1)
+        if let Some(deleted_name) = name.strip_prefix(WHITEOUT_PREFIX) {
+            if let Some(deleted) = normalize(&format!("{folder}/{deleted_name}")) {
+                changes.removed.push(deleted);
+            }
+            return Ok(());
+        }
+        if entry.header().entry_type().is_dir() {
+            // A folder replaces a file of its name, and merges with a folder.
+            self.files.remove(&path);
+            return Ok(());
+        }
+
+        // Any other entry replaces what is there, even if it is not kept itself.
+        if self.has_file_or_folder(&path) {
+            changes.removed.push(path.clone());
+        }
+        if self.is_wanted(&path)
+            && let Some(file) = self.read_file(entry, folder, changes)?
+        {
+            if let LayerFile::Link(target) = &file {
+                self.names.count(target)?;
+            }
+            changes.added.insert(path, file);
+        }
+        Ok(())
+    }
+
+    /// `None` for what is neither a regular file nor a link, such as a device.
+    fn read_file(
+        &mut self,
+        entry: tar::Entry<impl Read>,
+        folder: &str,
+        changes: &Changeset,
+    ) -> Result<Option<LayerFile>> {
+        let link_name = tarball::link_name(&entry).unwrap_or_default();
+        let file = match entry.header().entry_type() {
+            EntryType::Regular | EntryType::Continuous => self.read_regular_file(entry)?,
+            EntryType::Symlink => symbolic_link(folder, &link_name),
+            EntryType::Link => self.hard_link(&link_name, changes),
+            _ => return Ok(None),
+        };
+        Ok(Some(file))
+    }
+
+    fn read_regular_file(&mut self, entry: tar::Entry<impl Read>) -> Result<LayerFile> {
+        let size = entry.size();
+        if size > self.file_limit {
+            let cause = limits::too_large("the file", self.file_limit);
+            return Ok(LayerFile::Unreadable(cause));
+        }
+        let bytes = if self.is_compressed {
+            zstd::encode_all(entry, ZSTD_LEVEL)?
         } else {
-            read_limited(entry, size, limit, "the file")
-        }?;
-        self.kept += bytes.len() as u64;
+            read_limited(entry, size, self.file_limit, "the file")?
+        };
+        self.content_bytes += bytes.len() as u64;
         ensure!(
-            self.kept <= limits::IMAGE_CONTENT_BYTES,
+            self.content_bytes <= limits::IMAGE_CONTENT_BYTES,
             limits::too_large("the image's content", limits::IMAGE_CONTENT_BYTES)
         );
-        Ok(Item::File(Arc::new(bytes)))
+        Ok(LayerFile::Regular(Arc::new(bytes)))
     }
 
-    fn under<'a>(&'a self, folder: &str) -> impl Iterator<Item = (&'a str, &'a Item)> {
+    /// A hard link names its target from the root, and keeps what the target holds at this point.
+    fn hard_link(&self, link_name: &str, changes: &Changeset) -> LayerFile {
+        let Some(target) = normalize(link_name) else {
+            return broken_link();
+        };
+        let file = changes.added.get(&target).or(self.files.get(&target));
+        file.cloned().unwrap_or_else(broken_link)
+    }
+
+    fn is_wanted(&self, path: &str) -> bool {
+        self.wanted_folders
+            .iter()
+            .any(|folder| relative_to(path, folder).is_some())
+    }
+
+    fn has_file_or_folder(&self, path: &str) -> bool {
+        self.files.contains_key(path) || self.whole_paths_under(path).next().is_some()
+    }
+
+    /// Removes a file, or a folder with all that is in it.
+    fn remove(&mut self, path: &str) {
+        self.files.remove(path);
+        let below: Vec<String> = self.whole_paths_under(path).map(String::from).collect();
+        for path in below {
+            self.files.remove(&path);
+        }
+    }
+
+    fn whole_paths_under<'a>(&'a self, folder: &str) -> impl Iterator<Item = &'a str> {
         let prefix = if folder.is_empty() {
             String::new()
         } else {
             format!("{folder}/")
         };
-        let from = self
-            .items
+        self.files
             .range(prefix.clone()..)
-            .map(|(path, item)| (path.as_str(), item));
-        from.take_while(move |(path, _)| path.starts_with(&prefix))
-    }
-
-    /// The files below a folder, in name order: each one's whole path, and its path from that folder.
-    pub fn paths_under<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.under(folder)
-            .filter_map(move |(path, _)| Some((path, within(path, folder)?)))
-    }
-
-    /// A file's bytes, or why it has none.
-    pub fn content<'a>(&'a self, mut path: &'a str) -> Result<Cow<'a, [u8]>, String> {
-        for _ in 0..8 {
-            match self.items.get(path).ok_or(BAD_LINK)? {
-                Item::File(bytes) if self.is_catalog => {
-                    return zstd::decode_all(&bytes[..])
-                        .map(Cow::Owned)
-                        .map_err(|error| error.to_string());
-                }
-                Item::File(bytes) => return Ok(Cow::Borrowed(bytes)),
-                Item::Unreadable(cause) => return Err(cause.clone()),
-                Item::Link(target) => path = target,
-            }
-        }
-        Err(BAD_LINK.into())
+            .map(|(path, _)| path.as_str())
+            .take_while(move |path| path.starts_with(&prefix))
     }
 }
 
-const BAD_LINK: &str = "it is a link to no file of the bundle";
+/// A symbolic link in `folder`. An absolute target starts at the image's root.
+fn symbolic_link(folder: &str, link_name: &str) -> LayerFile {
+    let target = if link_name.starts_with('/') {
+        normalize(link_name)
+    } else {
+        normalize(&format!("{folder}/{link_name}"))
+    };
+    match target {
+        Some(target) => LayerFile::Link(target),
+        None => broken_link(),
+    }
+}
+
+fn broken_link() -> LayerFile {
+    LayerFile::Unreadable(BROKEN_LINK.to_owned())
+}

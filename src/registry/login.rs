@@ -1,96 +1,77 @@
 //! Gets and renews the login for one repository.
 
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use anyhow::anyhow;
-use oci_client::errors::OciDistributionError;
-use oci_client::secrets::RegistryAuth;
-use oci_client::{Reference, RegistryOperation};
+use oci_client::Reference;
+use reqwest::Response;
 
-use super::http::Clients;
-use super::retry::{Host, Setback};
-use super::{Refusal, credentials};
+use super::credentials::{self, Credential};
+use super::failed_try::FailedTry;
+use super::token::TokenService;
+use super::transport::Transport;
+use super::unobtainable::Unobtainable;
 
-/// A token that is younger than this, and was never accepted, has been refused and has not expired.
+/// A token that is younger than this has not expired. It is half of the 60 seconds that
+/// Distribution's token specification gives as the least, to allow for clocks that differ.
 const SHORTEST_TOKEN_LIFE: Duration = Duration::from_secs(30);
 
+/// What requests to one repository carry. They are anonymous until the registry asks for more.
 #[derive(Default)]
 pub struct Login {
-    current: Option<(RegistryAuth, Instant)>,
-    pub was_accepted: bool,
+    credential: Credential,
+    /// `None` until the registry has asked for a login.
+    obtained_at: Option<Instant>,
+    was_accepted: bool,
 }
 
 impl Login {
-    pub fn current(&self) -> RegistryAuth {
-        self.current
-            .as_ref()
-            .map_or(RegistryAuth::Anonymous, |(auth, _)| auth.clone())
+    pub fn credential(&self) -> Credential {
+        self.credential.clone()
     }
 
-    /// Answers a 401 to a request that carried `sent`.
+    pub fn mark_accepted(&mut self) {
+        self.was_accepted = true;
+    }
+
+    /// Handles a 401 to a request that carried `sent`. On success, the request is worth repeating.
     pub fn renew(
         &mut self,
-        sent: &RegistryAuth,
-        challenge: &str,
+        sent: &Credential,
+        unauthorized: &Response,
         reference: &Reference,
-        host: &Host,
-        clients: &Clients,
-    ) -> Result<(), Setback> {
-        match &self.current {
-            Some((auth, _)) if auth != sent => return Ok(()),
-            Some((RegistryAuth::Bearer(_), since))
-                if self.was_accepted || since.elapsed() > SHORTEST_TOKEN_LIFE => {}
-            Some(_) => return Err(Refusal::Unauthorized.into()),
-            None => {}
+        transport: &Transport,
+    ) -> Result<(), FailedTry> {
+        if self.credential != *sent {
+            // Another thread has renewed it while the request was under way.
+            return Ok(());
         }
-        let mut auth = credentials::find(reference.registry(), reference.repository())?;
-        if challenge.to_ascii_lowercase().contains("bearer") {
-            auth = RegistryAuth::Bearer(token(&auth, reference, host, clients)?);
+        if !self.is_worth_renewing() {
+            return Err(Unobtainable::Unauthorized.into());
+        }
+
+        let mut credential = credentials::find(reference.registry(), reference.repository())?;
+        if let Some(service) = TokenService::named_by(unauthorized)? {
+            let token = service.request_token(transport, reference.repository(), &credential)?;
+            credential = Credential::Token(token);
         }
         *self = Self {
-            current: Some((auth, Instant::now())),
+            credential,
+            obtained_at: Some(Instant::now()),
             was_accepted: false,
         };
         Ok(())
     }
-}
 
-/// No error quotes the server, which may echo a credential.
-fn token(
-    password: &RegistryAuth,
-    reference: &Reference,
-    host: &Host,
-    clients: &Clients,
-) -> Result<String, Setback> {
-    let client = clients.for_tokens(reference.resolve_registry())?;
-    match clients
-        .runtime
-        .block_on(client.auth(reference, password, RegistryOperation::Pull))
-    {
-        Ok(Some(token)) => {
-            host.has_accepted_login.store(true, Relaxed);
-            Ok(token)
+    /// Whether a 401 may mean that a login is lacking or has expired, and not that it is refused.
+    fn is_worth_renewing(&self) -> bool {
+        let Some(obtained_at) = self.obtained_at else {
+            return true;
+        };
+        match self.credential {
+            Credential::Token(_) => {
+                self.was_accepted || obtained_at.elapsed() > SHORTEST_TOKEN_LIFE
+            }
+            Credential::Anonymous | Credential::Password { .. } => false,
         }
-        Err(OciDistributionError::RequestError(error)) => Err(Setback::of_transport(&error)),
-        // The client hides the status, so a refusal looks like an outage. A wrong password must not be tried for long.
-        Err(OciDistributionError::AuthenticationFailure(body)) => {
-            let is_doubtful =
-                *password != RegistryAuth::Anonymous && !host.has_accepted_login.load(Relaxed);
-            let is_refusal = ["UNAUTHORIZED", "DENIED"]
-                .iter()
-                .any(|code| body.contains(code));
-            Err(Setback::worth(
-                if is_refusal {
-                    0
-                } else if is_doubtful {
-                    2
-                } else {
-                    u8::MAX
-                },
-                Refusal::Unauthorized.into(),
-            ))
-        }
-        _ => Err(Setback::passing(anyhow!("the registry gave no token"))),
     }
 }

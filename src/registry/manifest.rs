@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::Store;
 use super::layers::Layers;
+use super::store::Store;
 use crate::limits;
+use crate::operator::inspection::ImagePlatform;
 use crate::system::disk::read_limited;
 
+/// The forms of manifest that registries are asked for.
 pub const MEDIA_TYPES: &[&str] = &[
     "application/vnd.oci.image.manifest.v1+json",
     "application/vnd.oci.image.index.v1+json",
@@ -17,31 +19,13 @@ pub const MEDIA_TYPES: &[&str] = &[
     "application/vnd.docker.distribution.manifest.list.v2+json",
 ];
 
-const CONFIG_TYPES: &[&str] = &[
+/// The media types of a container image's config. Any other marks an artifact, such as a chart.
+const IMAGE_CONFIG_TYPES: &[&str] = &[
     "application/vnd.oci.image.config.v1+json",
     "application/vnd.docker.container.image.v1+json",
+    // This says nothing of the content, so it is no proof of an artifact.
     "application/octet-stream",
 ];
-
-#[derive(Deserialize, Default)]
-#[serde(default)]
-pub struct Platform {
-    pub os: String,
-    pub architecture: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Descriptor {
-    pub digest: String,
-    #[serde(default)]
-    pub size: u64,
-    pub platform: Option<Platform>,
-    #[serde(default)]
-    media_type: String,
-    #[serde(default)]
-    pub annotations: BTreeMap<String, String>,
-}
 
 /// An image manifest, or an index when it has `manifests`.
 #[derive(Deserialize)]
@@ -53,28 +37,66 @@ pub struct Manifest {
     layers: Option<Vec<Descriptor>>,
 }
 
+/// A manifest's pointer to a config, a layer or another manifest.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Descriptor {
+    pub digest: String,
+    #[serde(default)]
+    size: u64,
+    pub platform: Option<ImagePlatform>,
+    #[serde(default)]
+    media_type: String,
+    #[serde(default)]
+    pub annotations: BTreeMap<String, String>,
+}
+
+/// The parts of an image's config that olmscan reads.
 #[derive(Deserialize, Default)]
-pub struct Config {
+pub struct ImageConfig {
     #[serde(flatten)]
-    pub platform: Platform,
-    config: Option<Settings>,
+    pub platform: ImagePlatform,
+    #[serde(rename = "config")]
+    container: Option<ContainerConfig>,
 }
 
 #[derive(Deserialize)]
-struct Settings {
+struct ContainerConfig {
     #[serde(rename = "Labels")]
     labels: Option<BTreeMap<String, String>>,
 }
 
-impl Config {
+/// How well an index's entry stands for the whole image, from best to worst.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Preference {
+    LinuxAmd64,
+    OtherPlatform,
+    /// BuildKit lists attestations beside the images, under the platform `unknown/unknown`.
+    Attestation,
+}
+
+impl Descriptor {
+    fn preference(&self) -> Preference {
+        match &self.platform {
+            Some(platform) if platform.os == "linux" && platform.architecture == "amd64" => {
+                Preference::LinuxAmd64
+            }
+            Some(platform) if platform.os == "unknown" => Preference::Attestation,
+            _ => Preference::OtherPlatform,
+        }
+    }
+}
+
+impl ImageConfig {
     pub fn labels(self) -> BTreeMap<String, String> {
-        self.config
-            .and_then(|settings| settings.labels)
+        self.container
+            .and_then(|container| container.labels)
             .unwrap_or_default()
     }
 }
 
 impl Manifest {
+    /// Whether it has Docker's first form, which `parse` refuses.
     pub fn is_schema_1(bytes: &[u8]) -> bool {
         serde_json::from_slice::<Self>(bytes).is_ok_and(|manifest| manifest.schema_version == 1)
     }
@@ -89,57 +111,52 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// The media type of its config, if that is not a container image's.
+    /// What it describes, if that is not a container image: the media type of its config.
     pub fn artifact_kind(&self) -> Option<&str> {
-        let kind = self
-            .config
-            .as_ref()
-            .map_or("a manifest with no config", |config| &config.media_type);
-        (!CONFIG_TYPES.contains(&kind)).then_some(kind)
+        let Some(config) = &self.config else {
+            return Some("a manifest with no config");
+        };
+        if IMAGE_CONFIG_TYPES.contains(&config.media_type.as_str()) {
+            return None;
+        }
+        Some(&config.media_type)
     }
 
-    /// Follows indexes down to one image: linux/amd64 if there is one, else any that is not an attestation.
-    pub fn resolve(mut self, store: &dyn Store) -> Result<Self> {
-        for _ in 0..limits::INDEX_DEPTH {
-            let Some(entries) = &self.manifests else {
-                return Ok(self);
-            };
-            let rank = |entry: &&Descriptor| match entry
-                .platform
-                .as_ref()
-                .map(|p| (p.os.as_str(), p.architecture.as_str()))
-            {
-                Some(("linux", "amd64")) => 0,
-                Some(("unknown", _)) => 2,
-                _ => 1,
-            };
+    /// Follows indexes down to one image: that for linux/amd64 if there is one, else the first.
+    pub fn resolve(self, store: &dyn Store) -> Result<Self> {
+        let mut manifest = self;
+        let mut indexes = 0;
+        while let Some(entries) = &manifest.manifests {
+            indexes += 1;
+            ensure!(
+                indexes <= limits::INDEX_DEPTH,
+                "image indexes are nested past the limit of {} levels",
+                limits::INDEX_DEPTH
+            );
             let best = entries
                 .iter()
-                .min_by_key(rank)
+                .min_by_key(|entry| entry.preference())
                 .context("the image index is empty")?;
-            self = Self::parse(&store.manifest(Some(&best.digest))?)?;
+            manifest = Self::parse(&store.manifest(Some(&best.digest))?)?;
         }
-        bail!(
-            "image indexes are nested past the limit of {} levels",
-            limits::INDEX_DEPTH
-        )
+        Ok(manifest)
     }
 
-    pub fn config(&self, store: &dyn Store) -> Result<Config> {
+    /// Fetches the image's config. A manifest that names none gets an empty one.
+    pub fn config(&self, store: &dyn Store) -> Result<ImageConfig> {
         let Some(config) = &self.config else {
-            return Ok(Config::default());
+            return Ok(ImageConfig::default());
         };
-        let bytes = read_limited(
-            store.blob(&config.digest, limits::IMAGE_CONFIG_BYTES)?,
-            config.size,
-            limits::IMAGE_CONFIG_BYTES,
-            "the image's config",
-        )?;
+        let limit = limits::IMAGE_CONFIG_BYTES;
+        let blob = store.blob(&config.digest, limit)?;
+        let bytes = read_limited(blob, config.size, limit, "the image's config")?;
         serde_json::from_slice(&bytes).context("the image's config is malformed")
     }
 
+    /// Fetches the image's layers and stacks them, lowest first.
     pub fn unpack(&self, store: &dyn Store, into: &mut Layers) -> Result<()> {
         for layer in self.layers.iter().flatten() {
+            // The stated size saves a download. The store holds the real size to the same limit.
             ensure!(
                 layer.size <= limits::LAYER_BYTES,
                 limits::too_large("a layer", limits::LAYER_BYTES)

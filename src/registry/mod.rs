@@ -1,50 +1,38 @@
-//! Container images, read in memory.
+//! Container images, from registries and from archives on disk. Layers are read in memory.
+//!
+//! A [`Location`] opens as a [`Store`] of manifests and blobs, from which a [`Manifest`] unpacks
+//! its [`Layers`]. A request to a registry passes through `remote` (the cache), `client` (logins
+//! and retries) and `transport` (HTTP).
 
 mod archive;
 mod cache;
+mod client;
 mod credentials;
 mod digest;
-mod http;
+mod failed_try;
 mod inspect;
 mod layers;
+mod location;
 mod login;
 mod manifest;
 mod network;
+mod path;
 mod remote;
 mod retry;
-
-use std::io::Read;
-
-use anyhow::Result;
+mod store;
+mod tag_list;
+mod tarball;
+mod token;
+mod transport;
+mod unobtainable;
 
 pub use archive::{Archive, Archived};
-pub use cache::Cache;
+pub use cache::{Cache, CachedFile};
 pub use inspect::Inspector;
-pub use layers::{Layers, normalize};
-pub use network::{Network, Refusal, RegistrySettings};
-pub use remote::Registries;
-
+pub use layers::Layers;
+pub use location::Location;
 pub use manifest::Manifest;
-
-/// Where one image's manifests and blobs come from. Whatever it returns has been verified against its digest.
-pub trait Store {
-    /// The manifest with this digest, or the image's own.
-    fn manifest(&self, digest: Option<&str>) -> Result<Vec<u8>>;
-
-    fn blob(&self, digest: &str, limit: u64) -> Result<Box<dyn Read + '_>>;
-}
-
-#[derive(Clone)]
-pub enum Location {
-    Registry(oci_client::Reference),
-    Archive(Archived),
-}
-
-impl Location {
-    pub fn open<'a>(&self, registries: &'a Registries) -> Result<Box<dyn Store + 'a>> {
-        Ok(match self {
-            Self::Registry(reference) => Box::new(registries.open(reference)?),
-            Self::Archive(image) => Box::new(image.clone()),
-        })
-    }
-}
+pub use network::{Network, RegistrySettings};
+pub use path::normalize;
+pub use remote::Registries;
+pub use store::Store;

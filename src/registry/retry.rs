@@ -3,171 +3,177 @@
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use backon::{BackoffBuilder, ExponentialBuilder};
-use reqwest::header::{HeaderMap, RETRY_AFTER};
 
-use crate::limits;
+use super::failed_try::FailedTry;
+use super::network::RegistrySettings;
 use crate::system::gate::Gate;
 
-/// After this many requests in a row have used up their tries, each gets one until the registry answers again.
-const DOWN_AFTER: usize = 32;
+const FIRST_DELAY: Duration = Duration::from_millis(100);
+const LONGEST_DELAY: Duration = Duration::from_secs(30);
 
-/// One failed try.
-pub struct Setback {
-    error: anyhow::Error,
-    /// How many more tries this kind of failure is worth.
-    retries: u8,
-    wait: Duration,
-    is_silence: bool,
-}
+/// A registry that has never answered is more likely mistyped or firewalled than busy.
+const RETRIES_BEFORE_ANY_ANSWER: u8 = 2;
 
-impl<E: Into<anyhow::Error>> From<E> for Setback {
-    fn from(error: E) -> Self {
-        Self::worth(0, error.into())
-    }
-}
+/// When this many requests in a row have used up their retries, the registry is taken to be down,
+/// and requests get a single try until one is answered. Otherwise an outage would cost the whole
+/// backoff for each of thousands of images. It is two rounds at the default concurrency.
+const DOWN_AFTER_REQUESTS: usize = 32;
 
-impl Setback {
-    pub fn worth(retries: u8, error: anyhow::Error) -> Self {
-        Self {
-            error,
-            retries,
-            wait: Duration::ZERO,
-            is_silence: false,
-        }
-    }
-
-    pub fn passing(error: anyhow::Error) -> Self {
-        Self::worth(u8::MAX, error)
-    }
-
-    /// The outer messages of a transport error hold its URL, which may be signed.
-    pub fn of_transport(error: &reqwest::Error) -> Self {
-        let causes =
-            std::iter::successors(std::error::Error::source(error), |cause| cause.source());
-        let cause = causes
-            .last()
-            .map_or("the request failed".into(), ToString::to_string);
-        let is_silence = error.is_timeout() || error.is_connect() && !cause.contains("reset");
-        Self {
-            is_silence,
-            ..Self::worth(
-                if error.is_timeout() { 2 } else { u8::MAX },
-                anyhow!("cannot reach the registry: {cause}"),
-            )
-        }
-    }
-
-    /// `Retry-After` is seconds or a date.
-    pub fn of_status(status: u16, headers: &HeaderMap) -> Self {
-        let asked = headers
-            .get(RETRY_AFTER)
-            .and_then(|value| value.to_str().ok())
-            .unwrap_or("")
-            .trim();
-        let until = || {
-            httpdate::parse_http_date(asked)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .ok()
-        };
-        let wait = asked
-            .parse()
-            .ok()
-            .map(Duration::from_secs)
-            .or_else(until)
-            .unwrap_or_default();
-        if wait > limits::RETRY_AFTER {
-            return anyhow!(
-                "the registry answered HTTP {status}, and asks for a wait of {} s, over the limit of {} s",
-                wait.as_secs(),
-                limits::RETRY_AFTER.as_secs()
-            )
-            .into();
-        }
-        let retries = if matches!(status, 408 | 429 | 500..) {
-            u8::MAX
-        } else {
-            0
-        };
-        Self {
-            wait,
-            ..Self::worth(retries, anyhow!("the registry answered HTTP {status}"))
-        }
-    }
-}
-
-/// What one run has learnt of one registry.
+/// One registry, and what this run has learnt of its health.
 pub struct Host {
+    name: String,
+    configured_retries: u8,
     slots: Gate,
     has_answered: AtomicBool,
-    /// Why it was given up before it ever answered.
+    /// The error with which it was given up, before it ever answered.
     unreachable: OnceLock<String>,
+    /// How many requests in a row have used up their retries.
     exhausted_in_a_row: AtomicUsize,
-    /// A password has been accepted, so a refusal by the token service is more likely a fault of its own.
-    pub has_accepted_login: AtomicBool,
 }
 
 impl Host {
-    pub fn new(concurrency: usize) -> Self {
+    pub fn new(name: &str, settings: &RegistrySettings) -> Self {
         Self {
-            slots: Gate::new(concurrency),
+            name: name.to_owned(),
+            configured_retries: settings.retries,
+            slots: Gate::new(settings.concurrency.get().into()),
             has_answered: AtomicBool::new(false),
             unreachable: OnceLock::new(),
             exhausted_in_a_row: AtomicUsize::new(0),
-            has_accepted_login: AtomicBool::new(false),
         }
     }
 
-    /// A request keeps its slot while it waits, so a registry that asks for patience gets fewer requests.
-    pub fn persist<T>(
-        &self,
-        retries: u8,
-        mut attempt: impl FnMut() -> Result<T, Setback>,
-    ) -> Result<T> {
+    /// Calls `try_once` until it succeeds, fails for good, or has used up its retries.
+    pub fn with_retries<T>(&self, mut try_once: impl FnMut() -> Result<T, FailedTry>) -> Result<T> {
+        // The slot is kept through each wait, so a struggling registry gets fewer requests.
         let _slot = self.slots.enter(1);
-        if let Some(cause) = self
-            .unreachable
-            .get()
-            .filter(|_| !self.has_answered.load(Relaxed))
+        if !self.has_answered.load(Relaxed)
+            && let Some(cause) = self.unreachable.get()
         {
             bail!("{cause}");
         }
-        let retries = if self.exhausted_in_a_row.load(Relaxed) >= DOWN_AFTER {
-            0
-        } else {
-            retries
-        };
-        let backoff = ExponentialBuilder::new()
-            .with_min_delay(Duration::from_millis(100))
-            .with_max_delay(Duration::from_secs(30));
-        let mut delays = (0..).zip(backoff.with_jitter().with_max_times(retries.into()).build());
+
+        let mut delays = self.delays().enumerate();
         loop {
-            let outcome = attempt();
-            let is_silence = outcome.as_ref().is_err_and(|setback| setback.is_silence);
-            let is_unknown = !self.has_answered.fetch_or(!is_silence, Relaxed) && is_silence;
-            let setback = match outcome {
-                Err(setback) if setback.retries > 0 => setback,
-                settled => {
-                    self.exhausted_in_a_row.store(0, Relaxed);
-                    return settled.map_err(|setback| setback.error);
+            let failed = match try_once() {
+                Ok(value) => {
+                    self.record_final_answer();
+                    return Ok(value);
                 }
+                Err(failed) => failed,
             };
-            let worth = if is_unknown { 2 } else { setback.retries };
-            let Some((_, delay)) = delays
-                .next()
-                .filter(|(done, _): &(u16, _)| *done < worth.into())
-            else {
-                self.exhausted_in_a_row.fetch_add(1, Relaxed);
-                if is_unknown {
-                    self.unreachable.get_or_init(|| setback.error.to_string());
+            if failed.max_retries == 0 {
+                self.record_final_answer();
+                return Err(failed.error);
+            }
+            if failed.was_answered {
+                self.has_answered.store(true, Relaxed);
+            }
+            match delays.next() {
+                Some((retries_done, delay)) if retries_done < self.max_retries(&failed) => {
+                    self.wait_to_retry(&failed, delay);
                 }
-                return Err(setback.error);
-            };
-            std::thread::sleep(delay.max(setback.wait));
+                _ => {
+                    self.record_exhausted(&failed);
+                    return Err(failed.error);
+                }
+            }
         }
+    }
+
+    /// One delay for each retry that a request may have.
+    fn delays(&self) -> impl Iterator<Item = Duration> {
+        let is_down = self.exhausted_in_a_row.load(Relaxed) >= DOWN_AFTER_REQUESTS;
+        let retries = if is_down { 0 } else { self.configured_retries };
+        ExponentialBuilder::new()
+            .with_min_delay(FIRST_DELAY)
+            .with_max_delay(LONGEST_DELAY)
+            .with_jitter()
+            .with_max_times(retries.into())
+            .build()
+    }
+
+    fn max_retries(&self, failed: &FailedTry) -> usize {
+        if self.has_answered.load(Relaxed) {
+            failed.max_retries.into()
+        } else {
+            RETRIES_BEFORE_ANY_ANSWER.into()
+        }
+    }
+
+    fn wait_to_retry(&self, failed: &FailedTry, backoff: Duration) {
+        let wait = backoff.max(failed.retry_after);
+        log::info!(
+            "{}: {:#}; trying again in {:.1} s",
+            self.name,
+            failed.error,
+            wait.as_secs_f64()
+        );
+        std::thread::sleep(wait);
+    }
+
+    fn record_final_answer(&self) {
+        self.has_answered.store(true, Relaxed);
+        self.exhausted_in_a_row.store(0, Relaxed);
+    }
+
+    fn record_exhausted(&self, failed: &FailedTry) {
+        self.exhausted_in_a_row.fetch_add(1, Relaxed);
+        if !self.has_answered.load(Relaxed) {
+            self.unreachable.get_or_init(|| failed.error.to_string());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::anyhow;
+    use parking_lot::Mutex;
+
+    use super::*;
+
+    /// Keeps this module's log lines.
+    struct Recorder(Mutex<Vec<String>>);
+
+    impl log::Log for Recorder {
+        fn enabled(&self, metadata: &log::Metadata) -> bool {
+            metadata.target() == "olmscan::registry::retry"
+        }
+
+        fn log(&self, record: &log::Record) {
+            if self.enabled(record.metadata()) {
+                self.0.lock().push(record.args().to_string());
+            }
+        }
+
+        fn flush(&self) {}
+    }
+
+    #[test]
+    fn a_retry_is_logged_with_its_registry_cause_and_wait() {
+        static RECORDER: Recorder = Recorder(Mutex::new(Vec::new()));
+        log::set_logger(&RECORDER).unwrap();
+        log::set_max_level(log::LevelFilter::Info);
+        let settings = RegistrySettings {
+            retries: 1,
+            ..RegistrySettings::default()
+        };
+
+        let outcome: Result<()> = Host::new("registry.example", &settings).with_retries(|| {
+            Err(FailedTry {
+                retry_after: Duration::from_millis(300),
+                ..FailedTry::transient(anyhow!("it is busy"))
+            })
+        });
+
+        assert_eq!(outcome.unwrap_err().to_string(), "it is busy");
+        assert_eq!(
+            *RECORDER.0.lock(),
+            ["registry.example: it is busy; trying again in 0.3 s"]
+        );
     }
 }

@@ -1,231 +1,154 @@
 //! Bundle images, pulled from a real registry.
 
-use base64::prelude::*;
-use serde_json::json;
+mod logins;
 
-use crate::support::proxy::{Proxy, answer};
-use crate::support::registry::{DOCKER, PASSWORD, Registry, USER, bundle_layer, config, gzip, tar};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::proxy::Proxy;
+use crate::support::registry::{DOCKER, Registry, bundle_layer, config, gzip, tar, zstd};
 use crate::support::{CSV, Output, Sandbox, WATCH_ENV, base, stale_csv};
 
-fn stale() -> Vec<u8> {
+/// A bundle whose one finding, `stale-image`, shows that it was read.
+fn stale_layer() -> Vec<u8> {
     bundle_layer(&stale_csv("1.1.0"))
 }
 
+fn clean_layer() -> Vec<u8> {
+    bundle_layer(&base(CSV, "1.1.0"))
+}
+
+/// Checks an image on a host that speaks HTTP. Flags may follow its name.
 fn pull(sandbox: &Sandbox, host: &str, name: &str) -> Output {
     sandbox.check(&format!("{host}/{name} --plain-http"))
 }
 
-fn login(password: &str) -> String {
-    BASE64_STANDARD.encode(format!("{USER}:{password}"))
+fn name_by_digest(descriptor: &Value) -> String {
+    format!("demo@{}", descriptor["digest"].as_str().unwrap())
 }
 
 #[test]
 fn pulls_by_tag_by_digest_and_through_indexes() {
-    let (registry, sandbox) = (Registry::start(), Sandbox::new());
-    let image = registry.push("demo:oci", &[stale()]);
-    let other = registry.push("demo:other", &[bundle_layer(&base(CSV, "1.1.0"))]);
-    registry.push_as("demo:docker", DOCKER, &config(json!(null)), &[stale()]);
-    let index = registry.push_index(
+    let registry = Registry::start();
+    let sandbox = Sandbox::new();
+    let stale = registry.push("demo:oci", &[stale_layer()]);
+    let clean = registry.push("demo:other", &[clean_layer()]);
+    let no_labels = config(json!(null));
+    registry.push_as("demo:docker", DOCKER, &no_labels, &[stale_layer()]);
+    registry.push_index(
         "demo:amd64",
-        &[(&other, "linux/arm64"), (&image, "linux/amd64")],
+        &[(&clean, "linux/arm64"), (&stale, "linux/amd64")],
     );
     registry.push_index(
         "demo:arm64",
-        &[(&other, "unknown/unknown"), (&image, "linux/arm64")],
+        &[(&clean, "unknown/unknown"), (&stale, "linux/arm64")],
     );
-    registry.push_index("demo:nested", &[(&index, "linux/amd64")]);
-    let by_digest = format!("demo@{}", image["digest"].as_str().unwrap());
+
     for name in [
         "demo:oci",
         "demo:docker",
         "demo:amd64",
         "demo:arm64",
-        "demo:nested",
-        &by_digest,
+        &name_by_digest(&stale),
     ] {
         let output = pull(&sandbox, &registry.host, name);
-        assert_eq!(
-            (output.code, output.rules()),
-            (1, vec!["stale-image".to_owned()]),
-            "{name}"
-        );
+        assert_eq!(output.code, 1, "{name}");
+        assert_eq!(output.rules(), ["stale-image"], "{name}");
         assert_eq!(output.each("source"), [format!("{}/{name}", registry.host)]);
     }
     pull(&sandbox, &registry.host, "demo:gone").assert_failed_with("not found");
-    sandbox
-        .check(&format!("docker://{}/demo:oci", registry.host))
-        .assert_failed_with("cannot reach the registry");
+    let over_tls = sandbox.check(&format!("docker://{}/demo:oci", registry.host));
+    over_tls.assert_failed_with("cannot reach the registry");
+}
+
+#[test]
+fn four_nested_indexes_are_followed_and_five_are_not() {
+    let registry = Registry::start();
+    let sandbox = Sandbox::new();
+    let mut top = registry.push("demo:0", &[stale_layer()]);
+    for depth in 1..=5 {
+        top = registry.push_index(&format!("demo:{depth}"), &[(&top, "linux/amd64")]);
+    }
+
+    let at_limit = pull(&sandbox, &registry.host, "demo:4");
+    assert_eq!(at_limit.rules(), ["stale-image"]);
+    pull(&sandbox, &registry.host, "demo:5").assert_failed_with("limit of 4 levels");
 }
 
 #[test]
 fn layers_stack_in_order_whatever_their_compression() {
-    let (registry, sandbox) = (Registry::start(), Sandbox::new());
+    let registry = Registry::start();
+    let sandbox = Sandbox::new();
     let broken = "a: [";
-    let layers = [
-        gzip(&tar(&[
-            ("manifests/hidden-by-opaque.yaml", broken),
-            ("metadata/hidden-with-folder.yaml", broken),
-        ])),
-        tar(&[
-            ("manifests/whited-out.yaml", broken),
-            ("manifests/.wh..wh..opq", ""),
-            (".wh.metadata", ""),
-        ]),
-        bundle_layer(&base(CSV, "1.1.0")),
-        zstd::encode_all(
-            &tar(&[
-                (&format!("./{CSV}"), stale_csv("1.1.0")),
-                ("manifests/.wh.whited-out.yaml", String::new()),
-            ])[..],
-            1,
-        )
-        .unwrap(),
-    ];
-    registry.push("demo:1", &layers);
-    registry.push("demo:2", &layers[..3]);
-    registry.push("demo:3", &[tar(&[("bin/manager", "")])]);
-    assert_eq!(
-        pull(&sandbox, &registry.host, "demo:1").rules(),
-        ["stale-image"]
-    );
-    assert!(
-        pull(&sandbox, &registry.host, "demo:2").each("message")[0].contains("whited-out.yaml")
-    );
-    pull(&sandbox, &registry.host, "demo:3").assert_failed_with("not an operator bundle");
+    let first = gzip(&tar(&[
+        ("manifests/hidden-by-opaque.yaml", broken),
+        ("metadata/hidden-with-folder.yaml", broken),
+    ]));
+    let second = tar(&[
+        ("manifests/whited-out.yaml", broken),
+        ("manifests/.wh..wh..opq", ""),
+        (".wh.metadata", ""),
+    ]);
+    let last = zstd(&tar(&[
+        (&format!("./{CSV}"), stale_csv("1.1.0")),
+        ("manifests/.wh.whited-out.yaml", String::new()),
+    ]));
+    let mut layers = vec![first, second, clean_layer()];
+    registry.push("demo:without-last", &layers);
+    layers.push(last);
+    registry.push("demo:whole", &layers);
+
+    let whole = pull(&sandbox, &registry.host, "demo:whole");
+    assert_eq!(whole.rules(), ["stale-image"]);
+    let without_last = pull(&sandbox, &registry.host, "demo:without-last");
+    assert!(without_last.each("message")[0].contains("whited-out.yaml"));
+}
+
+#[test]
+fn an_image_without_manifests_is_not_a_bundle() {
+    let registry = Registry::start();
+    registry.push("demo:1", &[tar(&[("bin/manager", "")])]);
+    pull(&Sandbox::new(), &registry.host, "demo:1").assert_failed_with("not an operator bundle");
 }
 
 #[test]
 fn the_predecessor_may_be_an_image() {
-    let (registry, sandbox) = (Registry::start(), Sandbox::new());
-    registry.push("demo:old", &[bundle_layer(&base(CSV, "1.0.0"))]);
-    registry.push(
-        "demo:new",
-        &[bundle_layer(&base(CSV, "1.1.0").replace(WATCH_ENV, ""))],
-    );
-    assert_eq!(pull(&sandbox, &registry.host, "demo:new").code, 0);
-    let output = pull(
-        &sandbox,
-        &registry.host,
-        &format!("demo:new --previous {}/demo:old", registry.host),
-    );
-    assert_eq!(output.rules()[0], "watch-exceeds-rbac");
-}
-
-#[test]
-fn logs_in_from_docker_and_podman_files() {
-    let registry = Registry::with_password();
-    registry.push("team/demo:1", &[stale()]);
+    let registry = Registry::start();
     let host = &registry.host;
-    pull(&Sandbox::new(), host, "team/demo:1").assert_failed_with("unauthorized");
-    for (file, auths, code) in [
-        (
-            ".docker/config.json",
-            json!({host: {"auth": login(PASSWORD)}}),
-            1,
-        ),
-        (
-            ".config/containers/auth.json",
-            json!({host: {"auth": login("wrong")}, format!("{host}/team"): {"auth": login(PASSWORD)}}),
-            1,
-        ),
-        (
-            ".docker/config.json",
-            json!({host: {"auth": login("hunter2")}}),
-            2,
-        ),
-    ] {
-        let sandbox = Sandbox::new();
-        sandbox.write(
-            &format!(".home/{file}"),
-            json!({"auths": auths}).to_string(),
-        );
-        let output = pull(&sandbox, host, "team/demo:1");
-        assert_eq!(output.code, code, "{output:?}");
-        assert!(
-            [PASSWORD, "hunter2", &login("hunter2")]
-                .iter()
-                .all(|secret| !format!("{output:?}").contains(secret))
-        );
-    }
-    assert!(
-        !format!(
-            "{:?}",
-            Sandbox::new().check(&format!("docker://me:hunter2@{host}/demo"))
-        )
-        .contains("hunter2")
-    );
-}
+    let sandbox = Sandbox::new();
+    let watches_everything = base(CSV, "1.1.0").replace(WATCH_ENV, "");
+    registry.push("demo:old", &[bundle_layer(&base(CSV, "1.0.0"))]);
+    registry.push("demo:new", &[bundle_layer(&watches_everything)]);
 
-#[test]
-fn trades_a_password_for_a_token() {
-    let (registry, sandbox) = (Registry::start(), Sandbox::new());
-    registry.push("demo:1", &[stale()]);
-    let proxy = Proxy::start(&registry.host, |request| {
-        match (
-            request.path.starts_with("/token"),
-            request.header("authorization"),
-        ) {
-            (true, Some(basic)) if basic.ends_with(&login(PASSWORD)) => {
-                answer(200, "", r#"{"token": "pass"}"#)
-            }
-            (true, sent) => answer(401, "", &format!("refused {sent:?}")),
-            (false, Some("Bearer pass")) => request.forward(),
-            (false, _) => answer(
-                401,
-                &format!(
-                    "WWW-Authenticate: Bearer realm=\"http://{}/token\",service=\"test\"\r\n",
-                    request.host
-                ),
-                "",
-            ),
-        }
-    });
-    for (password, code) in [(PASSWORD, 1), ("hunter2", 2)] {
-        sandbox.write(
-            ".home/.docker/config.json",
-            json!({"auths": {&proxy.host: {"auth": login(password)}}}).to_string(),
-        );
-        let output = pull(&sandbox, &proxy.host, "demo:1");
-        assert_eq!(output.code, code, "{output:?}");
-        assert!(!format!("{output:?}").contains(&login(password)));
-    }
-    assert_eq!(
-        proxy.count("/token"),
-        4,
-        "one for the right password, and three tries of the wrong one"
-    );
+    assert_eq!(pull(&sandbox, host, "demo:new").code, 0);
+    let with_previous = format!("demo:new --previous {host}/demo:old");
+    let output = pull(&sandbox, host, &with_previous);
+    assert_eq!(output.rules()[0], "watch-exceeds-rbac");
 }
 
 #[test]
 fn altered_bytes_are_refused() {
     let registry = Registry::start();
     let image = registry.push("demo:1", &[tar(&[(CSV, stale_csv("1.1.0"))])]);
-    for (from, to) in [("Basic Install", "Basic INSTALL"), ("tar+gzip", "tar+zstd")] {
+    let in_layer = ("Basic Install", "Basic INSTALL");
+    let in_manifest = ("tar+gzip", "tar+zstd");
+    for (from, to) in [in_layer, in_manifest] {
         let proxy = Proxy::start(&registry.host, move |request| {
-            String::from_utf8(request.forward())
-                .unwrap()
-                .replace(from, to)
-                .into()
+            let response = String::from_utf8(request.forward()).unwrap();
+            response.replace(from, to).into_bytes()
         });
-        pull(
-            &Sandbox::new(),
-            &proxy.host,
-            &format!("demo@{}", image["digest"].as_str().unwrap()),
-        )
-        .assert_failed_with("igest");
+        let output = pull(&Sandbox::new(), &proxy.host, &name_by_digest(&image));
+        output.assert_failed_with("does not have the digest");
     }
 }
 
 #[test]
 fn a_silent_registry_times_out() {
     let proxy = Proxy::start("", |_| {
-        std::thread::sleep(std::time::Duration::from_secs(60));
+        std::thread::sleep(Duration::from_secs(60));
         Vec::new()
     });
-    pull(
-        &Sandbox::new(),
-        &proxy.host,
-        "demo:1 --timeout 1 --retries 0",
-    )
-    .assert_failed_with("timed out");
+    let image = "demo:1 --timeout 1 --retries 0";
+    pull(&Sandbox::new(), &proxy.host, image).assert_failed_with("timed out");
 }

@@ -33,8 +33,9 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
             continue;
         };
         let has = |architecture: &str| {
-            found.platforms.iter().any(|(os, ours)| {
-                ours == architecture && systems.iter().any(|(system, _)| system == os)
+            found.platforms.iter().any(|platform| {
+                platform.architecture == architecture
+                    && systems.iter().any(|(system, _)| *system == platform.os)
             })
         };
         let lacking = architectures
@@ -57,8 +58,8 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
             found
                 .platforms
                 .iter()
-                .filter(|(os, _)| os != "unknown")
-                .map(|(os, architecture)| format!("{os}/{architecture}")),
+                .filter(|platform| platform.os != "unknown")
+                .map(|platform| format!("{}/{}", platform.os, platform.architecture)),
         );
         let draft = Draft::new(
             image.node,

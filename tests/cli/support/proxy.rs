@@ -2,20 +2,30 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::thread;
 
+use parking_lot::Mutex;
+
+/// Where the token service is that [`Request::demand_token`] names.
+pub const TOKEN_PATH: &str = "/token";
+
+/// A request that the proxy has received. Requests have no body.
 pub struct Request {
+    /// With the query.
     pub path: String,
-    head: String,
-    upstream: String,
     /// The proxy's own address.
     pub host: String,
+    /// The request line and the headers.
+    head: String,
+    upstream: String,
 }
 
 impl Request {
     pub fn header(&self, name: &str) -> Option<&str> {
-        let mut headers = self.head.lines().filter_map(|line| line.split_once(": "));
-        headers
+        self.head
+            .lines()
+            .filter_map(|line| line.split_once(": "))
             .find(|(key, _)| key.eq_ignore_ascii_case(name))
             .map(|(_, value)| value)
     }
@@ -28,23 +38,55 @@ impl Request {
         upstream.read_to_end(&mut answer).unwrap();
         answer
     }
+
+    pub fn is_for_token(&self) -> bool {
+        self.path.starts_with(TOKEN_PATH)
+    }
+
+    /// A 401 that sends the client to the proxy's own token service.
+    pub fn demand_token(&self) -> Vec<u8> {
+        let realm = format!("http://{}{TOKEN_PATH}", self.host);
+        let challenge = format!("WWW-Authenticate: Bearer realm=\"{realm}\",service=\"test\"\r\n");
+        answer(401, &challenge, "")
+    }
+
+    /// The registry's answer if the request carries `token`, and otherwise a demand for one.
+    pub fn forward_with_token(&self, token: &str) -> Vec<u8> {
+        if self.header("authorization") == Some(&format!("Bearer {token}")) {
+            self.forward()
+        } else {
+            self.demand_token()
+        }
+    }
 }
 
-/// `headers` ends each line with CRLF.
+/// A whole HTTP response. `headers` ends each line with CRLF.
 pub fn answer(status: u16, headers: &str, body: &str) -> Vec<u8> {
-    format!(
-        "HTTP/1.1 {status} X\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n{body}",
-        body.len()
-    )
-    .into_bytes()
+    let length = body.len();
+    let framing = format!("Content-Length: {length}\r\nConnection: close\r\n");
+    format!("HTTP/1.1 {status} X\r\n{headers}{framing}\r\n{body}").into_bytes()
 }
 
+pub fn redirect(location: &str) -> Vec<u8> {
+    answer(307, &format!("Location: {location}\r\n"), "")
+}
+
+/// A server on loopback that lasts until the tests end.
 pub struct Proxy {
     pub host: String,
     paths: Arc<Mutex<Vec<String>>>,
 }
 
+/// What the threads of one proxy share.
+struct Server<H> {
+    host: String,
+    upstream: String,
+    paths: Arc<Mutex<Vec<String>>>,
+    handle: H,
+}
+
 impl Proxy {
+    /// `handle` gives the bytes to answer with. `upstream` may be empty if it never forwards.
     pub fn start(
         upstream: &str,
         handle: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static,
@@ -54,30 +96,16 @@ impl Proxy {
             host: listener.local_addr().unwrap().to_string(),
             paths: Arc::default(),
         };
-        let (upstream, host, paths) =
-            (upstream.to_owned(), proxy.host.clone(), proxy.paths.clone());
-        let serve = Arc::new(move |mut stream: TcpStream| {
-            let lines = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty());
-            let head = lines.fold(String::new(), |head, line| head + &line + "\r\n");
-            let Some(path) = head.split(' ').nth(1).map(String::from) else {
-                return;
-            };
-            paths.lock().unwrap().push(path.clone());
-            // The client may have given up by now, which is what some tests want.
-            let _ = stream.write_all(&handle(&Request {
-                path,
-                head,
-                upstream: upstream.clone(),
-                host: host.clone(),
-            }));
+        let server = Arc::new(Server {
+            host: proxy.host.clone(),
+            upstream: upstream.to_owned(),
+            paths: Arc::clone(&proxy.paths),
+            handle,
         });
-        std::thread::spawn(move || {
+        thread::spawn(move || {
             for stream in listener.incoming().map_while(Result::ok) {
-                let serve = serve.clone();
-                std::thread::spawn(move || serve(stream));
+                let server = Arc::clone(&server);
+                thread::spawn(move || server.serve(stream));
             }
         });
         proxy
@@ -85,11 +113,38 @@ impl Proxy {
 
     /// How many requests so far had `part` in their path.
     pub fn count(&self, part: &str) -> usize {
-        self.paths
-            .lock()
-            .unwrap()
-            .iter()
-            .filter(|path| path.contains(part))
-            .count()
+        let paths = self.paths.lock();
+        paths.iter().filter(|path| path.contains(part)).count()
     }
+}
+
+impl<H: Fn(&Request) -> Vec<u8>> Server<H> {
+    fn serve(&self, mut stream: TcpStream) {
+        let head = read_head(&stream);
+        // The request line is `METHOD PATH VERSION`.
+        let Some(path) = head.split(' ').nth(1) else {
+            return;
+        };
+        self.paths.lock().push(path.to_owned());
+        let request = Request {
+            path: path.to_owned(),
+            host: self.host.clone(),
+            head,
+            upstream: self.upstream.clone(),
+        };
+        // The client may have given up by then, which is what some tests want.
+        let _ = stream.write_all(&(self.handle)(&request));
+    }
+}
+
+fn read_head(stream: &TcpStream) -> String {
+    let mut head = String::new();
+    for line in BufReader::new(stream).lines().map_while(Result::ok) {
+        if line.is_empty() {
+            break;
+        }
+        head.push_str(&line);
+        head.push_str("\r\n");
+    }
+    head
 }

@@ -1,107 +1,97 @@
 //! A real registry on loopback, and images to push to it.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 
 use oci_client::client::{ClientConfig, ClientProtocol};
 use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, Reference};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use tokio::runtime::Runtime;
 
 use super::{BUNDLE_FILES, CSV, Sandbox, base};
 
 pub const USER: &str = "tester";
 pub const PASSWORD: &str = "open-sesame";
+/// The password's bcrypt hash, for the registry's htpasswd file.
 const PASSWORD_HASH: &str = "$2b$04$xzvbd1kU1pOLfWQBqxX5juXrNxZGLgSVTLMoQvEc8ctYs/xXidlde";
 
 pub const OCI: &str = "application/vnd.oci.image.manifest.v1+json";
 pub const OCI_INDEX: &str = "application/vnd.oci.image.index.v1+json";
+const OCI_CONFIG: &str = "application/vnd.oci.image.config.v1+json";
+const OCI_LAYER: &str = "application/vnd.oci.image.layer.v1.tar+gzip";
 pub const DOCKER: &str = "application/vnd.docker.distribution.manifest.v2+json";
+const DOCKER_CONFIG: &str = "application/vnd.docker.container.image.v1+json";
+const DOCKER_LAYER: &str = "application/vnd.docker.image.rootfs.diff.tar.gzip";
 
+/// A `docker-registry` process, which ends when this is dropped.
 pub struct Registry {
     pub host: String,
     process: Child,
     client: Client,
-    runtime: tokio::runtime::Runtime,
+    runtime: Runtime,
     storage: Sandbox,
+}
+
+/// A registry that speaks TLS, with a certificate that it signed itself.
+pub struct TlsRegistry {
+    pub registry: Registry,
+    /// In PEM.
+    pub certificate: String,
 }
 
 impl Registry {
     pub fn start() -> Self {
-        Self::with_settings("")
+        Self::serve(Sandbox::new(), "")
     }
 
+    /// A registry that asks for [`USER`] and [`PASSWORD`].
     pub fn with_password() -> Self {
-        Self::with_settings("auth: {htpasswd: {realm: test, path: passwords}}")
+        let auth = "auth: {htpasswd: {realm: test, path: passwords}}";
+        Self::serve(Sandbox::new(), auth)
     }
 
-    /// A second server for the same images, which speaks TLS. It returns the certificate too.
-    pub fn behind_tls(&self) -> (Self, String) {
-        let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    /// A second server for the same images, which speaks TLS. `settings` are more of its config.
+    pub fn behind_tls(&self, settings: &str) -> TlsRegistry {
+        let keys = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let storage = Sandbox::new();
-        storage.write("cert.pem", made.cert.pem());
-        storage.write("key.pem", made.signing_key.serialize_pem());
+        storage.write("cert.pem", keys.cert.pem());
+        storage.write("key.pem", keys.signing_key.serialize_pem());
         std::os::unix::fs::symlink(self.storage.path("data"), storage.path("data")).unwrap();
-        (
-            Self::serve(storage, "  tls: {certificate: cert.pem, key: key.pem}"),
-            made.cert.pem(),
-        )
+        let tls = "  tls: {certificate: cert.pem, key: key.pem}";
+        TlsRegistry {
+            registry: Self::serve(storage, &format!("{tls}\n{settings}")),
+            certificate: keys.cert.pem(),
+        }
     }
 
-    fn with_settings(settings: &str) -> Self {
-        Self::serve(Sandbox::new(), settings)
-    }
-
+    /// `settings` end the config. Indented lines at their start belong to its `http` section.
     fn serve(storage: Sandbox, settings: &str) -> Self {
-        #[expect(deprecated, reason = "it is the provider that olmscan is built with")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        let data = storage.path("data");
+        let config = [
+            "version: 0.1",
+            "log: {accesslog: {disabled: true}}",
+            &format!("storage: {{filesystem: {{rootdirectory: {data:?}}}}}"),
+            "http:",
+            "  addr: '127.0.0.1:0'",
+            settings,
+        ];
+        storage.write("config.yml", config.join("\n"));
         storage.write("passwords", format!("{USER}:{PASSWORD_HASH}\n"));
-        let common = "version: 0.1\nlog: {accesslog: {disabled: true}}";
-        let data = format!(
-            "storage: {{filesystem: {{rootdirectory: {:?}}}}}",
-            storage.path("data")
-        );
-        storage.write(
-            "config.yml",
-            format!("{common}\n{data}\nhttp:\n  addr: '127.0.0.1:0'\n{settings}"),
-        );
-        let mut command = Command::new("docker-registry");
-        command
+        let mut process = Command::new("docker-registry")
             .args(["serve", "config.yml"])
             .current_dir(storage.path(""))
             .stdout(Stdio::null())
-            .stderr(Stdio::piped());
-        let mut process = command
+            .stderr(Stdio::piped())
             .spawn()
             .expect("docker-registry is not on PATH; scripts/test fetches it");
-        let mut log = BufReader::new(process.stderr.take().unwrap())
-            .lines()
-            .map_while(Result::ok);
-        let host = log
-            .find_map(|line| {
-                Some(
-                    line.split_once("listening on ")?
-                        .1
-                        .split(['"', ','])
-                        .next()?
-                        .to_owned(),
-                )
-            })
-            .unwrap();
-        std::thread::spawn(move || log.count());
-        let client = Client::new(ClientConfig {
-            protocol: ClientProtocol::Http,
-            ..ClientConfig::default()
-        });
-        let runtime = tokio::runtime::Runtime::new().unwrap();
-        runtime.block_on(
-            client.store_auth_if_needed(&host, &RegistryAuth::Basic(USER.into(), PASSWORD.into())),
-        );
+        let host = wait_for_address(process.stderr.take().unwrap());
+        let runtime = Runtime::new().unwrap();
         Self {
+            client: logged_in_client(&host, &runtime),
             host,
             process,
-            client,
             runtime,
             storage,
         }
@@ -111,32 +101,29 @@ impl Registry {
         format!("{}/{name}", self.host).parse().unwrap()
     }
 
+    /// Pushes a blob into the repository of `name`, and returns its descriptor.
     pub fn push_blob(&self, name: &str, media_type: &str, bytes: &[u8]) -> Value {
-        self.runtime
-            .block_on(
-                self.client
-                    .push_blob(&self.reference(name), bytes.to_vec(), &digest(bytes)),
-            )
-            .unwrap();
+        let reference = self.reference(name);
+        let digest = digest(bytes);
+        let push = self.client.push_blob(&reference, bytes.to_vec(), &digest);
+        self.runtime.block_on(push).unwrap();
         descriptor(media_type, bytes)
     }
 
+    /// Pushes a manifest or an index, and returns its descriptor.
     pub fn push_manifest(&self, name: &str, manifest: &Value) -> Value {
-        let (bytes, media_type) = (
-            manifest.to_string().into_bytes(),
-            manifest["mediaType"].as_str().unwrap(),
-        );
-        self.runtime
-            .block_on(self.client.push_manifest_raw(
-                &self.reference(name),
-                bytes.clone(),
-                media_type.parse().unwrap(),
-            ))
-            .unwrap();
+        let reference = self.reference(name);
+        let bytes = manifest.to_string().into_bytes();
+        let media_type = manifest["mediaType"].as_str().unwrap();
+        let content_type = media_type.parse().unwrap();
+        let push = self
+            .client
+            .push_manifest_raw(&reference, bytes.clone(), content_type);
+        self.runtime.block_on(push).unwrap();
         descriptor(media_type, &bytes)
     }
 
-    /// Pushes an image and returns its descriptor.
+    /// Pushes an image in the [`OCI`] or the [`DOCKER`] form, and returns its descriptor.
     pub fn push_as(
         &self,
         name: &str,
@@ -144,77 +131,101 @@ impl Registry {
         config: &Value,
         layers: &[Vec<u8>],
     ) -> Value {
-        let (config_type, layer_type) = match media_type {
-            DOCKER => (
-                "application/vnd.docker.container.image.v1+json",
-                "application/vnd.docker.image.rootfs.diff.tar.gzip",
-            ),
-            _ => (
-                "application/vnd.oci.image.config.v1+json",
-                "application/vnd.oci.image.layer.v1.tar+gzip",
-            ),
-        };
+        let is_docker = media_type == DOCKER;
+        let config_type = if is_docker { DOCKER_CONFIG } else { OCI_CONFIG };
+        let layer_type = if is_docker { DOCKER_LAYER } else { OCI_LAYER };
         let config = self.push_blob(name, config_type, config.to_string().as_bytes());
-        let layers: Vec<_> = layers
-            .iter()
-            .map(|layer| self.push_blob(name, layer_type, layer))
-            .collect();
-        self.push_manifest(
-            name,
-            &json!({"schemaVersion": 2, "mediaType": media_type, "config": config, "layers": layers}),
-        )
+        let mut layer_descriptors = Vec::new();
+        for layer in layers {
+            layer_descriptors.push(self.push_blob(name, layer_type, layer));
+        }
+        let manifest = json!({
+            "schemaVersion": 2,
+            "mediaType": media_type,
+            "config": config,
+            "layers": layer_descriptors,
+        });
+        self.push_manifest(name, &manifest)
     }
 
+    /// Pushes an OCI image with no labels, and returns its descriptor.
     pub fn push(&self, name: &str, layers: &[Vec<u8>]) -> Value {
         self.push_as(name, OCI, &config(json!({})), layers)
     }
 
-    /// Entries are a descriptor and a platform such as `linux/amd64`.
+    /// Each entry is a descriptor and a platform such as `linux/amd64`.
     pub fn push_index(&self, name: &str, entries: &[(&Value, &str)]) -> Value {
-        let manifests = entries.iter().map(|&(descriptor, platform)| {
-            let (mut entry, (os, architecture)) =
-                (descriptor.clone(), platform.split_once('/').unwrap());
+        let mut manifests = Vec::new();
+        for &(descriptor, platform) in entries {
+            let (os, architecture) = platform.split_once('/').unwrap();
+            let mut entry = descriptor.clone();
             entry["platform"] = json!({"os": os, "architecture": architecture});
-            entry
-        });
-        self.push_manifest(
-            name,
-            &json!({"schemaVersion": 2, "mediaType": OCI_INDEX, "manifests": manifests.collect::<Vec<_>>()}),
-        )
+            manifests.push(entry);
+        }
+        let index = json!({"schemaVersion": 2, "mediaType": OCI_INDEX, "manifests": manifests});
+        self.push_manifest(name, &index)
     }
 }
 
 impl Drop for Registry {
     fn drop(&mut self) {
-        let _ = self.process.kill().and_then(|()| self.process.wait());
+        let _ = self.process.kill();
+        let _ = self.process.wait();
     }
 }
 
+/// The registry picks a free port, and names it only in its log.
+fn wait_for_address(log: ChildStderr) -> String {
+    let mut lines = BufReader::new(log).lines().map_while(Result::ok);
+    let address = lines
+        .find_map(|line| address_in(&line))
+        .expect("the registry ended before it listened");
+    // A pipe that nobody reads would fill up and stop the registry.
+    std::thread::spawn(move || lines.count());
+    address
+}
+
+fn address_in(log_line: &str) -> Option<String> {
+    let (_, rest) = log_line.split_once("listening on ")?;
+    Some(rest.split(['"', ',']).next()?.to_owned())
+}
+
+fn logged_in_client(host: &str, runtime: &Runtime) -> Client {
+    #[expect(deprecated, reason = "it is the provider that olmscan is built with")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let client = Client::new(ClientConfig {
+        protocol: ClientProtocol::Http,
+        ..ClientConfig::default()
+    });
+    let login = RegistryAuth::Basic(USER.into(), PASSWORD.into());
+    runtime.block_on(client.store_auth_if_needed(host, &login));
+    client
+}
+
+/// The config of a linux/amd64 image.
 pub fn config(labels: Value) -> Value {
     json!({"os": "linux", "architecture": "amd64", "config": {"Labels": labels}})
 }
 
 pub fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)
-        .iter()
-        .fold("sha256:".to_owned(), |text, byte| {
-            format!("{text}{byte:02x}")
-        })
+    let hash = Sha256::digest(bytes);
+    let hex: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
+    format!("sha256:{hex}")
 }
 
 pub fn descriptor(media_type: &str, bytes: &[u8]) -> Value {
     json!({"mediaType": media_type, "digest": digest(bytes), "size": bytes.len()})
 }
 
+/// A tar file of these paths and contents.
 pub fn tar(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
     for (path, content) in files {
+        let content = content.as_ref();
         let mut header = tar::Header::new_gnu();
-        header.set_size(content.as_ref().len() as u64);
+        header.set_size(content.len() as u64);
         header.set_mode(0o644);
-        archive
-            .append_data(&mut header, path, content.as_ref())
-            .unwrap();
+        archive.append_data(&mut header, path, content).unwrap();
     }
     archive.into_inner().unwrap()
 }
@@ -225,16 +236,19 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+pub fn zstd(bytes: &[u8]) -> Vec<u8> {
+    zstd::encode_all(bytes, 1).unwrap()
+}
+
 /// One layer that holds the clean bundle with this CSV.
 pub fn bundle_layer(csv: &str) -> Vec<u8> {
-    gzip(&tar(&BUNDLE_FILES.map(|file| {
-        (
-            file,
-            if file == CSV {
-                csv.to_owned()
-            } else {
-                base(file, "")
-            },
-        )
-    })))
+    let mut files = Vec::new();
+    for file in BUNDLE_FILES {
+        if file == CSV {
+            files.push((file, csv.to_owned()));
+        } else {
+            files.push((file, base(file, "")));
+        }
+    }
+    gzip(&tar(&files))
 }
