@@ -6,6 +6,9 @@ pub const FILE_BYTES: u64 = 64 * MIB;
 pub const NESTING: usize = 200;
 /// Nodes that the aliases of one file may stand for.
 pub const ALIAS_NODES: u64 = 1_000_000;
+/// Bytes of text that the aliases of one file may stand for, and that its Template parameters may
+/// add. It is ten times the 1.5 MiB that etcd accepts for one object by default, rounded up.
+pub const EXPANSION_BYTES: u64 = 16 * MIB;
 /// Single (verb, group, resource, name) permissions that one bundle's rules may multiply out to.
 pub const RULE_COMBINATIONS: usize = 1_000_000;
 pub const FOLDER_DEPTH: usize = 32;

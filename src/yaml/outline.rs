@@ -1,10 +1,14 @@
-//! Finds a file's map entries by indentation alone. It is a guess, which the parser then has to confirm.
+//! Finds a file's map entries by indentation alone, which is far quicker than parsing.
+//!
+//! The result is a guess, since a line inside a quoted string can look like an entry. The parser
+//! has to confirm it; see [`super::reuse`].
 
 use std::ops::Range;
 
 use crate::limits;
 
-/// The entries inside a smaller one cost more to look up than to parse.
+/// An entry of fewer bytes is not divided: its inner entries cost more to look up than to parse.
+/// The value is tuned for speed, and changes no result. Tests lower it to divide small texts too.
 const SMALLEST_DIVIDED: usize = if cfg!(any(test, fuzzing)) { 16 } else { 2000 };
 
 /// One `key: value` of a block map.
@@ -14,119 +18,182 @@ pub struct Block {
     pub column: usize,
     pub key_length: usize,
     /// How many of the blocks just before this one are inside it.
-    pub inner: usize,
+    pub inner_count: usize,
 }
 
-struct Open {
+/// A map entry or a list item whose last line has not been reached.
+struct OpenEntry {
     start: usize,
     column: usize,
-    /// 0 for a list item that is no map.
+    /// 0 for a list item that is no map, which is tracked only so that its lines are passed over.
     key_length: usize,
-    /// Its value starts on its own line, so the lines below it are not entries.
+    /// Its value starts on its first line, so the lines below continue that value.
     is_leaf: bool,
+    /// The index that the first block inside it will have.
     first_inner: usize,
 }
 
-fn is_blank(byte: Option<&u8>) -> bool {
-    matches!(byte, None | Some(b' ' | b'\r' | b'\n'))
-}
-
-fn spaces(bytes: &[u8]) -> usize {
-    let (words, _) = bytes.as_chunks::<8>();
-    let mut count = 0;
-    for word in words {
-        let others = u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8]);
-        if others != 0 {
-            return count + others.trailing_zeros() as usize / 8;
+impl OpenEntry {
+    fn ends_before(&self, line: &Line) -> bool {
+        if line.indent != self.column {
+            return line.indent < self.column;
         }
-        count += 8;
+        // A list may stand at the indentation of its key.
+        self.is_leaf || !is_dash(line.text, line.content_start())
     }
-    count
-        + bytes[count..]
-            .iter()
-            .take_while(|&&byte| byte == b' ')
-            .count()
 }
 
-/// Inner blocks come before the block that holds them. `None` past the limit on nesting, or if a bare CR
-/// ends a line.
+/// One line of `text`, without its line feed.
+struct Line<'a> {
+    text: &'a [u8],
+    start: usize,
+    end: usize,
+    indent: usize,
+}
+
+impl Line<'_> {
+    fn content_start(&self) -> usize {
+        self.start + self.indent
+    }
+
+    fn is_empty(&self) -> bool {
+        matches!(self.text[self.content_start()..self.end], [] | [b'\r'])
+    }
+}
+
+/// The entries of a text. Inner blocks come before the block that holds them.
+///
+/// Gives `None` past the limit on nesting, and if a bare CR ends a line: the parser takes that for
+/// a line break, so the two would not agree on what the lines are.
 pub fn blocks(text: &[u8]) -> Option<Vec<Block>> {
-    let (mut blocks, mut open) = (Vec::new(), Vec::<Open>::new());
-    let mut close = |entry: Open, end: usize| {
-        if end - entry.start < SMALLEST_DIVIDED {
-            blocks.truncate(entry.first_inner);
-        }
-        if entry.key_length > 0 {
-            let inner = blocks.len() - entry.first_inner;
-            blocks.push(Block {
-                range: entry.start..end,
-                column: entry.column,
-                key_length: entry.key_length,
-                inner,
-            });
-        }
-        blocks.len()
-    };
-    let (mut start, mut closed) = (0, 0);
+    let mut outline = Outline::default();
+    let mut start = 0;
     for end in memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]) {
         match text[end..] {
             [b'\r', b'\n', ..] => continue,
             [b'\r', ..] => return None,
             _ => {}
         }
-        let line = std::mem::replace(&mut start, end + 1);
-        let indent = spaces(&text[line..]);
-        if line + indent + usize::from(text.get(line + indent) == Some(&b'\r')) >= end {
-            continue;
+        outline.read_line(&Line {
+            text,
+            start,
+            end,
+            indent: leading_spaces(&text[start..]),
+        });
+        if outline.open.len() > limits::NESTING {
+            return None;
         }
-        let is_dash = |at: usize| text.get(at) == Some(&b'-') && is_blank(text.get(at + 1));
-        // A list may stand at the indentation of its key.
-        let ends = |entry: &mut Open| {
-            indent < entry.column
-                || indent == entry.column && (entry.is_leaf || !is_dash(line + indent))
-        };
-        while let Some(entry) = open.pop_if(ends) {
-            closed = close(entry, line);
+        start = end + 1;
+    }
+    while let Some(entry) = outline.open.pop() {
+        outline.close(entry, text.len());
+    }
+    Some(outline.blocks)
+}
+
+#[derive(Default)]
+struct Outline {
+    blocks: Vec<Block>,
+    /// The entries around the current line, outermost first.
+    open: Vec<OpenEntry>,
+}
+
+impl Outline {
+    fn read_line(&mut self, line: &Line) {
+        if line.is_empty() {
+            return;
         }
-        if open.last().is_some_and(|entry| entry.is_leaf) {
-            continue;
+        while let Some(entry) = self.open.pop_if(|entry| entry.ends_before(line)) {
+            self.close(entry, line.start);
         }
-        let (mut at, mut dash) = (line + indent, None);
-        while is_dash(at) {
-            dash = Some(at - line);
-            at += 1 + spaces(&text[at + 1..]);
+        let continues_value = self.open.last().is_some_and(|entry| entry.is_leaf);
+        if !continues_value {
+            self.open_entry(line);
         }
-        let rest = text[at.min(end)..end].trim_ascii_end();
-        let key_length = rest
-            .iter()
-            .position(|&byte| byte == b':' || byte <= b' ')
-            .unwrap_or(0);
-        if rest.first().is_some_and(u8::is_ascii_alphanumeric)
-            && rest.get(key_length) == Some(&b':')
-            && is_blank(rest.get(key_length + 1))
-        {
-            open.push(Open {
-                start: at,
-                column: at - line,
+    }
+
+    /// Opens the map entry or the list item that starts on this line, if one does.
+    fn open_entry(&mut self, line: &Line) {
+        let mut start = line.content_start();
+        let mut last_dash_column = None;
+        while is_dash(line.text, start) {
+            last_dash_column = Some(start - line.start);
+            start += 1 + leading_spaces(&line.text[start + 1..]);
+        }
+        let content = line.text[start.min(line.end)..line.end].trim_ascii_end();
+
+        if let Some(key_length) = key_length(content) {
+            self.open.push(OpenEntry {
+                start,
+                column: start - line.start,
                 key_length,
-                is_leaf: rest.len() > key_length + 1,
-                first_inner: closed,
+                is_leaf: content.len() > key_length + ":".len(),
+                first_inner: self.blocks.len(),
             });
-        } else if let Some(column) = dash.filter(|_| !rest.is_empty()) {
-            open.push(Open {
-                start: at,
+        } else if let Some(column) = last_dash_column
+            && !content.is_empty()
+        {
+            self.open.push(OpenEntry {
+                start,
                 column,
                 key_length: 0,
                 is_leaf: true,
-                first_inner: closed,
+                first_inner: self.blocks.len(),
             });
         }
-        if open.len() > limits::NESTING {
-            return None;
+    }
+
+    fn close(&mut self, entry: OpenEntry, end: usize) {
+        if end - entry.start < SMALLEST_DIVIDED {
+            self.blocks.truncate(entry.first_inner);
+        }
+        if entry.key_length > 0 {
+            self.blocks.push(Block {
+                range: entry.start..end,
+                column: entry.column,
+                key_length: entry.key_length,
+                inner_count: self.blocks.len() - entry.first_inner,
+            });
         }
     }
-    open.into_iter()
-        .rev()
-        .for_each(|entry| _ = close(entry, text.len()));
-    Some(blocks)
+}
+
+/// The length of the key in `key:` or `key: value`.
+///
+/// Only a single word that starts with a letter or a digit counts. That leaves quoted keys, tags,
+/// anchors and merge keys to the parser.
+fn key_length(content: &[u8]) -> Option<usize> {
+    if !content.first()?.is_ascii_alphanumeric() {
+        return None;
+    }
+    let length = content
+        .iter()
+        .position(|&byte| byte == b':' || byte <= b' ')?;
+    let is_key = content[length] == b':' && ends_token(content.get(length + 1));
+    is_key.then_some(length)
+}
+
+/// Whether the `-` of a list item stands at `offset`.
+fn is_dash(text: &[u8], offset: usize) -> bool {
+    text.get(offset) == Some(&b'-') && ends_token(text.get(offset + 1))
+}
+
+fn ends_token(byte: Option<&u8>) -> bool {
+    matches!(byte, None | Some(b' ' | b'\r' | b'\n'))
+}
+
+/// Much of a CRD's text is indentation, so it is compared eight bytes at a time.
+fn leading_spaces(bytes: &[u8]) -> usize {
+    const SPACES: [u8; 8] = [b' '; 8];
+    let (words, rest) = bytes.as_chunks();
+    let mut count = 0;
+    for &word in words {
+        // Each space becomes a zero byte, and the first byte of the word is the lowest.
+        let difference = u64::from_le_bytes(word) ^ u64::from_le_bytes(SPACES);
+        if difference != 0 {
+            return count + (difference.trailing_zeros() / u8::BITS) as usize;
+        }
+        count += SPACES.len();
+    }
+    count + rest.iter().take_while(|&&byte| byte == b' ').count()
 }

@@ -1,12 +1,16 @@
-//! Parses each distinct block of a package's files once. From one version to the next, most of the text is the same.
+//! Parses each distinct block of a package's files once. From one version to the next, most of the
+//! text is the same.
 //!
-//! A text is parsed with its entries cut down to their keys, and the tree of each entry is grafted in. If the parser
-//! does not find a cut where the outline put it, or finds any fault or anchor, the whole file is parsed the plain way.
+//! [`outline`] guesses where a text's map entries, or *blocks*, lie. Each block is looked up, or
+//! parsed by itself. The text is then parsed with its blocks cut down to their keys, and their
+//! trees are grafted in. If the parser does not find a block where the outline put it, or finds any
+//! fault or anchor, the caller parses the whole file the plain way.
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::builder::{Builder, Cut};
@@ -14,82 +18,114 @@ use super::outline::{self, Block};
 use super::tree::Tree;
 
 /// A hash of the length and both ends. Whoever finds a match by it must compare the bytes.
+///
+/// Blocks nest, so hashing each in full would read the same bytes once for every level.
 pub fn sample(bytes: &[u8]) -> u64 {
-    const END: usize = 1024;
-    let (head, rest) = bytes.split_at(bytes.len().min(END));
-    xxh3_64_with_seed(
-        &rest[rest.len().saturating_sub(END)..],
-        xxh3_64_with_seed(head, bytes.len() as u64),
-    )
+    /// Any length is correct. A longer one only makes false matches rarer, and hashing slower.
+    const END_BYTES: usize = 1024;
+    let (head, rest) = bytes.split_at(bytes.len().min(END_BYTES));
+    let tail = &rest[rest.len().saturating_sub(END_BYTES)..];
+    let head_hash = xxh3_64_with_seed(head, bytes.len() as u64);
+    xxh3_64_with_seed(tail, head_hash)
 }
 
+#[derive(PartialEq, Eq, Hash)]
+struct BlockKey {
+    /// A block's text starts at its key, so the column decides how its other lines are read.
+    column: usize,
+    sample: u64,
+}
+
+/// A block's tree, and where its bytes can be found for comparison.
 #[derive(Clone)]
-struct Parsed {
-    text: Arc<String>,
+struct ParsedBlock {
+    file_text: Arc<String>,
     range: Range<usize>,
     tree: Arc<Tree>,
 }
 
-/// By column and sample.
+impl ParsedBlock {
+    fn bytes(&self) -> &[u8] {
+        &self.file_text.as_bytes()[self.range.clone()]
+    }
+}
+
+/// The blocks that the files of one pool have parsed so far.
 #[derive(Default)]
-pub struct Blocks(Mutex<HashMap<(usize, u64), Parsed>>);
+pub struct Blocks {
+    parsed: Mutex<HashMap<BlockKey, ParsedBlock>>,
+}
 
 impl Blocks {
+    /// The tree of a whole file, or `None` if the file must be parsed the plain way.
     pub fn parse(&self, text: &Arc<String>) -> Option<Tree> {
-        let blocks = outline::blocks(text.as_bytes()).filter(|blocks| !blocks.is_empty())?;
-        self.parse_part(text, 0..text.len(), 0, &blocks)
+        let blocks = outline::blocks(text.as_bytes())?;
+        if blocks.is_empty() {
+            return None;
+        }
+        self.parse_range(text, 0..text.len(), 0, &blocks)
     }
 
-    fn parse_part(
+    /// Parses a range of the text that starts at `column`, and holds `blocks` at all depths.
+    fn parse_range(
         &self,
         text: &Arc<String>,
-        part: Range<usize>,
+        range: Range<usize>,
         column: usize,
-        mut inner: &[Block],
+        mut blocks: &[Block],
     ) -> Option<Tree> {
         let mut cuts = Vec::new();
-        while let Some((block, before)) = inner.split_last() {
-            let (rest, own) = before.split_at(before.len() - block.inner);
-            let range = block.range.start - part.start..block.range.end - part.start;
-            let is_next = |last: &Block| {
-                last.column == block.column && last.range.end + block.column == block.range.start
-            };
-            let follows = rest.last().is_some_and(|last| {
-                is_next(last) && !text[last.range.end..block.range.start].contains('-')
-            });
+        // A block comes after those inside it, so the outermost ones are found from the end.
+        while let Some((block, before)) = blocks.split_last() {
+            let (earlier, inner) = before.split_at(before.len() - block.inner_count);
+            let follows_cut = earlier
+                .last()
+                .is_some_and(|previous| are_adjacent_entries(text, previous, block));
             cuts.push(Cut {
-                range,
-                follows,
+                range: block.range.start - range.start..block.range.end - range.start,
                 key_length: block.key_length,
-                tree: self.tree_of(text, block, own)?,
+                follows_cut,
+                tree: self.tree_of(text, block, inner)?,
             });
-            inner = rest;
+            blocks = earlier;
         }
         cuts.reverse();
-        Builder::with_cuts(&text[part], column, cuts)
+        Builder::with_cuts(&text[range], column, cuts)
     }
 
+    /// The tree of one block, which is parsed unless an equal block has been.
     fn tree_of(&self, text: &Arc<String>, block: &Block, inner: &[Block]) -> Option<Arc<Tree>> {
         let bytes = &text.as_bytes()[block.range.clone()];
-        let (key, lock) = ((block.column, sample(bytes)), || {
-            self.0.lock().unwrap_or_else(PoisonError::into_inner)
-        });
-        let known = lock().get(&key).cloned();
-        if let Some(known) =
-            known.filter(|known| known.text.as_bytes()[known.range.clone()] == *bytes)
+        let key = BlockKey {
+            column: block.column,
+            sample: sample(bytes),
+        };
+        // The lock is let go before comparing and parsing. At worst two threads parse one block.
+        let known = self.parsed.lock().get(&key).cloned();
+        if let Some(known) = known
+            && known.bytes() == bytes
         {
             return Some(known.tree);
         }
-        let tree = Arc::new(self.parse_part(text, block.range.clone(), block.column, inner)?);
+
+        let tree = self.parse_range(text, block.range.clone(), block.column, inner)?;
+        // The outline was wrong unless the parser too finds exactly one entry here.
         tree.only_value()?;
-        lock().insert(
-            key,
-            Parsed {
-                text: text.clone(),
-                range: block.range.clone(),
-                tree: tree.clone(),
-            },
-        );
+        let tree = Arc::new(tree);
+        let parsed = ParsedBlock {
+            file_text: text.clone(),
+            range: block.range.clone(),
+            tree: tree.clone(),
+        };
+        self.parsed.lock().insert(key, parsed);
         Some(tree)
     }
+}
+
+/// Whether two blocks are entries of one map, with only indentation between them.
+fn are_adjacent_entries(text: &str, first: &Block, second: &Block) -> bool {
+    first.column == second.column
+        && first.range.end + second.column == second.range.start
+        // A dash would start another list item, and so another map.
+        && !text[first.range.end..second.range.start].contains('-')
 }

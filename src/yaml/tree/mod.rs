@@ -1,11 +1,16 @@
-//! A parsed text, as flat lists of slots.
+//! A parsed text, as flat lists.
+//!
+//! Nodes refer to each other by index and to the text by range, so a tree takes a handful of
+//! allocations however many nodes it has.
+
+mod parameters;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::Problem;
-use crate::limits;
 
+/// The type of a value, as OLM's decoder sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Null,
@@ -29,6 +34,7 @@ impl Kind {
         }
     }
 
+    /// The kind as a message names it.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Null => "empty",
@@ -44,21 +50,30 @@ impl Kind {
 /// What a slot's `range` is a range of.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Content {
+    /// The parsed text: the scalar's value is spelt there exactly.
     Text,
+    /// [`Tree::unescaped`].
     Unescaped,
+    /// [`Tree::children`].
     Children,
+    /// [`Tree::grafts`], of which it covers one.
     Grafted,
 }
 
+/// One node, as it is stored. Rules see it through a [`Node`](super::Node).
 pub struct Slot {
     pub kind: Kind,
+    /// Where the node is written in the text.
     pub span: Range<u32>,
     pub content: Content,
+    /// Where its value is kept; see [`Content`].
     pub range: Range<u32>,
+    /// It is a collection that is written in `[ ]` or `{ }`.
     pub is_flow: bool,
 }
 
 impl Slot {
+    /// What an absent value points at when it has no parent.
     pub const NOWHERE: Self = Self {
         kind: Kind::Null,
         span: 0..0,
@@ -73,25 +88,34 @@ pub struct Graft {
     pub tree: Arc<Tree>,
     /// Where that tree's text starts in this one's.
     pub offset: u32,
+    /// The value's slot in that tree.
     pub value: u32,
 }
 
 /// A key that one map has twice.
 #[derive(Clone)]
 pub struct Repeat {
+    /// The span of the earlier key, whose value the decoder drops.
     pub lost: Range<usize>,
+    /// The span of the later key.
     pub kept: Range<usize>,
+    /// Both values are written the same way.
     pub is_same_value: bool,
 }
 
+/// The documents of one text. It does not hold that text, so reading a scalar needs both.
 #[derive(Default)]
 pub struct Tree {
+    /// Every node. A collection comes after all of its children.
     pub slots: Vec<Slot>,
-    /// Keys and values alternate in a map. An alias repeats its anchor's index.
+    /// Indexes of slots. Keys and values alternate in a map. An alias repeats its anchor's index.
     pub children: Vec<u32>,
+    /// The values of the scalars that are quoted, folded or otherwise unlike their source.
     pub unescaped: String,
+    /// The slot of each document's root.
     pub documents: Vec<u32>,
     pub grafts: Vec<Graft>,
+    /// How many collections deep the last document is.
     pub depth: usize,
     pub repeats: Vec<Repeat>,
     pub has_aliases: bool,
@@ -99,58 +123,45 @@ pub struct Tree {
     pub problem: Option<Problem>,
 }
 
+/// A stored range, as one that can index.
 pub fn widen(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
+/// A range as it is stored, in half the space. The limits keep every text well under 4 GiB.
 pub fn narrow(range: Range<usize>) -> Range<u32> {
     range.start as u32..range.end as u32
 }
 
 impl Tree {
-    /// Gives other values to the strings that `replace` answers for. The tree may have no grafts.
-    pub fn with_scalars(mut self, text: &str, replace: impl Fn(&str) -> Option<String>) -> Self {
-        for at in 0..self.slots.len() {
-            let slot = &self.slots[at];
-            let Some(value) = Some(self.scalar(slot, text))
-                .filter(|_| slot.kind == Kind::String)
-                .and_then(&replace)
-            else {
-                continue;
-            };
-            let range = self.unescaped.len()..self.unescaped.len() + value.len();
-            if range.end as u64 > limits::FILE_BYTES {
-                self.problem = Some(Problem::new(
-                    slot.span.start as usize,
-                    limits::too_large("the expanded text", limits::FILE_BYTES),
-                ));
-                break;
-            }
-            (self.slots[at].range, self.slots[at].content) = (narrow(range), Content::Unescaped);
-            self.unescaped += &value;
-        }
-        self
+    pub fn slot(&self, index: u32) -> &Slot {
+        &self.slots[index as usize]
     }
 
-    /// The value, if the tree is one map with one entry.
+    /// The slot of the value, if the tree is one map with one entry.
     pub fn only_value(&self) -> Option<u32> {
         let [root] = self.documents[..] else {
             return None;
         };
-        let [_, value] = self.children_of(&self.slots[root as usize], Kind::Map) else {
+        let [_key, value] = self.children_of(self.slot(root), Kind::Map) else {
             return None;
         };
         Some(*value)
     }
 
+    /// The value of a scalar. A null or a collection reads as empty.
     pub fn scalar<'a>(&'a self, slot: &Slot, text: &'a str) -> &'a str {
+        if slot.kind == Kind::Null {
+            return "";
+        }
         match slot.content {
-            Content::Text if slot.kind != Kind::Null => &text[widen(&slot.range)],
-            Content::Unescaped if slot.kind != Kind::Null => &self.unescaped[widen(&slot.range)],
-            _ => "",
+            Content::Text => &text[widen(&slot.range)],
+            Content::Unescaped => &self.unescaped[widen(&slot.range)],
+            Content::Children | Content::Grafted => "",
         }
     }
 
+    /// The children of a list or a map. A slot that is not of the wanted kind has none.
     pub fn children_of(&self, slot: &Slot, kind: Kind) -> &[u32] {
         if slot.kind == kind {
             &self.children[widen(&slot.range)]
