@@ -6,145 +6,139 @@ use crate::diff::{Change, Diff, Permission};
 use crate::platform::resources;
 use crate::text::{inert, markdown_text, table};
 
-struct Section {
-    title: &'static str,
-    columns: [&'static str; 4],
-    rows: Vec<[String; 4]>,
-}
-
-fn of_changes(title: &'static str, changes: &[Change]) -> Section {
-    let side = |value: &Option<String>| value.clone().unwrap_or("-".into());
-    let rows = changes.iter().map(|change| {
-        [
-            change.name.clone(),
-            side(&change.old),
-            side(&change.new),
-            String::new(),
-        ]
-    });
-    Section {
-        title,
-        columns: ["Name", "Old", "New", ""],
-        rows: rows.collect(),
-    }
-}
-
-fn of_permissions<'a>(
-    title: &'static str,
-    permissions: impl Iterator<Item = &'a Permission>,
-) -> Section {
-    let rows = permissions.map(|permission| {
-        let resource = format!(
-            "{} {}",
-            resources::qualified(&permission.group, &permission.resource),
-            permission.name
-        );
-        let modes = if permission.modes.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", permission.modes.iter().join(", "))
-        };
-        [
-            resource.trim_end().to_owned(),
-            permission.verbs.join(", "),
-            permission.account.clone(),
-            format!("{}{modes}", permission.scope),
-        ]
-    });
-    Section {
-        title,
-        columns: ["Resource", "Verbs", "Account", "Where"],
-        rows: rows.collect(),
-    }
-}
-
-fn sections(diff: &Diff) -> Vec<Section> {
-    let gained = |sensitive| {
-        diff.permissions_gained
-            .iter()
-            .filter(move |permission| permission.sensitive == sensitive)
-    };
-    let schemas = diff
-        .schemas
-        .iter()
-        .map(|line| [line.clone(), String::new(), String::new(), String::new()]);
-    let all = [
-        of_permissions("Sensitive permissions gained", gained(true)),
-        of_changes("Images", &diff.images),
-        of_changes("Install modes", &diff.install_modes),
-        of_changes("Watch setting", &diff.watch),
-        of_changes("CRD versions", &diff.crd_versions),
-        Section {
-            title: "Schemas",
-            columns: ["Change", "", "", ""],
-            rows: schemas.collect(),
-        },
-        of_permissions("Permissions gained", gained(false)),
-        of_permissions("Permissions lost", diff.permissions_lost.iter()),
-    ];
-    all.into_iter()
-        .filter(|section| !section.rows.is_empty())
-        .collect()
-}
-
-fn document(heading: String, sections: Vec<String>) -> String {
-    let body = if sections.is_empty() {
-        "Nothing changed in images, modes, watch, CRDs or permissions.\n".into()
-    } else {
-        sections.join("\n")
-    };
-    format!("{heading}\n\n{body}")
-}
+const NO_CHANGES: &str =
+    "Nothing changed in images, install modes, watched namespaces, CRDs or permissions.\n";
 
 pub fn text(diff: &Diff) -> String {
-    let sections = sections(diff).into_iter().map(|section| {
-        let rows = std::iter::once(section.columns.map(str::to_uppercase)).chain(section.rows);
-        let rows =
-            rows.map(|[first, second, third, fourth]| ["|".into(), first, second, third, fourth]);
-        format!("{}\n{}", section.title, table(&rows.collect_vec()))
-    });
-    document(
-        inert(&format!("From {} to {}", diff.old, diff.new)),
-        sections.collect(),
-    )
+    let heading = inert(&format!("From {} to {}", diff.old, diff.new));
+    document(&heading, diff, Style::Text)
 }
 
 pub fn markdown(diff: &Diff) -> String {
-    let sections = sections(diff).into_iter().map(|section| {
-        let columns = section
-            .columns
-            .into_iter()
-            .filter(|name| !name.is_empty())
-            .collect_vec();
-        let mut rows = section.rows.iter().map(|row| {
-            format!(
-                "| {} |\n",
-                row[..columns.len()]
-                    .iter()
-                    .map(|cell| markdown_text(cell))
-                    .join(" | ")
-            )
-        });
-        format!(
-            "### {}\n\n| {} |\n|{}\n{}",
-            section.title,
-            columns.join(" | "),
-            " --- |".repeat(columns.len()),
-            rows.join("")
-        )
-    });
-    document(
-        format!(
-            "## From {} to {}",
-            markdown_text(&diff.old),
-            markdown_text(&diff.new)
-        ),
-        sections.collect(),
-    )
+    let old = markdown_text(&diff.old);
+    let new = markdown_text(&diff.new);
+    document(&format!("## From {old} to {new}"), diff, Style::Markdown)
 }
 
 pub fn json(diff: &Diff) -> String {
     let mut document = serde_json::json!(diff);
     document["version"] = 1.into();
     format!("{document:#}\n")
+}
+
+/// The formats that are for people.
+#[derive(Clone, Copy)]
+enum Style {
+    Text,
+    Markdown,
+}
+
+fn document(heading: &str, diff: &Diff, style: Style) -> String {
+    let (sensitive, ordinary): (Vec<_>, Vec<_>) = diff
+        .permissions_gained
+        .iter()
+        .partition(|permission| permission.sensitive);
+
+    // What a reviewer must not miss comes first, and the long lists come last.
+    let mut sections = Sections::new(style);
+    sections.add_permissions("Sensitive permissions gained", sensitive);
+    sections.add_changes("Images", &diff.images);
+    sections.add_changes("Install modes", &diff.install_modes);
+    sections.add_changes("Watched namespaces", &diff.watch);
+    sections.add_changes("CRD versions", &diff.crd_versions);
+    sections.add_sentences("Schema changes that may break objects", &diff.schemas);
+    sections.add_permissions("Permissions gained", ordinary);
+    sections.add_permissions("Permissions lost", &diff.permissions_lost);
+
+    if sections.rendered.is_empty() {
+        return format!("{heading}\n\n{NO_CHANGES}");
+    }
+    format!("{heading}\n\n{}", sections.rendered.join("\n"))
+}
+
+/// The titled tables of a document. One with no rows is left out.
+struct Sections {
+    style: Style,
+    rendered: Vec<String>,
+}
+
+impl Sections {
+    fn new(style: Style) -> Self {
+        Self {
+            style,
+            rendered: Vec::new(),
+        }
+    }
+
+    fn add_changes(&mut self, title: &str, changes: &[Change]) {
+        let rows = changes.iter().map(change_row).collect();
+        self.add(title, ["Name", "Old", "New"], rows);
+    }
+
+    fn add_permissions<'a>(
+        &mut self,
+        title: &str,
+        permissions: impl IntoIterator<Item = &'a Permission>,
+    ) {
+        let rows = permissions.into_iter().map(permission_row).collect();
+        self.add(title, ["Resource", "Verbs", "Account", "Where"], rows);
+    }
+
+    fn add_sentences(&mut self, title: &str, sentences: &[String]) {
+        let rows = sentences.iter().map(|text| [text.clone()]).collect();
+        self.add(title, ["Change"], rows);
+    }
+
+    fn add<const N: usize>(&mut self, title: &str, columns: [&str; N], rows: Vec<[String; N]>) {
+        if rows.is_empty() {
+            return;
+        }
+        self.rendered.push(match self.style {
+            Style::Text => format!("{title}\n{}", text_table(columns, rows)),
+            Style::Markdown => format!("### {title}\n\n{}", markdown_table(columns, &rows)),
+        });
+    }
+}
+
+fn change_row(change: &Change) -> [String; 3] {
+    const ABSENT: &str = "-";
+    [
+        change.name.clone(),
+        change.old.as_deref().unwrap_or(ABSENT).to_owned(),
+        change.new.as_deref().unwrap_or(ABSENT).to_owned(),
+    ]
+}
+
+fn permission_row(permission: &Permission) -> [String; 4] {
+    let resource = resources::qualified(&permission.group, &permission.resource);
+    let resource_and_name = format!("{resource} {}", permission.name);
+    let mut scope = permission.scope.to_string();
+    if !permission.modes.is_empty() {
+        scope += &format!(" ({})", permission.modes.iter().join(", "));
+    }
+    [
+        resource_and_name.trim_end().to_owned(),
+        permission.verbs.join(", "),
+        permission.account.clone(),
+        scope,
+    ]
+}
+
+fn text_table<const N: usize>(columns: [&str; N], mut rows: Vec<[String; N]>) -> String {
+    rows.insert(0, columns.map(str::to_uppercase));
+    // The bar keeps a name from starting a line, where GitHub Actions would obey a `::` in it.
+    table(&rows)
+        .lines()
+        .map(|line| format!("|  {line}\n"))
+        .collect()
+}
+
+fn markdown_table<const N: usize>(columns: [&str; N], rows: &[[String; N]]) -> String {
+    let mut text = format!("| {} |\n", columns.join(" | "));
+    text += &format!("| {} |\n", ["---"; N].join(" | "));
+    for row in rows {
+        let cells = row.iter().map(|cell| markdown_text(cell)).join(" | ");
+        text += &format!("| {cells} |\n");
+    }
+    text
 }
