@@ -1,12 +1,13 @@
 //! `olmscan explain`
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::input_args::InputArgs;
 use super::{Exit, output};
-use crate::needs::log::{Explanation, still_missing};
+use crate::needs::log::{Explanation, still_missing, text_only};
 use crate::operator::Operator;
 use crate::output::explanation;
 
@@ -42,11 +43,7 @@ impl Args {
             .map(|target| self.input.load_one(target))
             .transpose()?;
         let target = input.as_ref().map(Operator::read);
-        let read = match self.log.to_str() {
-            Some("-") => Explanation::read(std::io::stdin().lock()),
-            _ => std::fs::File::open(&self.log).and_then(Explanation::read),
-        };
-        let mut found = read.with_context(|| self.log.display().to_string())?;
+        let mut found = read_log(&self.log)?;
         if let Some(operator) = &target {
             still_missing(&mut found, operator, self.account.as_deref());
         }
@@ -60,4 +57,16 @@ impl Args {
             Exit::Found
         })
     }
+}
+
+fn read_log(path: &Path) -> Result<Explanation> {
+    if path == Path::new("-") {
+        return text_only(std::io::stdin().lock())
+            .and_then(Explanation::read)
+            .context("standard input");
+    }
+    File::open(path)
+        .and_then(text_only)
+        .and_then(Explanation::read)
+        .with_context(|| path.display().to_string())
 }

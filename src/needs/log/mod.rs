@@ -1,53 +1,71 @@
 //! Reads the API server's refusals out of logs, and says what would end them.
+//!
+//! A log is first flattened, which undoes its quoting and folding, and then searched for messages.
 
 mod against;
+mod collector;
 mod flatten;
-mod shapes;
+mod messages;
+#[cfg(test)]
+mod tests;
+mod text_only;
 
-use std::collections::HashSet;
 use std::io::{self, Read};
 
 use serde::Serialize;
 
-use crate::limits;
 use crate::rbac::Request;
+use collector::Collector;
 use flatten::Flattener;
 
 pub use against::still_missing;
+pub use text_only::text_only;
 
+/// How much of a log is read at a time. Any size gives the same result.
+const BLOCK_BYTES: usize = 1024 * 1024;
+
+/// What a user was refused.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
+    /// A request that the user made.
     #[default]
     Access,
     /// A permission that the user tried to grant and does not hold.
     Escalation,
 }
 
+/// One permission that a log shows a user to lack.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Denial {
     pub kind: Kind,
     pub user: String,
     pub verb: String,
     pub group: String,
+    /// With its subresource, as in `pods/log`. If `is_url` is set, a path.
     pub resource: String,
+    /// The object of a request, or the `resourceNames` entry of a rule. Empty if there is none.
     pub name: String,
+    /// Empty at cluster scope, and for an escalation, whose message names no namespace.
     pub namespace: String,
     /// Roles that the user is bound to and that the server could not find.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing_roles: Vec<String>,
     #[serde(skip)]
     pub is_url: bool,
-    /// With a target: the likelier cause, and where the grant belongs.
+    /// With a target: a likelier cause than a missing rule.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// With a target: where in it the rule belongs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub add_to: Option<String>,
+    /// The permission must be granted across the cluster.
     #[serde(skip)]
     pub is_cluster: bool,
 }
 
 impl Denial {
+    /// What was refused.
     pub fn request(&self) -> Request<'_> {
         Request {
             verb: &self.verb,
@@ -58,15 +76,15 @@ impl Denial {
         }
     }
 
-    /// What to grant. The object that one request happened to name is no reason to limit the rule to it.
-    pub fn cure(&self) -> Request<'_> {
-        Request {
-            name: if self.kind == Kind::Access {
-                ""
-            } else {
-                &self.name
+    /// What to grant so that it is not refused again.
+    pub fn permission_to_grant(&self) -> Request<'_> {
+        match self.kind {
+            // The object that one request happened to name is no reason to limit the rule to it.
+            Kind::Access => Request {
+                name: "",
+                ..self.request()
             },
-            ..self.request()
+            Kind::Escalation => self.request(),
         }
     }
 }
@@ -75,7 +93,7 @@ impl Denial {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Hint {
     pub kind: &'static str,
-    /// The object that was being written.
+    /// With `resource` and `name`, the object that was being written, if the log names it.
     pub group: String,
     pub resource: String,
     pub name: String,
@@ -83,6 +101,7 @@ pub struct Hint {
     pub help: String,
 }
 
+/// The distinct refusals in one log, in the order of their first appearance.
 #[derive(Default, Serialize)]
 pub struct Explanation {
     pub denials: Vec<Denial>,
@@ -91,64 +110,40 @@ pub struct Explanation {
     pub truncated: bool,
     /// With a target: how many denials it already grants.
     pub granted: usize,
-    #[serde(skip)]
-    seen: HashSet<Denial>,
 }
 
 impl Explanation {
-    /// Reads in blocks, so that neither the log's size nor a line's counts toward memory.
-    pub fn read(log: impl Read) -> io::Result<Self> {
-        const BLOCK: u64 = 1 << 20;
-        let mut log = encoding_rs_io::DecodeReaderBytes::new(log);
-        let (mut found, mut flattener) = (Self::default(), Flattener::default());
-        let (mut block, mut done) = (Vec::new(), 0);
-        loop {
-            block.clear();
-            let is_last = log.by_ref().take(BLOCK).read_to_end(&mut block)? == 0;
+    /// Searches any bytes at all. Pass a user's file through [`text_only`] first.
+    ///
+    /// It reads in blocks, so that neither the log's size nor a line's counts toward memory.
+    pub fn read(mut log: impl Read) -> io::Result<Self> {
+        let mut collector = Collector::default();
+        let mut flattener = Flattener::default();
+        let mut block = Vec::new();
+        // How much of the flattened text has been searched.
+        let mut searched = 0;
+        while read_block(&mut log, &mut block)? > 0 {
             flattener.push(&block);
             let text = &mut flattener.text;
-            let until = if is_last {
-                text.len()
-            } else {
-                text.len().saturating_sub(shapes::LONGEST_MESSAGE).max(done)
-            };
-            shapes::find(text, done..until, &mut found);
-            if is_last {
-                return Ok(found);
-            }
-            done = until
-                - text
-                    .drain(..until.saturating_sub(shapes::LONGEST_LEAD))
-                    .len();
-        }
-    }
 
-    fn add(&mut self, mut denial: Denial) {
-        let roles = std::mem::take(&mut denial.missing_roles);
-        // A log may name a new object on every line. Past half the limit such lines fold into one.
-        if self.denials.len() >= limits::DENIALS / 2
-            && denial.kind == Kind::Access
-            && !self.seen.contains(&denial)
-        {
-            denial.name.clear();
-            self.truncated = true;
-        }
-        if self.denials.len() >= limits::DENIALS {
-            self.truncated = true;
-        } else if self.seen.insert(denial.clone()) {
-            self.denials.push(Denial {
-                missing_roles: roles,
-                ..denial
-            });
-        }
-    }
+            // A message that starts near the end may go on in the next block, so it must wait.
+            let complete = text.len().saturating_sub(messages::LONGEST_MESSAGE);
+            let complete = complete.max(searched);
+            messages::find(text, searched..complete, &mut collector);
 
-    fn add_hint(&mut self, hint: Hint) {
-        let is_known = self.hints.iter().any(|known| {
-            (known.kind, &known.group, &known.resource) == (hint.kind, &hint.group, &hint.resource)
-        });
-        if !is_known && self.hints.len() < limits::DENIALS / 100 {
-            self.hints.push(hint);
+            // The words that lead up to such a message are kept with it.
+            let finished = complete.saturating_sub(messages::LONGEST_LEAD);
+            text.drain(..finished);
+            searched = complete - finished;
         }
+        let text = &flattener.text;
+        messages::find(text, searched..text.len(), &mut collector);
+        Ok(collector.finish())
     }
+}
+
+/// Replaces `block` with the next part of the log, and returns its length.
+fn read_block(log: &mut impl Read, block: &mut Vec<u8>) -> io::Result<usize> {
+    block.clear();
+    log.take(BLOCK_BYTES as u64).read_to_end(block)
 }
