@@ -83,6 +83,7 @@ fn parameters_that_add_too_many_bytes_are_refused() {
             filled.problem().unwrap().cause,
             "template parameters expand past the limit of 16 MiB"
         );
+        assert!(filled.root().to_json() == file(&text).root().to_json());
     }
 }
 

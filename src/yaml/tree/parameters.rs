@@ -52,11 +52,13 @@ impl Tree {
     ///
     /// `replace` is asked about one piece of a string at a time, from one `$` up to the next, so
     /// that no string is built far past the limit. It answers `None` to leave a piece as it is.
+    /// Past the limit nothing is filled in, and the tree has a problem that says so.
     pub fn with_scalars(mut self, text: &str, replace: impl Fn(&str) -> Option<String>) -> Self {
         let mut filler = Filler {
             replace,
             added_bytes: 0,
         };
+        let mut filled = Vec::new();
         for (index, uses) in self.uses_of_slots().into_iter().enumerate() {
             let slot = &self.slots[index];
             let written = self.scalar(slot, text);
@@ -64,12 +66,15 @@ impl Tree {
                 continue;
             }
             match filler.fill(written, uses) {
-                Ok(value) => self.set_scalar(index, &value),
+                Ok(value) => filled.push((index, value)),
                 Err(OverLimit) => {
                     self.problem = Some(over_limit(slot.span.start as usize));
-                    break;
+                    return self;
                 }
             }
+        }
+        for (index, value) in filled {
+            self.set_scalar(index, &value);
         }
         self
     }
