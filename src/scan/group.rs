@@ -150,7 +150,7 @@ impl Run<'_> {
                 .into_iter()
                 .chain(named.iter().copied().filter(is_new))
                 .collect_vec();
-            let mut package = Package::new(
+            let package = Package::new(
                 name,
                 folder.as_ref(),
                 [&judged[..], &history].concat(),

@@ -16,7 +16,7 @@ digest, and another repository. When the deployment is the stale side, `stale-im
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
     let Some((annotated, image)) = cx.operator.annotated_image().zip(cx.operator.own_image())
     else {
         return;
@@ -43,7 +43,7 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
         .related(image.node, "this is what runs")
         .maybe_related(
             earlier
-                .and_then(|bundle| cx.operator.own_image())
+                .and_then(Operator::own_image)
                 .map(|image| image.node),
             "an earlier release ran it",
         )

@@ -13,8 +13,7 @@ in another channel or OpenShift release than was meant. A label that is absent i
     check: Check::Bundle(check),
 };
 
-fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let input = cx.operator.input;
+fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let Some(labels) = &bundle.files.labels else {
         if bundle.files.form == Form::Bundle && bundle.files.folder_name.is_none() {
             out.skip("the labels of a catalog's bundle images are read only with --inspect-images");
