@@ -8,12 +8,12 @@ use anyhow::{Result, ensure};
 use super::input_args::InputArgs;
 use super::report_args::ReportArgs;
 use super::scan_args::ScanArgs;
-use super::{Exit, output, say};
-use crate::Scan;
-use crate::outcome::baseline::Baseline;
+use super::{Exit, logging, output, say};
 use crate::output::Format;
 use crate::output::patch::Patch;
-use crate::scan::fix;
+use crate::scan::fix::Rewrite;
+use crate::scan::{FixOptions, Options};
+use crate::system::{atomic, disk};
 use crate::text::{counted, inert};
 
 #[derive(clap::Args)]
@@ -23,18 +23,21 @@ pub struct Args {
     /// Report only the findings that this baseline does not have
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Write every finding to a baseline; the run then passes, unless --baseline is given too
+    /// Write every finding to this baseline; findings then fail the run only if --baseline is given too
     #[arg(long, value_name = "FILE")]
     write_baseline: Option<PathBuf>,
-    /// Edit the files to mend what can be mended, and report the rest
+    /// Edit the files to make the safe fixes, and report the findings that are left
     #[arg(long)]
     fix: bool,
-    /// Also make the fixes that widen permissions
+    /// With --fix, also widen RBAC, and replace an image where that drops a digest or changes its repository
     #[arg(long, requires = "fix")]
     unsafe_fixes: bool,
-    /// Print the fixes as a diff in place of a report, and edit nothing
+    /// With --fix, print all of its edits as a patch in place of a report, and change no file
     #[arg(long, requires = "fix", conflicts_with_all = ["write_baseline", "format", "output"])]
     dry_run: bool,
+    /// Say why each file was taken for what, and name each unit that was skipped or passed over
+    #[arg(long, short)]
+    verbose: bool,
     #[command(flatten)]
     reports: ReportArgs,
     #[command(flatten)]
@@ -43,124 +46,132 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let config = self.input.config(&self.scan.targets)?;
-        let draws_graphs = self
-            .reports
-            .destinations()?
-            .iter()
-            .any(|(format, _)| *format == Format::Html);
-        let scan = Scan {
-            keeps_outlines: draws_graphs,
-            ..self.scan.scan(&config, self.input.options(&config))?
-        };
-        ensure!(
-            !self.fix || !scan.targets.contains(&"-".into()),
-            "--fix edits files, so it cannot take standard input"
-        );
-        let configured = config
-            .baseline
-            .as_ref()
-            .filter(|_| self.write_baseline.is_none());
-        let baseline = self
-            .baseline
-            .as_ref()
-            .or(configured)
-            .map(|path| Baseline::read(path))
-            .transpose()?;
-        let judge = || {
-            let mut report = scan.run();
-            config.apply(&mut report, self.scan.is_partial());
-            baseline
-                .iter()
-                .for_each(|baseline| baseline.apply(&mut report));
-            report
-        };
-        let mut report = judge();
-        if self.fix {
-            let mut plan = fix::FixPlan::of(&report.findings, self.unsafe_fixes);
-            if self.dry_run {
-                let patch = Patch::of(&plan.rewrites);
-                print_patch(&patch.text)?;
-                if let Some(folder) = patch.elsewhere {
-                    say(&format!("Apply this patch in {}.", folder.display()));
-                }
-            } else {
-                plan.save();
-                for rewrite in &plan.rewrites {
-                    say(&format!(
-                        "Fixed {} in {}.",
-                        counted(rewrite.mended, "finding"),
-                        rewrite.path
-                    ));
-                }
-                if !plan.rewrites.is_empty() {
-                    report = judge();
-                }
-            }
-            report.failures.extend(plan.failures);
-            report.notices.extend(plan.refusals);
+        if self.verbose {
+            logging::turn_on();
         }
-        let view = self.reports.view(self.scan.asks_for_notes());
-        if let Some(path) = &self.write_baseline {
-            // What a narrowed or failing scan did not see must not drop out of the baseline.
-            let is_update =
-                (self.scan.is_partial() || !report.failures.is_empty()) && path.exists();
-            let written = Baseline::of(
-                &report,
-                if is_update {
-                    Baseline::read(path)?
-                } else {
-                    Baseline::default()
-                },
-            );
-            written.write(path)?;
-            say(&format!(
-                "Wrote {} to {}.",
-                counted(written.count(), "finding"),
-                path.display()
-            ));
-            // With a baseline to compare with, what is new is still reported, and fails.
-            if baseline.is_none() {
-                report.known.append(&mut report.findings);
-            }
+        let options = self.options()?;
+        self.ensure_baselines_are_safe(&options)?;
+        let finished = options.run()?;
+        let mut report = finished.report;
+        // With nothing to compare with, the run only records what is there.
+        if self.write_baseline.is_some() && options.baseline.is_none() {
+            report.known.append(&mut report.findings);
         }
-        if !self.dry_run {
+        let view = self.reports.view(self.scan.asks_for_notes(), self.verbose);
+        if self.dry_run {
+            print_patch(&finished.rewrites)?;
+        } else {
+            for rewrite in &finished.rewrites {
+                say(&format!(
+                    "Fixed {} in {}.",
+                    counted(rewrite.mended, "finding"),
+                    rewrite.path
+                ));
+            }
             self.reports.write(&report, view)?;
         }
-        let trouble = scan
-            .read
+        // Last, so that no finding gets into a baseline without having been shown.
+        if let Some(path) = &self.write_baseline {
+            match report.write_baseline(path) {
+                Ok(count) => say(&format!(
+                    "Wrote {} to {}.",
+                    counted(count, "finding"),
+                    path.display()
+                )),
+                Err(failure) => report.failures.push(failure),
+            }
+        }
+        let cache_trouble = options
             .network
             .cache
             .as_ref()
             .and_then(|cache| cache.trouble.get());
-        report
-            .notices
-            .iter()
-            .chain(trouble)
-            .for_each(|notice| say(&format!("warning: {notice}")));
-        report
-            .failures
-            .iter()
-            .for_each(|failure| say(&format!("error: {}: {}", failure.source, failure.message)));
-        Ok(match view.passes(&report) {
-            _ if !report.failures.is_empty() => Exit::Failed,
-            true => Exit::Clean,
-            false => Exit::Found,
+        for notice in report.notices.iter().chain(cache_trouble) {
+            say(&format!("warning: {notice}"));
+        }
+        for failure in &report.failures {
+            say(&format!("error: {}: {}", failure.source, failure.message));
+        }
+        Ok(if !report.failures.is_empty() {
+            Exit::Failed
+        } else if view.passes(&report) {
+            Exit::Clean
+        } else {
+            Exit::Found
         })
+    }
+
+    fn options(&self) -> Result<Options> {
+        let mut config = self.input.config(&self.scan.targets)?;
+        // To write a baseline is to start afresh, unless a flag names one to compare with.
+        if self.write_baseline.is_some() {
+            config.baseline = None;
+        }
+        let mut options = self
+            .scan
+            .options(self.input.network(&config), self.input.values())?;
+        options.keeps_outlines = self
+            .reports
+            .destinations()?
+            .iter()
+            .any(|destination| destination.format == Format::Html);
+        options.baseline.clone_from(&self.baseline);
+        if self.fix {
+            options.fix = Some(FixOptions {
+                allows_unsafe: self.unsafe_fixes,
+                is_dry_run: self.dry_run,
+            });
+        }
+        options.apply_config(config);
+        if options.targets.is_empty() && options.selection.since.is_some() {
+            options.targets.push(".".to_owned());
+        }
+        ensure!(
+            !options.targets.is_empty(),
+            "name a TARGET, or list `targets` in olmscan.toml"
+        );
+        Ok(options)
+    }
+
+    fn ensure_baselines_are_safe(&self, options: &Options) -> Result<()> {
+        let baselines: Vec<_> = options
+            .baseline
+            .iter()
+            .chain(&self.write_baseline)
+            .map(|path| disk::real_path(path))
+            .collect();
+        for file in self
+            .reports
+            .destinations()?
+            .into_iter()
+            .filter_map(|destination| destination.file)
+        {
+            ensure!(
+                atomic::is_stream(&file) || !baselines.contains(&disk::real_path(&file)),
+                "a report would overwrite the baseline {}; give it another file",
+                file.display()
+            );
+        }
+        Ok(())
     }
 }
 
-/// A patch must keep its bytes to apply. On a terminal it is only read.
-fn print_patch(patch: &str) -> Result<()> {
-    let shown = || {
-        patch
-            .lines()
-            .map(|line| inert(&line.replace('\t', " ")) + "\n")
-            .collect()
-    };
-    output::print(&if std::io::stdout().is_terminal() {
-        shown()
-    } else {
-        patch.to_owned()
-    })
+fn print_patch(rewrites: &[Rewrite]) -> Result<()> {
+    let patch = Patch::of(rewrites);
+    if let Some(folder) = &patch.elsewhere {
+        say(&format!(
+            "The files lie outside the working folder; apply this patch in {}.",
+            folder.display()
+        ));
+    }
+    // A patch must keep its bytes to apply. On a terminal it is only read.
+    if !std::io::stdout().is_terminal() {
+        return output::print(&patch.text);
+    }
+    let shown: String = patch
+        .text
+        .lines()
+        .map(|line| inert(&line.replace('\t', " ")) + "\n")
+        .collect();
+    output::print(&shown)
 }

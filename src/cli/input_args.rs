@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
+use itertools::Itertools;
 
 use crate::load::chart::Values;
-use crate::load::{ReadOptions, Reader};
 use crate::operator::Input;
-use crate::registry::{Cache, Network};
+use crate::registry::{Cache, Network, Registries};
 use crate::scan::config::Config;
-use crate::scan::load_all;
+use crate::scan::load_operators;
 use crate::yaml::File;
 
 #[derive(clap::Args)]
@@ -34,16 +34,16 @@ pub struct InputArgs {
     /// Give up on a request when the registry is silent for this long
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
-    /// How many times to try a failed request again [default: 6]
+    /// How many times to repeat a request to a registry that failed [default: 6]
     #[arg(long, value_name = "N")]
     retries: Option<u8>,
     /// Where to keep what registries send [default: the platform's cache folder]
     #[arg(long, value_name = "DIR")]
     cache_dir: Option<PathBuf>,
-    /// Neither read nor write the cache
+    /// Neither read nor write the cache of what registries send
     #[arg(long, conflicts_with_all = ["cache_dir", "offline"])]
     no_cache: bool,
-    /// Make no request, and use only the cache
+    /// Make no request to any registry, and use only what is in the cache
     #[arg(long)]
     offline: bool,
 }
@@ -53,44 +53,44 @@ impl InputArgs {
         Config::find(self.config.as_deref(), targets)
     }
 
-    pub fn options(&self, config: &Config) -> ReadOptions {
+    pub fn network(&self, config: &Config) -> Network {
         let mut settings = config.registries.clone();
         settings.ca_file = self.ca_file.clone().or(settings.ca_file);
         settings.retries = self.retries.unwrap_or(settings.retries);
-        let network = Network {
+        Network {
             settings,
             is_all_plain_http: self.plain_http,
             timeout: Duration::from_secs(self.timeout),
             is_offline: self.offline,
-            cache: Cache::new(self.cache_dir.clone()).filter(|_| !self.no_cache),
-            ..Network::default()
-        };
-        ReadOptions {
-            network,
-            since: None,
-            values: Values {
-                files: self.values.clone(),
-                settings: self.set.clone(),
+            cache: if self.no_cache {
+                None
+            } else {
+                Cache::new(self.cache_dir.clone())
             },
+            ..Network::default()
         }
     }
 
-    /// The one bundle of a target. An answer drawn from part of it could be wrong, so a broken file is an error.
-    pub fn load_one(&self, target: &str) -> Result<Input> {
-        let mut failures = Vec::new();
-        let mut inputs = load_all(
-            target,
-            &Reader::new(self.options(&self.config(&[target])?)),
-            &mut failures,
-        );
-        if let Some(failure) = failures.first() {
-            bail!("{}: {}", failure.source, failure.message);
+    pub fn values(&self) -> Values {
+        Values {
+            files: self.values.clone(),
+            settings: self.set.clone(),
         }
-        let (Some(input), 0) = (inputs.pop(), inputs.len()) else {
-            bail!(
-                "{target} holds {} bundles; name one of them",
-                inputs.len() + 1
+    }
+
+    /// The one operator of a target. An answer drawn from part of it could be wrong, so a broken file
+    /// is an error.
+    pub fn load_one(&self, target: &str) -> Result<Input> {
+        let registries = Registries::new(self.network(&self.config(&[target])?));
+        let mut inputs = Vec::new();
+        for loaded in load_operators(target, &self.values(), &registries) {
+            inputs.push(
+                loaded.map_err(|failure| anyhow!("{}: {}", failure.source, failure.message))?,
             );
+        }
+        let count = inputs.len();
+        let Ok(input) = inputs.into_iter().exactly_one() else {
+            bail!("{target} holds {count} bundles; name one of them")
         };
         input.broken_files().try_for_each(File::ensure_readable)?;
         Ok(input)

@@ -7,6 +7,7 @@ mod diff;
 mod explain;
 mod generate;
 mod input_args;
+mod logging;
 mod output;
 mod report_args;
 mod rules;
@@ -36,7 +37,10 @@ enum Command {
     /// List the rules, or explain one
     Rules(rules::Args),
     /// Print the completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
     /// Print the man page
     Man,
     /// Print the JSON schema of olmscan.toml

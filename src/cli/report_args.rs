@@ -7,23 +7,23 @@ use clap::ValueEnum;
 use itertools::Itertools;
 
 use super::output;
-use crate::Severity;
-use crate::outcome::Report;
+use crate::outcome::{Report, Severity};
 use crate::output::{Format, View};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reports")]
 pub struct ReportArgs {
-    /// text, json, sarif, github, junit, markdown, html, json-alpha1 or operator-pipelines; repeat it with =FILE for several
-    #[arg(long, value_name = "FORMAT[=FILE]", default_value = "text", value_parser = destination)]
-    format: Vec<(Format, Option<PathBuf>)>,
-    /// Write the report that names no file to this one
+    /// The report's format: text, json, sarif, github, junit, markdown, html, json-alpha1 or
+    /// operator-pipelines. For several reports, repeat the flag and give each a FILE
+    #[arg(long, value_name = "FORMAT[=FILE]", default_value = "text", value_parser = Destination::parse)]
+    format: Vec<Destination>,
+    /// Write the report to this file, unless its --format names one
     #[arg(long, short, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// Exit 1 when there is a finding of this severity or above
     #[arg(long, value_enum, default_value = "error")]
     fail_on: FailOn,
-    /// Show notes too; --select and --fail-on note imply it
+    /// Show notes beside errors and warnings; --select, --unused and --fail-on note imply this
     #[arg(long)]
     notes: bool,
 }
@@ -36,25 +36,34 @@ enum FailOn {
     Never,
 }
 
-fn destination(typed: &str) -> Result<(Format, Option<PathBuf>), String> {
-    let (name, file) = typed
-        .split_once('=')
-        .map_or((typed, None), |(name, file)| (name, Some(file.into())));
-    let known = || {
-        Format::value_variants()
-            .iter()
-            .filter_map(ValueEnum::to_possible_value)
-            .map(|value| value.get_name().to_owned())
-            .join(", ")
-    };
-    Ok((
-        Format::from_str(name, false).map_err(|_| format!("choose from {}", known()))?,
-        file,
-    ))
+#[derive(Clone)]
+pub struct Destination {
+    pub format: Format,
+    /// `None` for standard output.
+    pub file: Option<PathBuf>,
+}
+
+impl Destination {
+    fn parse(typed: &str) -> Result<Self, String> {
+        let (name, file) = match typed.split_once('=') {
+            Some((name, file)) => (name, Some(file.into())),
+            None => (typed, None),
+        };
+        let Ok(format) = Format::from_str(name, false) else {
+            let known = Format::value_variants()
+                .iter()
+                .filter_map(ValueEnum::to_possible_value);
+            return Err(format!(
+                "choose from {}",
+                known.map(|value| value.get_name().to_owned()).join(", ")
+            ));
+        };
+        Ok(Self { format, file })
+    }
 }
 
 impl ReportArgs {
-    pub fn view(&self, shows_notes: bool) -> View {
+    pub fn view(&self, shows_notes: bool, names_units: bool) -> View {
         let threshold = match self.fail_on {
             FailOn::Error => Some(Severity::Error),
             FailOn::Warning => Some(Severity::Warning),
@@ -69,40 +78,38 @@ impl ReportArgs {
                 Severity::Warning
             },
             threshold,
+            names_units,
         }
     }
 
-    /// Each format with its file, or with `None` for standard output. Formats that name no file take `--output` in order.
-    pub fn destinations(&self) -> Result<Vec<(Format, Option<&Path>)>> {
+    /// The formats that name no file take those of `--output`, in order.
+    pub fn destinations(&self) -> Result<Vec<Destination>> {
         let mut outputs = self.output.iter();
-        let paired = self.format.iter().map(|(format, file)| {
-            (
-                *format,
-                file.as_ref()
-                    .or_else(|| outputs.next())
-                    .map(PathBuf::as_path)
-                    .filter(|path| *path != Path::new("-")),
-            )
-        });
-        let paired = paired.collect_vec();
+        let mut destinations = self.format.clone();
+        for destination in &mut destinations {
+            let file = destination.file.take().or_else(|| outputs.next().cloned());
+            destination.file = file.filter(|path| path != Path::new("-"));
+        }
         ensure!(
             outputs.next().is_none(),
             "there is an --output with no format to go to it"
         );
         ensure!(
-            paired.iter().map(|(_, file)| file).all_unique(),
+            destinations
+                .iter()
+                .map(|destination| &destination.file)
+                .all_unique(),
             "two reports would go to the same place; write --format FORMAT=FILE"
         );
-        Ok(paired)
+        Ok(destinations)
     }
 
     pub fn write(&self, report: &Report, view: View) -> Result<()> {
-        self.destinations()?
-            .into_iter()
-            .try_for_each(|(format, file)| {
-                output::write(file, format == Format::Text, |out| {
-                    format.write(report, view, out)
-                })
-            })
+        for Destination { format, file } in self.destinations()? {
+            output::write(file.as_deref(), format == Format::Text, |out| {
+                format.write(report, view, out)
+            })?;
+        }
+        Ok(())
     }
 }

@@ -3,25 +3,25 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::Scan;
-use crate::load::ReadOptions;
+use crate::load::chart::Values;
 use crate::platform::{Platform, Release};
+use crate::registry::Network;
 use crate::rules::{self, Profile, Rule};
-use crate::scan::Selection;
-use crate::scan::config::Config;
+use crate::scan::{Options, RuleChoice, Selection, UnitOptions};
 
 #[derive(clap::Args)]
 pub struct ScanArgs {
-    /// A bundle, package, repository, catalog, chart or manifests; an image or an archive of one; or - for standard input
+    /// A bundle, package, repository, catalog, chart or manifests on disk, in an image or in an
+    /// archive; - is standard input
     #[arg(value_name = "TARGET")]
     pub targets: Vec<String>,
-    /// The version that the target upgrades from, when it does not lie beside it
+    /// The version that the target upgrades from, if that is not in a folder beside it
     #[arg(long, value_name = "TARGET")]
     previous: Option<String>,
-    /// Check only what has changed since the work tree left this branch or commit
+    /// Check only what has changed since the git work tree left this branch or commit
     #[arg(long, value_name = "GIT_REF")]
     since: Option<String>,
     /// Check only these packages
@@ -33,22 +33,22 @@ pub struct ScanArgs {
     /// Check only the heads of channels
     #[arg(long)]
     heads: bool,
-    /// Pull the bundles that a catalog on disk names and does not hold
+    /// Pull the bundle images that a catalog on disk names, where it lacks their contents
     #[arg(long)]
     pull: bool,
-    /// Ask registries about the images that the bundles run; never fetches their layers
+    /// Ask registries about the images that the operators run, without fetching their layers
     #[arg(long)]
     inspect_images: bool,
     /// What the operator needs: Role and ClusterRole YAML, or its Go source tree
     #[arg(long, value_name = "PATH")]
     needs: Vec<PathBuf>,
-    /// The roles and bindings that it creates at run time: manifests, or Go source
+    /// The roles and bindings that the operator creates at run time: manifests, or Go source
     #[arg(long, value_name = "PATH")]
     creates: Vec<PathBuf>,
     /// The service account that --needs and --creates are about [default: the operator's]
     #[arg(long = "as", value_name = "ACCOUNT")]
     account: Option<String>,
-    /// Also report the grants that no need explains
+    /// With --needs, also report the grants that no need explains
     #[arg(long, requires = "needs")]
     unused: bool,
     /// Run only these rules
@@ -57,83 +57,72 @@ pub struct ScanArgs {
     /// Do not run these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rules::find)]
     ignore: Vec<&'static Rule>,
-    /// Also run these sets of rules [default: that of the repository around the target]
+    /// Run these sets of rules beside the default ones [default: the set of the operator repository
+    /// that the target lies in]
     #[arg(long, value_enum, value_delimiter = ',')]
     profile: Vec<Profile>,
     /// Judge removed APIs against this Kubernetes, not against the releases that a bundle claims
-    #[arg(long, value_name = "VERSION", value_parser = |text: &str| Release::parse(text).filter(|release| release.0 == 1).ok_or("write it as 1.30"))]
+    #[arg(long, value_name = "VERSION", value_parser = kubernetes_release)]
     kube_version: Option<Release>,
-    /// The same, for an OpenShift release
-    #[arg(long, value_name = "VERSION", value_parser = |text: &str| Release::parse(text).filter(|release| release.0 >= 4).ok_or("write it as 4.17"))]
+    /// Judge removed APIs against this OpenShift, not against the releases that a bundle claims
+    #[arg(long, value_name = "VERSION", value_parser = openshift_release)]
     openshift_version: Option<Release>,
     /// The number of threads [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 }
 
+fn kubernetes_release(text: &str) -> Result<Release, &'static str> {
+    Release::parse(text)
+        .filter(|release| release.0 == 1)
+        .ok_or("write it as 1.30")
+}
+
+fn openshift_release(text: &str) -> Result<Release, &'static str> {
+    Release::parse(text)
+        .filter(|release| release.0 >= 4)
+        .ok_or("write it as 4.17")
+}
+
 impl ScanArgs {
+    /// A rule that the user asks for by name may have nothing but notes to show.
     pub fn asks_for_notes(&self) -> bool {
         self.unused || !self.select.is_empty()
     }
 
-    /// Whether flags leave out some of what the targets hold.
-    pub fn is_partial(&self) -> bool {
-        self.since.is_some()
-            || self.heads
-            || !(self.package.is_empty()
-                && self.channel.is_empty()
-                && self.select.is_empty()
-                && self.ignore.is_empty())
-    }
-
-    pub fn scan(&self, config: &Config, mut read: ReadOptions) -> Result<Scan> {
-        let here = Vec::from_iter(self.since.as_ref().map(|_| ".".to_owned()));
-        let targets = [&self.targets, &config.targets]
-            .into_iter()
-            .find(|targets| !targets.is_empty())
-            .unwrap_or(&here);
-        ensure!(
-            !targets.is_empty(),
-            "name a TARGET, or list `targets` in olmscan.toml"
-        );
+    pub fn options(&self, mut network: Network, values: Values) -> Result<Options> {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} bundles, {eta} left {msg}")?;
-        read.network.progress = ProgressBar::new(0).with_style(style);
-        read.since.clone_from(&self.since);
-        let switched_off =
-            rules::all().filter(|rule| self.select.is_empty() && config.is_off(rule.id));
-        Ok(Scan {
+        network.progress = ProgressBar::new(0).with_style(style);
+        Ok(Options {
+            targets: self.targets.clone(),
             previous: self.previous.clone(),
-            selected: self.select.clone(),
-            ignored: self.ignore.iter().copied().chain(switched_off).collect(),
-            profiles: if self.profile.is_empty() {
-                &config.profiles
-            } else {
-                &self.profile
-            }
-            .clone(),
             selection: Selection {
+                since: self.since.clone(),
                 packages: self.package.clone(),
                 channels: self.channel.clone(),
                 is_heads_only: self.heads,
+            },
+            rules: RuleChoice {
+                selected: self.select.clone(),
+                ignored: self.ignore.clone(),
+                profiles: self.profile.clone(),
+            },
+            unit: UnitOptions {
+                values,
+                needs: self.needs.clone(),
+                creates: self.creates.clone(),
+                account: self.account.clone(),
+                reports_unused: self.unused,
             },
             platform: Platform {
                 kubernetes: self.kube_version,
                 openshift: self.openshift_version,
             },
+            network,
             pulls: self.pull,
             inspects_images: self.inspect_images,
-            needs: self.needs.clone(),
-            creates: self.creates.clone(),
-            account: self.account.clone(),
-            reports_unused: self.unused
-                || self
-                    .select
-                    .iter()
-                    .any(|rule| rule.id == "permission-unused"),
-            jobs: self.jobs.map_or(0, NonZeroUsize::get),
-            progress: read.network.progress.clone(),
-            read,
-            ..Scan::new(targets)
+            jobs: self.jobs.map(NonZeroUsize::get),
+            ..Options::default()
         })
     }
 }

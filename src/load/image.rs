@@ -1,124 +1,73 @@
-//! Bundles and catalogs in container images.
-
-use std::collections::BTreeMap;
+//! A bundle in a container image.
 
 use anyhow::{Result, ensure};
 
-use crate::olm::{ANNOTATION_PREFIX, BundleFiles, Form};
+use crate::discover::Head;
+use crate::olm::{BundleFiles, Form, bundle_annotation_key};
 use crate::operator::Input;
-use crate::registry::{Layers, Manifest, Store, normalize};
+use crate::registry::{Layers, Store, normalize};
 use crate::yaml::{File, FilePool};
 
-const CONFIGS_LABEL: &str = "operators.operatorframework.io.index.configs.v1";
-
-const DATABASE_LABEL: &str = "operators.operatorframework.io.index.database.v1";
-
-/// All of an image but its layers.
-pub struct Head {
-    manifest: Manifest,
-    labels: BTreeMap<String, String>,
-    is_labelled: bool,
+/// What one of a bundle's folders holds.
+#[derive(Default)]
+struct Folder {
+    files: Vec<File>,
+    /// The names of its folders and dot files.
+    strays: Vec<String>,
 }
 
-impl Head {
-    pub fn read(store: &dyn Store) -> Result<Self> {
-        let head = Self::unlabelled(store)?;
-        Ok(Self {
-            labels: head.manifest.config(store)?.labels(),
-            is_labelled: true,
-            ..head
-        })
+pub fn bundle(head: &Head, store: &dyn Store, source: &str, pool: &FilePool) -> Result<Input> {
+    let manifest_paths = paths_of("manifests", head);
+    let metadata_paths = paths_of("metadata", head);
+    let mut layers = Layers::new([&manifest_paths[..], &metadata_paths].concat());
+    head.manifest.unpack(store, &mut layers)?;
+    let manifests = read_folder(&manifest_paths, &layers, source, pool);
+    // The labels were spared, and may name another folder.
+    if manifests.files.is_empty() && head.labels.is_none() {
+        return bundle(&Head::read(store)?, store, source, pool);
     }
+    ensure!(
+        !manifests.files.is_empty(),
+        "the image is not an operator bundle: it has no files in /manifests"
+    );
+    let files = BundleFiles {
+        strays: manifests.strays,
+        metadata: read_folder(&metadata_paths, &layers, source, pool).files,
+        labels: head.labels.clone(),
+        ..BundleFiles::new(Form::Bundle)
+    };
+    Ok(Input::bundle(source.to_owned(), manifests.files, files))
+}
 
-    /// Saves one request in three.
-    pub fn unlabelled(store: &dyn Store) -> Result<Self> {
-        Ok(Self {
-            manifest: Manifest::parse(&store.manifest(None)?)?.resolve(store)?,
-            labels: BTreeMap::new(),
-            is_labelled: false,
-        })
-    }
+/// Where a folder may be: under its usual name, or where a label says.
+fn paths_of(name: &str, head: &Head) -> Vec<String> {
+    let labelled = head
+        .label(&bundle_annotation_key(&format!("{name}.v1")))
+        .and_then(normalize);
+    std::iter::once(name.to_owned()).chain(labelled).collect()
+}
 
-    pub fn is_catalog(&self) -> bool {
-        self.labels.contains_key(CONFIGS_LABEL) || self.labels.contains_key(DATABASE_LABEL)
-    }
-
-    pub fn is_labelled_as_bundle(&self) -> bool {
-        self.labels
-            .keys()
-            .any(|key| key.starts_with(ANNOTATION_PREFIX))
-    }
-
-    /// The catalog's folder within the image, and the files below it.
-    pub fn catalog(&self, store: &dyn Store) -> Result<(String, Layers)> {
-        let Some(folder) = self
-            .labels
-            .get(CONFIGS_LABEL)
-            .and_then(|path| normalize(path))
-        else {
-            anyhow::bail!(crate::load::catalog::SQLITE);
-        };
-        let mut layers = Layers::compressed(folder.clone(), crate::limits::CATALOG_FILE_BYTES);
-        self.manifest.unpack(store, &mut layers)?;
-        Ok((folder, layers))
-    }
-
-    pub fn bundle(&self, store: &dyn Store, source: &str, pool: &FilePool) -> Result<Input> {
-        let folder = |name: &str| {
-            let labelled = self.labels.get(&format!("{}{name}.v1", ANNOTATION_PREFIX));
-            [
-                Some(name.to_owned()),
-                labelled.and_then(|path| normalize(path)),
-            ]
-        };
-        let (manifests, metadata) = (folder("manifests"), folder("metadata"));
-        let mut layers = Layers::new(
-            manifests
-                .iter()
-                .chain(&metadata)
-                .flatten()
-                .cloned()
-                .collect(),
-        );
-        self.manifest.unpack(store, &mut layers)?;
-        // The files directly in the first folder that has any, and the names of the rest.
-        let files = |folders: &[Option<String>]| -> (Vec<File>, Vec<String>) {
-            let Some(folder) = folders
-                .iter()
-                .flatten()
-                .find(|folder| layers.paths_under(folder).next().is_some())
-            else {
-                return Default::default();
-            };
-            let (own, strays): (Vec<_>, Vec<_>) = layers
-                .paths_under(folder)
-                .partition(|(_, name)| !name.contains('/') && !name.starts_with('.'));
-            let files = own.into_iter().map(|(path, _)| match layers.content(path) {
-                Ok(bytes) => pool.file(format!("{source}/{path}"), &bytes),
-                Err(cause) => File::unreadable(format!("{source}/{path}"), cause),
-            });
-            let mut strays: Vec<_> = strays
-                .into_iter()
-                .filter_map(|(_, name)| name.split('/').next())
-                .map(String::from)
-                .collect();
-            strays.dedup();
-            (files.collect(), strays)
-        };
-        let ((manifests, strays), (metadata, _)) = (files(&manifests), files(&metadata));
-        if manifests.is_empty() && !self.is_labelled {
-            return Self::read(store)?.bundle(store, source, pool);
+/// The first of `paths` that holds anything.
+fn read_folder(paths: &[String], layers: &Layers, source: &str, pool: &FilePool) -> Folder {
+    let mut folder = Folder::default();
+    let Some(found) = paths
+        .iter()
+        .find(|path| layers.paths_under(path).next().is_some())
+    else {
+        return folder;
+    };
+    for (path, below) in layers.paths_under(found) {
+        let name = below.split('/').next().unwrap_or(below);
+        if name != below || name.starts_with('.') {
+            folder.strays.push(name.to_owned());
+            continue;
         }
-        ensure!(
-            !manifests.is_empty(),
-            "the image is not an operator bundle: it has no files in /manifests"
-        );
-        let files = BundleFiles {
-            strays,
-            metadata,
-            labels: self.is_labelled.then(|| self.labels.clone()),
-            ..BundleFiles::new(Form::Bundle)
-        };
-        Ok(Input::bundle(source.to_owned(), manifests, files))
+        let shown = format!("{source}/{path}");
+        folder.files.push(match layers.content(path) {
+            Ok(bytes) => pool.file(shown, &bytes),
+            Err(cause) => File::unreadable(shown, cause),
+        });
     }
+    folder.strays.dedup();
+    folder
 }

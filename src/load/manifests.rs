@@ -16,7 +16,7 @@ use crate::yaml::{File, FilePool, is_manifest_name};
 
 pub fn from_path(path: &Path, pool: &FilePool) -> Result<Input> {
     let mut paths = disk::files_under(path, |_| true)?;
-    paths.retain(|file| file == path || is_manifest_name(disk::name_of(file)));
+    paths.retain(|file| file == path || is_manifest_name(&disk::name_of(file)));
     let files = paths.iter().map(|file| pool.read(file, path)).collect();
     Ok(Input {
         is_editable: true,

@@ -115,6 +115,11 @@ pub struct Needs {
 }
 
 impl Needs {
+    /// Whether nothing was found that a rule could speak of.
+    pub fn is_empty(&self) -> bool {
+        self.needs.is_empty() && self.lost_markers.is_empty() && self.unresolved_watches == 0
+    }
+
     pub fn gather(sources: &Sources) -> Self {
         let mut found = go::Program::parse(&sources.go).needs();
         found.needs.extend(roles::needs_in(&sources.manifests));

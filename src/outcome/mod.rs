@@ -1,6 +1,8 @@
 //! What a scan found and what it checked, apart from any format.
 
+mod account;
 pub mod baseline;
+mod failure;
 mod finding;
 pub mod fingerprint;
 mod location;
@@ -9,10 +11,13 @@ mod record;
 mod report;
 mod severity;
 
+pub use account::{
+    Account, EnabledRules, Identity, LeftOut, Role, RuleRun, SkipGroup, UnitKind, UnitRecord,
+};
+pub use failure::Failure;
 pub use finding::Finding;
 pub(crate) use finding::{Fix, Related, Safety};
 pub use location::Location;
 pub use record::{EVERY_RULE, Evidence, Reason, RuleRecord, Skip};
-pub(crate) use report::Scope;
-pub use report::{Failure, Report};
+pub use report::Report;
 pub use severity::Severity;

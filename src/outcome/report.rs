@@ -1,149 +1,59 @@
 //! A scan's result.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Display;
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use serde::Serialize;
-
-use super::{Finding, Reason, Severity, baseline};
-use crate::rules::Judgement;
-use crate::text::inert;
-
-/// Something that could not be read, and so was not checked.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Failure {
-    /// The target or bundle.
-    pub source: String,
-    /// The cause.
-    pub message: String,
-}
-
-impl Failure {
-    pub(crate) fn new(source: impl Display, cause: impl Display) -> Self {
-        let (source, message) = (source.to_string(), format!("{cause:#}"));
-        // A cause that starts with `SOURCE:LINE` would name the file twice.
-        let place = message
-            .strip_prefix(&format!("{source}:"))
-            .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        Self {
-            message: place
-                .map(|place| format!("line {place}"))
-                .unwrap_or(message),
-            source,
-        }
-    }
-}
-
-impl Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&inert(&format!(
-            "could not check {}: {}",
-            self.source, self.message
-        )))
-    }
-}
+use super::baseline::{Baseline, Comparison};
+use super::outline::Outline;
+use super::{Account, Failure, Finding, Severity};
 
 /// The result of a [`Scan`](crate::Scan).
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Report {
-    /// Every finding, bundle by bundle.
+    /// Every finding, bundle by bundle, less those that are waived or in the baseline.
     pub findings: Vec<Finding>,
     /// What could not be read. A report with failures is not a clean one.
     pub failures: Vec<Failure>,
-    pub(crate) bundles: usize,
-    pub(crate) packages: BTreeMap<String, Scope>,
+    pub(crate) account: Account,
+    /// A rendered catalog was read, so the graphs are those that clusters follow.
     pub(crate) has_catalog: bool,
-    /// Counts by rule and reason.
-    pub(crate) skipped: BTreeMap<(&'static str, Reason), usize>,
-    /// The fingerprints of the findings that were waived.
-    pub(crate) waived: Vec<String>,
+    /// By package, if they were asked for.
+    pub(crate) outlines: BTreeMap<String, Outline>,
+    pub(crate) waived: Vec<Finding>,
     /// The findings that the baseline has.
     pub(crate) known: Vec<Finding>,
-    /// With a baseline, its entries that are gone.
-    pub(crate) fixed: Option<Vec<baseline::Entry>>,
-    /// What is amiss in the config.
+    /// With a baseline, what became of its entries.
+    pub(crate) comparison: Option<Comparison>,
+    /// What the user should hear of, though it fails nothing.
     pub(crate) notices: Vec<String>,
 }
 
-/// How much of a package a scan has judged.
-#[derive(Default)]
-pub(crate) struct Scope {
-    pub bundles: BTreeSet<String>,
-    /// Those of them that were judged only by what a catalog keeps.
-    pub listings: BTreeSet<String>,
-    pub catalogs: BTreeSet<String>,
-    pub rules: Vec<&'static str>,
-    /// Every version at hand was judged, so one that is not among `bundles` is gone.
-    pub is_whole: bool,
-    pub outline: Option<super::outline::Outline>,
-}
-
 impl Report {
-    pub(crate) fn new(failures: Vec<Failure>) -> Self {
+    pub(crate) fn failed(failure: Failure) -> Self {
         Self {
-            failures,
+            failures: vec![failure],
             ..Self::default()
         }
     }
 
-    pub(crate) fn add(&mut self, mut judgement: Judgement) {
-        judgement
-            .findings
-            .sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-        self.findings.extend(judgement.findings);
-        for skip in judgement.record.skips {
-            *self.skipped.entry((skip.rule, skip.reason)).or_default() += 1;
-        }
-    }
-
+    /// Adds the report of other units.
     pub(crate) fn append(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.failures.extend(other.failures);
-        self.waived.extend(other.waived);
-        self.bundles += other.bundles;
+        self.account.units.extend(other.account.units);
         self.has_catalog |= other.has_catalog;
-        for (skip, count) in other.skipped {
-            *self.skipped.entry(skip).or_default() += count;
-        }
-        for (name, mut scope) in other.packages {
-            if let Some(namesake) = self.packages.remove(&name) {
-                scope.bundles.extend(namesake.bundles);
-                scope.listings.extend(namesake.listings);
-                scope.catalogs.extend(namesake.catalogs);
-                scope.is_whole &= namesake.is_whole;
-            }
-            self.packages.insert(name, scope);
-        }
+        self.outlines.extend(other.outlines);
+        self.waived.extend(other.waived);
     }
 
-    pub(crate) fn suppress(&mut self, is_waived: impl Fn(&Finding) -> bool) {
-        self.waived.extend(
-            self.findings
-                .extract_if(.., |finding| is_waived(finding))
-                .map(|finding| finding.fingerprint),
-        );
+    pub(crate) fn waive(&mut self, is_waived: impl Fn(&Finding) -> bool) {
+        self.waived
+            .extend(self.findings.extract_if(.., |finding| is_waived(finding)));
     }
 
     pub(crate) fn suppressed(&self) -> usize {
         self.waived.len() + self.known.len()
-    }
-
-    /// Whether this scan would have found the entry again, were it still true.
-    pub(crate) fn covers(&self, entry: &baseline::Entry) -> bool {
-        self.packages.get(&entry.package).is_some_and(|scope| {
-            let is_seen = match entry.catalog.as_str() {
-                "" => {
-                    scope.bundles.contains(&entry.bundle)
-                        || scope.is_whole && self.failures.is_empty()
-                }
-                catalog => scope.catalogs.contains(catalog),
-            };
-            is_seen
-                && !scope.listings.contains(&entry.bundle)
-                && scope.rules.contains(&entry.rule.as_str())
-        })
     }
 
     /// How many findings have exactly this severity.
@@ -152,5 +62,13 @@ impl Report {
             .iter()
             .filter(|finding| finding.severity == severity)
             .count()
+    }
+
+    /// Writes every finding to a baseline, and returns how many entries that has.
+    ///
+    /// The entries of an earlier baseline at `path` stay, where this scan did not judge them.
+    pub fn write_baseline(&self, path: impl AsRef<Path>) -> Result<usize, Failure> {
+        let path = path.as_ref();
+        Baseline::update(path, self).map_err(|error| Failure::new(path.display(), error))
     }
 }

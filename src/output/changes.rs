@@ -23,7 +23,7 @@ pub fn markdown(diff: &Diff) -> String {
 pub fn json(diff: &Diff) -> String {
     let mut document = serde_json::json!(diff);
     document["version"] = 1.into();
-    format!("{document:#}\n")
+    crate::text::json::to_string_pretty(&document) + "\n"
 }
 
 /// The formats that are for people.

@@ -16,7 +16,7 @@ pub fn json(found: &Explanation, target: Option<&Operator>) -> String {
     let mut document = serde_json::json!(found);
     document["version"] = 1.into();
     document["rbac"] = missing_rbac(&found.denials, target).into();
-    format!("{document:#}\n")
+    crate::text::json::to_string_pretty(&document) + "\n"
 }
 
 pub fn text(found: &Explanation, target: Option<&Operator>) -> String {

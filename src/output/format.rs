@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::{github, html, json, junit, markdown, peers, sarif, text};
 use crate::outcome::{Finding, Report, Severity};
+use crate::text::json::to_string_pretty;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -25,6 +26,8 @@ pub struct View {
     /// JSON, SARIF and HTML hold every finding, whatever this is.
     pub least: Severity,
     pub threshold: Option<Severity>,
+    /// The text names each unit that was skipped or passed over.
+    pub names_units: bool,
 }
 
 impl View {
@@ -48,8 +51,10 @@ impl Format {
             Self::Junit => junit::write(report, view, out),
             Self::Markdown => markdown::write(report, view, out),
             Self::Html => html::write(report, view, out),
-            Self::JsonAlpha1 => writeln!(out, "{:#}", peers::sdk(report, view)),
-            Self::OperatorPipelines => writeln!(out, "{:#}", peers::pipelines(report, view)),
+            Self::JsonAlpha1 => writeln!(out, "{}", to_string_pretty(&peers::sdk(report, view))),
+            Self::OperatorPipelines => {
+                writeln!(out, "{}", to_string_pretty(&peers::pipelines(report, view)))
+            }
         }
     }
 }

@@ -45,5 +45,18 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
     for notice in &report.notices {
         writeln!(out, "::warning title=olmscan::{}", data(notice))?;
     }
+    // One annotation for all of them, since GitHub shows only ten of a kind.
+    if let Some(total) = report.unjudged_total() {
+        let reasons = report
+            .unjudged()
+            .iter()
+            .map(|omission| format!("{}: {}", omission.count, inert(&omission.reason)))
+            .join("\n");
+        writeln!(
+            out,
+            "::notice title=olmscan::{}",
+            data(&format!("{total}\n{reasons}"))
+        )?;
+    }
     writeln!(out, "{}", report.headline())
 }

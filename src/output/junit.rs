@@ -6,8 +6,9 @@ use itertools::Itertools;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::View;
-use crate::outcome::Report;
-use crate::text::inert;
+use super::summary::Omission;
+use crate::outcome::{Finding, Report};
+use crate::text::{counted, inert};
 
 /// XML has no way to write these two.
 fn line(text: &str) -> String {
@@ -24,62 +25,78 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
     let mut document = quick_junit::Report::new("olmscan");
     let by_package = report
         .shown(view)
-        .into_group_map_by(|finding| &finding.package);
-    for (package, scope) in &report.packages {
+        .into_group_map_by(|finding| finding.package.as_str());
+    for (package, units) in report.account.packages() {
         let findings = by_package.get(package).map_or(&[][..], Vec::as_slice);
-        let found = findings.iter().map(|finding| {
-            let details = format!(
-                "{}:{}\n{}",
-                line(&finding.location.path),
-                finding.location.line,
-                finding.in_full()
-            )
-            .lines()
-            .map(line)
-            .join("\n");
-            let status = if view.fails(finding) {
-                unsuccessful(NonSuccessKind::Failure, &finding.message, details.clone())
-            } else {
-                TestCaseStatus::success()
-            };
-            let mut case = TestCase::new(
-                line(&format!("{} {}", finding.rule, finding.key)).trim_end(),
-                status,
-            );
-            case.set_classname(line(if finding.bundle.is_empty() {
-                package
-            } else {
-                &finding.bundle
-            }));
-            if !view.fails(finding) {
-                case.set_system_out(format!("{}: {details}", finding.severity));
-            }
-            case
-        });
-        let clean = scope
-            .bundles
-            .iter()
-            .filter(|name| !findings.iter().any(|finding| finding.bundle == **name));
         let mut suite = TestSuite::new(line(package));
-        suite
-            .add_test_cases(found)
-            .add_test_cases(clean.map(|name| TestCase::new(line(name), TestCaseStatus::success())));
+        suite.add_test_cases(findings.iter().map(|finding| of_finding(finding, view)));
+        let bundles = units
+            .iter()
+            .filter(|unit| unit.is_operator())
+            .map(|unit| &unit.name)
+            .sorted()
+            .dedup();
+        for name in bundles.filter(|name| !findings.iter().any(|finding| finding.bundle == **name))
+        {
+            suite.add_test_case(TestCase::new(line(name), TestCaseStatus::success()));
+        }
         document.add_test_suite(suite);
     }
     if !report.failures.is_empty() {
-        let cases = report.failures.iter().map(|failure| {
-            TestCase::new(
-                line(&failure.source),
-                unsuccessful(
-                    NonSuccessKind::Error,
-                    &failure.message,
-                    line(&failure.to_string()),
-                ),
-            )
-        });
         let mut suite = TestSuite::new("could not be checked");
-        suite.add_test_cases(cases);
+        for failure in &report.failures {
+            let status = unsuccessful(
+                NonSuccessKind::Error,
+                &failure.message,
+                line(&failure.to_string()),
+            );
+            suite.add_test_case(TestCase::new(line(&failure.source), status));
+        }
+        document.add_test_suite(suite);
+    }
+    let unjudged = report.unjudged();
+    if !unjudged.is_empty() {
+        let mut suite = TestSuite::new("could not be judged");
+        suite.add_test_cases(unjudged.iter().map(of_omission));
         document.add_test_suite(suite);
     }
     document.serialize(out).map_err(io::Error::other)
+}
+
+/// A finding below the threshold passes, and shows its text as output.
+fn of_finding(finding: &Finding, view: View) -> TestCase {
+    let place = format!("{}:{}", line(&finding.location.path), finding.location.line);
+    let details = format!(
+        "{place}\n{}",
+        finding.in_full().lines().map(line).join("\n")
+    );
+    let name = line(&format!("{} {}", finding.rule, finding.key));
+    let mut case = TestCase::new(name.trim_end(), TestCaseStatus::success());
+    case.set_classname(line(if finding.bundle.is_empty() {
+        &finding.package
+    } else {
+        &finding.bundle
+    }));
+    if view.fails(finding) {
+        case.status = unsuccessful(NonSuccessKind::Failure, &finding.message, details);
+    } else {
+        case.set_system_out(format!("{}: {details}", finding.severity));
+    }
+    case
+}
+
+fn of_omission(omission: &Omission) -> TestCase {
+    let mut status = TestCaseStatus::skipped();
+    status.set_message(format!(
+        "could not be judged {}",
+        counted(omission.count, "time")
+    ));
+    status.set_description(
+        omission
+            .sources
+            .iter()
+            .map(|source| format!("- {}", line(source)))
+            .join("\n"),
+    );
+    TestCase::new(line(&omission.reason), status)
 }

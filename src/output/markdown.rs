@@ -1,5 +1,6 @@
 //! A comment for a pull request.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use itertools::Itertools;
@@ -12,38 +13,13 @@ use crate::text::{counted, inert, markdown_text};
 const MOST_BYTES: usize = 60_000;
 
 pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
-    let verdict = if view.passes(report) {
-        "passed"
-    } else {
-        "failed"
-    };
-    let mut text = format!("## olmscan {verdict}\n\n{}\n", report.headline());
-    let problems = report
-        .failures
-        .iter()
-        .map(ToString::to_string)
-        .chain(report.notices.iter().cloned());
-    let problems = problems.map(|problem| format!("\n> {}\n", markdown_text(&problem)));
-    let faults = report
-        .faults(view.least)
-        .into_iter()
-        .sorted_by_key(|fault| std::cmp::Reverse(fault.newest().severity));
-    let fixed = report.shown_fixed(view).map(|entry| {
-        format!(
-            "\n- Fixed: `{}` in {}\n",
-            inert(&entry.rule).replace('`', ""),
-            markdown_text(&entry.bundle)
-        )
-    });
+    let mut text = format!("## {}\n\n{}\n", title(report, view), report.headline());
     let mut left_out = 0;
-    for part in problems
-        .chain(faults.map(|fault| section(&fault)))
-        .chain(fixed)
-    {
+    for part in parts(report, view) {
         if text.len() + part.len() <= MOST_BYTES {
-            text += &part
+            text += &part;
         } else {
-            left_out += 1
+            left_out += 1;
         }
     }
     if left_out > 0 {
@@ -53,6 +29,53 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
         );
     }
     out.write_all(text.as_bytes())
+}
+
+fn title(report: &Report, view: View) -> String {
+    match report.unjudged_total() {
+        _ if !view.passes(report) => "olmscan failed".to_owned(),
+        Some(total) => format!("olmscan passed, but {total}"),
+        None => "olmscan passed".to_owned(),
+    }
+}
+
+/// The most important first, since the comment may be cut.
+fn parts(report: &Report, view: View) -> Vec<String> {
+    let problems = report
+        .failures
+        .iter()
+        .map(ToString::to_string)
+        .chain(report.notices.iter().cloned());
+    let mut parts = problems
+        .map(|problem| format!("\n> {}\n", markdown_text(&problem)))
+        .collect_vec();
+    let faults = report
+        .faults(view.least)
+        .into_iter()
+        .sorted_by_key(|fault| Reverse(fault.newest().severity));
+    parts.extend(faults.map(|fault| section(&fault)));
+    for entry in report.shown_fixed(view) {
+        parts.push(format!(
+            "\n- Fixed: `{}` in {}\n",
+            inert(&entry.rule).replace('`', ""),
+            markdown_text(&entry.bundle)
+        ));
+    }
+    let unjudged = report.unjudged();
+    if !unjudged.is_empty() {
+        let lines = unjudged
+            .iter()
+            .map(|omission| {
+                format!(
+                    "- {} × {}\n",
+                    omission.count,
+                    markdown_text(&omission.reason)
+                )
+            })
+            .join("");
+        parts.push(format!("\n### Could not be judged\n\n{lines}"));
+    }
+    parts
 }
 
 /// In `<pre>`, every character that means anything to HTML is escaped and Markdown is off. No line may be blank.

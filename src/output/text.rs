@@ -1,11 +1,13 @@
 //! The report for a terminal, in the manner of a compiler.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 use itertools::Itertools;
 
+use super::summary::Omission;
 use super::{Fault, View};
 use crate::outcome::{Finding, Location, Report, Safety, Severity};
 use crate::text::{counted, inert, table};
@@ -102,64 +104,97 @@ fn excerpt(mut marks: Vec<(&Location, AnnotationKind, &String)>) -> Element<'sta
 }
 
 fn summary(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
-    let by_rule = report
-        .findings
-        .iter()
-        .counts_by(|finding| (std::cmp::Reverse(finding.severity), finding.rule));
-    let by_rule = by_rule
-        .into_iter()
-        .filter(|_| report.packages.len() > 1)
-        .sorted();
-    let by_rule = by_rule.map(|((severity, rule), count)| {
-        [
-            format!("{count:>7}"),
-            severity.0.to_string(),
-            rule.to_owned(),
-        ]
-    });
-    let fixed = report.shown_fixed(view).map(|entry| {
+    let sections = [
+        ("Fixed since the baseline", fixed_rows(report, view)),
+        ("Findings by rule", rule_rows(report)),
+        (
+            "Could not be judged",
+            omission_rows(&report.unjudged(), view),
+        ),
+        ("Passed over", omission_rows(&report.passed_over(), view)),
+    ];
+    for (title, rows) in sections {
+        if !rows.is_empty() {
+            writeln!(out, "{title}:\n{rows}")?;
+        }
+    }
+    for hint in hints(report, view) {
+        writeln!(out, "{hint}")?;
+    }
+    writeln!(out, "{}", report.headline())
+}
+
+fn fixed_rows(report: &Report, view: View) -> String {
+    let rows = report.shown_fixed(view).map(|entry| {
         [
             format!("{:>7}", entry.severity.to_string()),
             entry.rule.clone(),
             format!("{}: {}", entry.bundle, entry.message),
         ]
     });
-    let skipped = report
-        .skipped_by_reason()
+    table(&rows.collect_vec())
+}
+
+/// One package's findings can be taken in without a tally.
+fn rule_rows(report: &Report) -> String {
+    if report.account.packages().len() < 2 {
+        return String::new();
+    }
+    let counts = report
+        .findings
+        .iter()
+        .counts_by(|finding| (Reverse(finding.severity), finding.rule));
+    let rows = counts
         .into_iter()
-        .map(|(count, reason)| [format!("{count:>7}"), reason]);
-    let tables = [
-        ("Fixed since the baseline", table(&fixed.collect_vec())),
-        ("Findings by rule", table(&by_rule.collect_vec())),
-        ("Could not be judged", table(&skipped.collect_vec())),
-    ];
-    for (title, rows) in tables.iter().filter(|(_, rows)| !rows.is_empty()) {
-        writeln!(out, "{title}:\n{rows}")?;
+        .sorted()
+        .map(|((Reverse(severity), rule), count)| {
+            [format!("{count:>7}"), severity.to_string(), rule.to_owned()]
+        });
+    table(&rows.collect_vec())
+}
+
+fn omission_rows(omissions: &[Omission], view: View) -> String {
+    let mut rows = Vec::new();
+    for omission in omissions {
+        rows.push([format!("{:>7}", omission.count), omission.reason.clone()]);
+        if view.names_units {
+            // The dash keeps a path from starting a line, where `::` is a command to a CI runner.
+            rows.extend(
+                omission
+                    .sources
+                    .iter()
+                    .map(|source| [String::new(), format!("- {source}")]),
+            );
+        }
     }
-    let fixable = |safety| {
-        report
-            .findings
-            .iter()
-            .filter_map(Finding::applicable_fix)
-            .filter(|fix| fix.safety == safety)
-            .count()
-    };
-    let hidden = if view.least > Severity::Note {
-        report.count(Severity::Note)
-    } else {
-        0
-    };
-    let hints = [
-        (hidden, "--notes shows", "note"),
-        (fixable(Safety::Safe), "--fix mends", "finding"),
-        (
-            fixable(Safety::Unsafe),
-            "--fix --unsafe-fixes grants more to mend",
-            "finding",
-        ),
-    ];
-    for (count, hint, noun) in hints.into_iter().filter(|(count, ..)| *count > 0) {
-        writeln!(out, "{hint} {}.", counted(count, noun))?;
+    table(&rows)
+}
+
+fn hints(report: &Report, view: View) -> Vec<String> {
+    let mut hints = Vec::new();
+    let notes = report.count(Severity::Note);
+    if view.least > Severity::Note && notes > 0 {
+        hints.push(format!("Pass --notes to see {}.", counted(notes, "note")));
     }
-    writeln!(out, "{}", report.headline())
+    if !view.names_units
+        && (report.unjudged_total().is_some() || report.account.passed_over().next().is_some())
+    {
+        hints.push("Pass -v to see what was not judged, by name.".to_owned());
+    }
+    let fixes = report.findings.iter().filter_map(Finding::applicable_fix);
+    let (safe, not_safe): (Vec<_>, Vec<_>) = fixes.partition(|fix| fix.safety == Safety::Safe);
+    if !safe.is_empty() {
+        hints.push(format!(
+            "{} can be fixed with --fix.",
+            counted(safe.len(), "finding")
+        ));
+    }
+    if !not_safe.is_empty() {
+        hints.push(format!(
+            "{} can be fixed with --fix --unsafe-fixes, \
+             which may widen RBAC, drop a digest or change a registry.",
+            counted(not_safe.len(), "finding")
+        ));
+    }
+    hints
 }

@@ -122,7 +122,7 @@ impl CachedFile {
     fn at(path: PathBuf) -> io::Result<Option<Self>> {
         let name = name_of(&path);
         let is_partial = name.starts_with(atomic::PREFIX);
-        if !is_partial && !is_hash(name) {
+        if !is_partial && !is_hash(&name) {
             return Ok(None);
         }
         // Another run may have renamed or removed it since the folder was listed.

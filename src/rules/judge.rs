@@ -1,14 +1,27 @@
 //! Runs rules over one operator or one package. Each rule ends as judged, or as skipped for a reason.
 
+use std::sync::Arc;
+
 use super::{Check, Context, Draft, Rule, Settings, Verdict};
 use crate::operator::{Absence, Package, Packaging};
-use crate::outcome::{EVERY_RULE, Finding, RuleRecord, Severity, Skip, fingerprint};
+use crate::outcome::{EVERY_RULE, EnabledRules, Finding, RuleRecord, Severity, Skip, fingerprint};
 
 /// The rules of one run over one package.
 pub struct RuleSet {
     pub rules: Vec<&'static Rule>,
     /// The user has named them, and so is told of one that cannot run for lack of a flag.
     pub is_named: bool,
+}
+
+impl RuleSet {
+    pub fn ids(&self) -> Arc<EnabledRules> {
+        let (of_package, of_operator): (Vec<&Rule>, Vec<_>) =
+            self.rules.iter().partition(|rule| rule.is_about_package());
+        Arc::new(EnabledRules {
+            of_operator: of_operator.iter().map(|rule| rule.id).collect(),
+            of_package: of_package.iter().map(|rule| rule.id).collect(),
+        })
+    }
 }
 
 #[derive(Default)]

@@ -33,6 +33,18 @@ pub struct Rule {
     check: Check,
 }
 
+impl Rule {
+    /// Whether it judges a package as a whole, and not each version.
+    pub fn is_about_package(&self) -> bool {
+        matches!(self.check, Check::Package(_))
+    }
+
+    /// Whether it runs only with `--unused`, or when it is named.
+    pub fn is_on_request(&self) -> bool {
+        self.requires.contains(&Requirement::UnusedFlag)
+    }
+}
+
 /// A rule's logic, by what it needs in order to run.
 #[derive(Clone, Copy)]
 enum Check {

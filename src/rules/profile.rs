@@ -8,17 +8,17 @@ use crate::olm::PackageFolder;
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Profile {
-    /// OperatorHub's rules for a listing
+    /// OperatorHub's rules for a listing and for a repository's layout
     Operatorhub,
-    /// Those, and the policy of OpenShift's community repository
+    /// OperatorHub's rules, and the policy of OpenShift's community repository
     Community,
-    /// Those, and the policy of the certified repository
+    /// OperatorHub's rules, and the policy of Red Hat's certified repository
     Certified,
-    /// As certified, with the marketplace's annotations
+    /// The certified repository's rules, and the annotations that Red Hat Marketplace requires
     Marketplace,
-    /// The limits of OLM v1
+    /// What OLM v1 refuses to install or upgrade
     OlmV1,
-    /// No profile, even inside a repository
+    /// Only the default rules, even inside an operator repository
     None,
 }
 

@@ -19,18 +19,25 @@ pub fn exit(code: i32) -> ! {
     std::process::exit(code)
 }
 
-/// Fills a temporary file beside `path` and renames it. A device or pipe, such as /dev/stdout, is written directly.
+/// Whether a path names an open stream, a device or a pipe. `/dev/stdout` may lead to a regular file,
+/// which must not be replaced.
+pub fn is_stream(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd"]
+        .iter()
+        .any(|stream| path.starts_with(stream))
+        || (path.exists() && !path.is_file())
+}
+
+pub fn is_regular_file(path: &Path) -> bool {
+    path.is_file() && !is_stream(path)
+}
+
+/// Fills a temporary file beside `path` and renames it. A stream is written directly.
 pub fn replace(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    if existing
-        .as_ref()
-        .is_some_and(|metadata| !metadata.is_file())
-        || ["/dev/stdout", "/dev/stderr", "/dev/fd"]
-            .iter()
-            .any(|stream| path.starts_with(stream))
-    {
+    if is_stream(path) {
         return fill(File::options().append(true).open(path)?);
     }
+    let existing = fs::metadata(path).ok();
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let _writing = WRITING.read();
     let temporary = tempfile::Builder::new()

@@ -24,7 +24,7 @@ pub fn inert(text: &str) -> String {
     line.replace("##[", "## [").replace("##vso[", "## vso[")
 }
 
-fn acts_on_display(character: char) -> bool {
+pub(super) fn acts_on_display(character: char) -> bool {
     match character {
         // The line separator and the paragraph separator.
         '\u{2028}' | '\u{2029}' => true,

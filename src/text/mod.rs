@@ -2,6 +2,7 @@
 
 mod decode;
 mod escape;
+pub mod json;
 mod prose;
 mod rendered;
 mod source;

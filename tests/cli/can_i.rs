@@ -160,3 +160,37 @@ fn an_unclear_question_is_refused() {
         .run("can-i get pods --in b --mode AllNamespaces --target-namespace a")
         .assert_failed_with("mean SingleNamespace");
 }
+
+#[test]
+fn a_subresource_after_a_slash_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.bundle("demo", "1.0.0");
+    assert!(
+        sandbox
+            .run("can-i create pods/exec --in demo")
+            .stderr
+            .contains("`pods --subresource exec`")
+    );
+    assert!(
+        !sandbox
+            .run("can-i get pods/web --in demo")
+            .stderr
+            .contains("warning")
+    );
+}
+
+#[test]
+fn a_chart_s_grant_is_cited_by_its_template_s_line() {
+    let sandbox = Sandbox::new();
+    sandbox.chart("chart");
+    let role = "{{/*\n\n\n\n*/}}\nkind: Role\napiVersion: rbac.authorization.k8s.io/v1\nmetadata: {name: a}\n\
+                rules:\n- {apiGroups: [''], resources: [pods], verbs: [get]}\n---\n\
+                kind: RoleBinding\napiVersion: rbac.authorization.k8s.io/v1\nmetadata: {name: a}\n\
+                roleRef: {kind: Role, name: a}\nsubjects: [{kind: ServiceAccount, name: default}]\n";
+    sandbox.write("chart/templates/role.yaml", role);
+    let output = sandbox.run("can-i get pods --in chart");
+    assert!(
+        output.stderr.contains("chart/templates/role.yaml:10"),
+        "{output:?}"
+    );
+}

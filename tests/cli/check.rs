@@ -63,19 +63,6 @@ fn one_fault_is_shown_once_across_versions() {
 }
 
 #[test]
-fn the_report_is_the_same_at_any_thread_count_and_in_a_file() {
-    let sandbox = stale_package();
-    assert_eq!(
-        sandbox.check("demo --jobs 7 --output report.json").stdout,
-        ""
-    );
-    assert_eq!(
-        sandbox.check("demo --jobs 1").stdout,
-        sandbox.read("report.json")
-    );
-}
-
-#[test]
 fn a_skip_range_gives_the_findings_of_naming_each_version_in_it() {
     let findings = |edge: fn(usize) -> (&'static str, String)| {
         let sandbox = Sandbox::new();
@@ -189,5 +176,26 @@ fn a_need_granted_in_one_namespace_is_not_passed_while_the_watch_scope_is_hidden
             .as_str()
             .unwrap()
             .contains("do not show the watch scope")
+    );
+}
+
+#[test]
+fn the_report_is_the_same_at_any_thread_count_and_in_a_file() {
+    let sandbox = Sandbox::new();
+    // The first packages are the largest, so that later ones finish before them.
+    for package in 0..8 {
+        for minor in 0..(16 - 2 * package) {
+            sandbox.stale_bundle(&format!("operators/p{package}"), &format!("1.{minor}.0"));
+        }
+    }
+    assert_eq!(
+        sandbox
+            .check("operators --jobs 5000 --output report.json")
+            .stdout,
+        ""
+    );
+    assert_eq!(
+        sandbox.check("operators --jobs 1").stdout,
+        sandbox.read("report.json")
     );
 }

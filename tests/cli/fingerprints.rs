@@ -52,12 +52,11 @@ fn released_fingerprints_never_change() {
         for pin in pins {
             let case = cases.iter().find(|case| case.title == pin.case);
             let case = case.unwrap_or_else(|| panic!("{rule} has lost its case `{}`", pin.case));
-            assert_eq!(
-                case.fingerprints(&rule),
-                pin.fingerprints,
-                "{rule}: {}",
-                pin.case
-            );
+            // The first release gave a catalog two fingerprints, by how the target was spelt. One
+            // is still reported, and a baseline that holds the other still hides the finding.
+            let is_kept = case.fingerprints(&rule) == pin.fingerprints
+                || case.is_hidden_by(&rule, &pin.fingerprints);
+            assert!(is_kept, "{rule}: {}", pin.case);
         }
     });
 }

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::{CSV, Sandbox, WATCH_ENV, base, stale_csv};
+use crate::support::{CSV, Output, Sandbox, WATCH_ENV, base, stale_csv};
 
 /// The text of a file of 1.1.0 after `--fix`, which must leave nothing for a second run.
 fn fixed(file: &str, text: &str, flags: &str) -> String {
@@ -134,4 +134,153 @@ fn a_dry_run_prints_a_patch_and_a_baseline_protects_published_bundles() {
             & 0o777,
         0o640
     );
+}
+
+/// A Template with one legacy object, after `--fix`.
+fn fixed_template(object: &str) -> String {
+    let sandbox = Sandbox::new();
+    let head =
+        "kind: Template\nparameters:\n- {name: NAMESPACE, value: dev}\n- {name: NAMES}\nobjects:\n";
+    sandbox.write(
+        "template.yaml",
+        format!("{head}- apiVersion: authorization.openshift.io/v1\n{object}"),
+    );
+    assert_eq!(sandbox.check("template.yaml --fix").code, 0);
+    sandbox
+        .read("template.yaml")
+        .strip_prefix(head)
+        .unwrap()
+        .to_owned()
+}
+
+#[test]
+fn a_legacy_role_keeps_its_parameters_its_comments_and_what_olmscan_cannot_read() {
+    let role = "  kind: Role\n  metadata: {name: a, namespace: '${NAMESPACE}'}\n  extra: kept\n  rules:\n  \
+                # why\n  - apiGroups: ['']\n    resources: [secrets]\n    resourceNames: ${{NAMES}}\n    \
+                verbs: [get]\n  - {apiGroups: [''], resources: [pods], resourceName: [a], verbs: [get]}\n";
+    assert_eq!(
+        fixed_template(role),
+        format!("- apiVersion: rbac.authorization.k8s.io/v1\n{role}")
+    );
+}
+
+#[test]
+fn a_wildcard_that_a_parameter_limits_is_not_given_every_group() {
+    let role = "  kind: Role\n  metadata: {name: a}\n  rules:\n  \
+                - resources: ['*']\n    resourceNames: ${{NAMES}}\n    verbs: ['*']\n";
+    assert!(fixed_template(role).contains("apiGroups: [\"\"]"));
+}
+
+#[test]
+fn a_legacy_binding_keeps_its_parameters_or_is_left_alone() {
+    let binding = "  kind: RoleBinding\n  metadata: {name: a}\n  roleRef:\n    name: view\n";
+    let subjects =
+        "  subjects:\n  - kind: ServiceAccount\n    name: a\n    namespace: ${NAMESPACE}\n";
+    let converted = fixed_template(&format!("{binding}{subjects}"));
+    assert!(
+        converted.starts_with("- apiVersion: rbac.") && converted.ends_with(subjects),
+        "{converted}"
+    );
+    let hidden = format!("{binding}  groupNames: ${{{{NAMES}}}}\n");
+    assert_eq!(
+        fixed_template(&hidden),
+        format!("- apiVersion: authorization.openshift.io/v1\n{hidden}")
+    );
+}
+
+#[test]
+fn a_fix_does_not_walk_on_through_later_versions() {
+    let sandbox = Sandbox::new();
+    for version in ["1.0.0", "1.1.0", "1.2.0", "1.3.0"] {
+        sandbox.bundle(&format!("demo/{version}"), version);
+    }
+    for version in ["1.1.0", "1.2.0", "1.3.0"] {
+        sandbox.edit(&format!("demo/{version}/{CSV}"), WATCH_ENV, "");
+    }
+    let output = sandbox.check("demo --fix --select watch-exceeds-rbac");
+    assert_eq!(
+        output.stderr,
+        format!("Fixed 1 finding in demo/1.1.0/{CSV}.\n")
+    );
+    assert_eq!(output.each("bundle"), ["demo.v1.2.0"]);
+}
+
+#[test]
+fn an_image_fix_that_drops_a_digest_or_changes_the_registry_is_unsafe() {
+    let stale = " image: registry.example/demo/operator:v1.0.0";
+    for running in [
+        format!("{stale}@sha256:{}", "a".repeat(64)),
+        stale.replace("registry.", "mirror."),
+    ] {
+        let csv = stale_csv("1.1.0").replace(stale, &running);
+        assert_eq!(fixed(CSV, &csv, ""), csv);
+        assert_eq!(fixed(CSV, &csv, "--unsafe-fixes"), base(CSV, "1.1.0"));
+    }
+}
+
+#[test]
+fn an_image_that_is_old_on_purpose_or_that_an_anchor_shares_is_left_alone() {
+    let with_variable = |name: &str, value: &str| {
+        base(CSV, "1.1.0")
+            .replace("LOG_LEVEL", name)
+            .replace("value: info", &format!("value: {value}"))
+    };
+    let old = "registry.example/demo/operator:v1.0.0";
+    let forgotten = with_variable("RELATED_IMAGE_AGENT", old);
+    assert!(!fixed(CSV, &forgotten, "").contains(old));
+    let meant = with_variable("RELATED_IMAGE_AGENT_V1_0", old);
+    assert_eq!(fixed(CSV, &meant, "--unsafe-fixes"), meant);
+    let shared = with_variable("OTHER", "*shared").replace(
+        " image: registry.example/demo/operator:v1.1.0",
+        &format!(" image: &shared {old}"),
+    );
+    assert_eq!(fixed(CSV, &shared, "--unsafe-fixes"), shared);
+}
+
+#[test]
+fn a_dry_run_shows_every_edit_however_the_target_is_spelt() {
+    let sandbox = Sandbox::new();
+    let rules = (0..30)
+        .map(|at| format!("- {{apiGroups: [example.com], resources: [r{at}], verbs: [get]}}\n"));
+    sandbox.write(
+        "role.yaml",
+        format!("kind: Role\nrules:\n{}", rules.collect::<String>()),
+    );
+    let csv = format!("my demo/1.1.0/{CSV}");
+    let run = |target: &std::path::Path, flags: &str| {
+        sandbox.stale_bundle("my demo", "1.1.0");
+        let mut command = sandbox.command(&format!(
+            "check --needs role.yaml --fix --unsafe-fixes {flags}"
+        ));
+        Output::of(command.arg(target), "")
+    };
+    assert_eq!(run("my demo".as_ref(), "").code, 0);
+    let wanted = sandbox.read(&csv);
+    assert_eq!(wanted.matches("example.com]").count(), 31);
+    for target in [
+        "my demo".into(),
+        sandbox.path("my demo"),
+        "my demo/../my demo".into(),
+    ] {
+        sandbox.write("fix.patch", run(&target, "--dry-run").stdout);
+        sandbox.git("apply fix.patch");
+        assert_eq!(sandbox.read(&csv), wanted, "{target:?}");
+    }
+}
+
+#[test]
+fn a_patch_for_files_outside_the_working_folder_applies_in_their_work_tree() {
+    let sandbox = crate::support::stale_package();
+    sandbox.commit();
+    sandbox.write("docs/empty", "");
+    let output = Output::of(
+        sandbox
+            .command("check ../demo --fix --dry-run")
+            .current_dir(sandbox.path("docs")),
+        "",
+    );
+    assert!(output.stderr.contains("apply this patch in"));
+    sandbox.write("fix.patch", output.stdout);
+    sandbox.git("apply fix.patch");
+    assert_eq!(sandbox.check("demo").code, 0);
 }

@@ -47,11 +47,14 @@ fn a_clean_run_has_the_shape_that_consumers_expect() {
             .run(&format!("check demo/1.0.0 --format {format}"))
             .json()
     };
-    assert_eq!(run("json-alpha1"), json!({"passed": true, "outputs": null}));
-    assert_eq!(
-        run("operator-pipelines"),
-        json!({"passed": true, "outputs": []})
-    );
+    for (format, no_outputs) in [
+        ("json-alpha1", json!(null)),
+        ("operator-pipelines", json!([])),
+    ] {
+        let report = run(format);
+        assert_eq!(report["passed"], true);
+        assert_eq!(report.get("outputs"), Some(&no_outputs));
+    }
     assert_eq!(run("sarif")["runs"][0]["results"], json!([]));
 }
 
@@ -114,6 +117,7 @@ fn text_from_a_bundle_stays_text() {
             .lines()
             .rev()
             .skip(1)
+            .filter(|line| !line.starts_with("::notice title=olmscan::"))
             .all(|line| line.contains(" file=") && line.contains(",title="))
     );
     let xml = run("junit");

@@ -1,5 +1,6 @@
 //! Runs the real binary.
 
+mod account;
 mod archives;
 mod baselines;
 mod browser;
@@ -7,7 +8,9 @@ mod can_i;
 mod catalogs;
 mod check;
 mod config;
+mod damage;
 mod diff;
+mod discovery;
 mod explain;
 mod fingerprints;
 mod fixes;
@@ -15,10 +18,14 @@ mod formats;
 mod images;
 mod inputs;
 mod inspect;
+mod layers;
+mod library;
 mod limits;
 mod manifests;
 mod network;
 mod profiles;
 mod rules;
+mod selection;
 mod since;
 mod support;
+mod unknown_roles;

@@ -1,7 +1,7 @@
 //! `--since`
 
 use crate::support::catalog::{objects, stream};
-use crate::support::{CSV, Sandbox};
+use crate::support::{CSV, Output, Sandbox, base};
 
 fn commit(sandbox: &Sandbox) {
     sandbox.git("add .");
@@ -134,4 +134,178 @@ fn any_change_that_breaks_a_catalog_is_judged() {
         sandbox.check("--since HEAD").rules(),
         ["catalog-package-invalid"]
     );
+}
+
+#[test]
+fn what_cannot_be_read_fails_only_the_change_that_brings_it() {
+    let outside = Sandbox::new();
+    outside.stale_bundle("demo", "1.2.0");
+    let sandbox = repository();
+    sandbox.link("operators/demo/1.2.0", outside.path("demo/1.2.0"));
+    sandbox.write(&format!("{}file", "deep/".repeat(40)), "");
+    let output = sandbox.check("--since main");
+    output.assert_failed_with("leads out of the target");
+    output.assert_failed_with("nested past the limit");
+    commit(&sandbox);
+    assert_eq!(sandbox.check("--since HEAD").code, 0);
+}
+
+#[test]
+fn a_package_that_is_copied_within_a_catalog_is_declared_twice() {
+    let sandbox = repository();
+    sandbox.write("catalogs/v4.20/copy/catalog.json", stream(&objects(2)));
+    sandbox
+        .check("--since main")
+        .assert_found("catalog-package-invalid");
+}
+
+#[test]
+fn an_edit_to_what_an_entry_embeds_is_a_change_to_its_bundle() {
+    let catalog = |modes| {
+        let mut objects = objects(1);
+        let property =
+            serde_json::json!({"type": "olm.csv.metadata", "value": {"installModes": modes}});
+        objects[2]["properties"]
+            .as_array_mut()
+            .unwrap()
+            .push(property);
+        stream(&objects)
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "index/catalog.json",
+        catalog(serde_json::json!([{"type": "AllNamespaces", "supported": true}])),
+    );
+    sandbox.commit();
+    sandbox.write("index/catalog.json", catalog(serde_json::json!([])));
+    sandbox
+        .check("--since main")
+        .assert_found("install-modes-invalid");
+}
+
+#[test]
+fn a_submodule_that_is_added_or_moved_has_changed() {
+    let sandbox = repository();
+    sandbox.bundle("operators/other/1.0.0", "1.0.0");
+    let commit_submodule = || {
+        for step in ["init -q", "add .", "commit -qm change"] {
+            sandbox.git(&format!("-C operators/other {step}"));
+        }
+        commit(&sandbox);
+    };
+    commit_submodule();
+    assert_eq!(
+        sandbox.check("--since main").column("checked", "source"),
+        ["./operators/other/1.0.0"]
+    );
+    sandbox.stale_bundle("operators/other", "1.1.0");
+    commit_submodule();
+    sandbox.check("--since HEAD~1").assert_found("stale-image");
+    assert_eq!(sandbox.check("--since HEAD").code, 0);
+    sandbox.remove("operators/other");
+    std::fs::create_dir(sandbox.path("operators/other")).unwrap();
+    sandbox
+        .check("--since HEAD~1")
+        .assert_failed_with("is not checked out");
+}
+
+#[test]
+fn a_sparse_checkout_that_lacks_the_change_is_a_failure() {
+    let sandbox = repository();
+    sandbox.stale_bundle("operators/other", "1.1.0");
+    commit(&sandbox);
+    sandbox.git("sparse-checkout set operators/demo");
+    sandbox
+        .check("--since main")
+        .assert_failed_with("is not checked out");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_folder_s_name_need_not_be_text() {
+    use std::os::unix::ffi::OsStrExt;
+    let sandbox = repository();
+    sandbox.stale_bundle("operators/other", "1.1.0");
+    let odd = sandbox
+        .path("operators")
+        .join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+    std::fs::rename(sandbox.path("operators/other"), odd).unwrap();
+    commit(&sandbox);
+    sandbox.check("--since main").assert_found("stale-image");
+}
+
+#[test]
+fn a_run_from_inside_a_bundle_sees_all_of_its_changes() {
+    let sandbox = repository();
+    sandbox.append("operators/demo/1.0.0/metadata/annotations.yaml", "a: [");
+    let mut command = sandbox.command("check --since main --format json");
+    command.current_dir(sandbox.path("operators/demo/1.0.0/manifests"));
+    Output::of(&mut command, "").assert_found("manifest-invalid");
+}
+
+#[test]
+fn a_unit_changes_with_what_it_links_to_and_with_its_needs() {
+    let sandbox = repository();
+    sandbox.remove("operators/demo/1.0.0/manifests/widgets.yaml");
+    sandbox.write("shared/widgets.yaml", base("manifests/widgets.yaml", ""));
+    sandbox.link(
+        "operators/demo/1.0.0/manifests/widgets.yaml",
+        "../../../../shared/widgets.yaml",
+    );
+    sandbox.write(
+        "role.yaml",
+        "kind: Role\nrules: [{apiGroups: [''], resources: [configmaps], verbs: [get]}]",
+    );
+    commit(&sandbox);
+    let with_needs = "operators/demo/1.1.0 --since HEAD --needs role.yaml";
+    assert_eq!(sandbox.check(with_needs).code, 0);
+    sandbox.edit("role.yaml", "configmaps", "secrets");
+    sandbox.check(with_needs).assert_found("permission-missing");
+    sandbox.append("shared/widgets.yaml", "a: [");
+    sandbox
+        .check("--since HEAD")
+        .assert_found("manifest-invalid");
+}
+
+#[test]
+fn a_bundle_that_git_ignores_is_not_taken_for_unchanged() {
+    let sandbox = repository();
+    sandbox.write(".gitignore", "/built\n");
+    sandbox.stale_bundle("built", "1.1.0");
+    sandbox
+        .check("built --since main")
+        .assert_found("stale-image");
+}
+
+#[test]
+fn a_catalog_file_may_be_larger_than_a_bundle_s() {
+    let sandbox = repository();
+    sandbox.write(
+        "catalogs/v4.20/demo/padding.yaml",
+        format!("#{}\n", " ".repeat(65 << 20)),
+    );
+    commit(&sandbox);
+    sandbox.append("catalogs/v4.20/demo/catalog.json", "\n");
+    assert_eq!(
+        sandbox.check("--since HEAD").column("checked", "kind"),
+        ["catalog"]
+    );
+}
+
+#[test]
+fn only_a_shallow_clone_is_told_to_fetch_more() {
+    let sandbox = repository();
+    assert!(
+        !sandbox
+            .check("--since no-such-branch")
+            .stderr
+            .contains("shallow")
+    );
+    sandbox.git(&format!(
+        "clone -q --depth 1 file://{} shallow",
+        sandbox.path("").display()
+    ));
+    sandbox
+        .check("shallow --since origin/main")
+        .assert_failed_with("this clone is shallow");
 }

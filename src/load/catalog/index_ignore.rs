@@ -1,41 +1,67 @@
 //! `.indexignore` files, which leave paths out of a catalog by the rules of `.gitignore`.
 
-use std::path::Path;
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use ignore::gitignore::GitignoreBuilder;
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::CatalogFile;
 use crate::text::decode;
 
-const NAME: &str = ".indexignore";
+pub const INDEX_IGNORE: &str = ".indexignore";
 
-/// `names` is as for [`super::split`].
+struct Patterns {
+    /// From the catalog's root.
+    folder: PathBuf,
+    matcher: Gitignore,
+}
+
+/// Takes out the `.indexignore` files, and what they leave out.
 pub fn apply(
-    names: &mut Vec<(String, String)>,
-    read: impl Fn(&str) -> Result<Vec<u8>, String>,
+    files: &mut Vec<CatalogFile>,
+    read: impl Fn(&CatalogFile) -> Result<Vec<u8>, String>,
 ) -> Result<()> {
-    let mut matchers = Vec::new();
-    for (path, below) in names.extract_if(.., |(_, below)| Path::new(below).ends_with(NAME)) {
-        let text = decode(&read(&path).map_err(|cause| anyhow!("{path}: {cause}"))?);
+    let mut all = Vec::new();
+    for file in files.extract_if(.., |file| file.below.ends_with(INDEX_IGNORE)) {
+        let bytes = read(&file).map_err(|cause| anyhow!("{}: {cause}", file.shown))?;
         let mut builder = GitignoreBuilder::new(".");
-        for line in text.lines() {
-            builder.add_line(None, line).with_context(|| path.clone())?;
+        for line in decode(&bytes).lines() {
+            builder
+                .add_line(None, line)
+                .with_context(|| file.shown.clone())?;
         }
-        matchers.push((
-            below[..below.len() - NAME.len()].to_owned(),
-            builder.build()?,
-        ));
+        all.push(Patterns {
+            folder: file.below.parent().unwrap_or(Path::new("")).to_owned(),
+            matcher: builder.build()?,
+        });
     }
     // The deepest file that has something to say decides.
-    matchers.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
-    names.retain(|(_, below)| {
-        let verdicts = matchers.iter().filter_map(|(folder, matcher)| {
-            Some(matcher.matched_path_or_any_parents(below.strip_prefix(folder)?, false))
-        });
-        !verdicts
-            .into_iter()
-            .find(|verdict| !verdict.is_none())
-            .is_some_and(|verdict| verdict.is_ignore())
+    all.sort_by_key(|patterns| Reverse(patterns.folder.components().count()));
+    files.retain(|file| {
+        let is_left_out = is_ignored(&file.below, &all);
+        if is_left_out {
+            log::info!(
+                "{}: no part of the catalog, since {INDEX_IGNORE} leaves it out",
+                file.shown
+            );
+        }
+        !is_left_out
     });
     Ok(())
+}
+
+fn is_ignored(path: &Path, deepest_first: &[Patterns]) -> bool {
+    for patterns in deepest_first {
+        let Ok(below) = path.strip_prefix(&patterns.folder) else {
+            continue;
+        };
+        match patterns.matcher.matched_path_or_any_parents(below, false) {
+            Match::Ignore(_) => return true,
+            Match::Whitelist(_) => return false,
+            Match::None => {}
+        }
+    }
+    false
 }

@@ -109,26 +109,32 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
         });
     let mut faults = faults_of(all, Severity::Note)
         .into_iter()
-        .into_group_map_by(|fault| &fault.newest().package);
+        .into_group_map_by(|fault| fault.newest().package.as_str());
     let is_new = |finding: &Finding| {
-        report.fixed.is_some()
+        report.comparison.is_some()
             && report
                 .findings
                 .as_ptr_range()
                 .contains(&std::ptr::from_ref(finding))
     };
-    for (name, scope) in &report.packages {
+    for (name, units) in report.account.packages() {
+        let size = units
+            .iter()
+            .filter(|unit| unit.is_operator())
+            .map(|unit| &unit.name)
+            .unique()
+            .count();
         let faults = faults.remove(name).into_iter().flatten().map(|fault| {
             let findings = fault.0.iter().map(|one| finding(one, is_new(one))).collect_vec();
             json!({"rule": fault.newest().rule, "severity": fault.newest().severity, "findings": findings})
         });
-        embed(out, &strings.intern(json!({"name": name, "size": scope.bundles.len(), "outline": scope.outline, "faults": faults.collect_vec()})))?;
+        embed(out, &strings.intern(json!({"name": name, "size": size, "outline": report.outlines.get(name), "faults": faults.collect_vec()})))?;
         write!(out, ",")?;
     }
     let skipped = report
-        .skipped_by_reason()
+        .unjudged()
         .into_iter()
-        .map(|(count, reason)| format!("{count}: {reason}"));
+        .map(|omission| format!("{}: {}", omission.count, omission.reason));
     let problems = report
         .failures
         .iter()
@@ -137,7 +143,7 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
     let rules: serde_json::Map<_, _> = crate::rules::all()
         .map(|rule| (rule.id.into(), rule.summary.into()))
         .collect();
-    let summary = json!({"headline": report.headline(), "passed": view.passes(report), "fixed": report.fixed, "problems": problems.collect_vec(), "skipped": skipped.collect_vec(), "rules": rules});
+    let summary = json!({"headline": report.headline(), "passed": view.passes(report), "fixed": report.comparison.as_ref().map(|comparison| &comparison.fixed), "problems": problems.collect_vec(), "skipped": skipped.collect_vec(), "rules": rules});
     embed(out, &strings.intern(summary))?;
     write!(out, ",")?;
     embed(out, &strings.in_order())?;

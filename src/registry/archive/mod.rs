@@ -7,11 +7,11 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use self::files::ArchiveFiles;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use self::files::ArchiveFiles;
 use super::manifest::Manifest;
 use super::store::{Store, read_manifest};
 use super::{digest, tarball};
@@ -207,7 +207,8 @@ fn digest_in_file_name(path: &str) -> Option<String> {
     if digest::parse(path).is_ok() {
         return Some(path.to_owned());
     }
-    let name = name_of(Path::new(path)).trim_start_matches("sha256:");
+    let name = name_of(Path::new(path));
+    let name = name.trim_start_matches("sha256:");
     let hex = name.split('.').next()?;
     let digest = format!("sha256:{hex}");
     digest::parse(&digest).ok()?;

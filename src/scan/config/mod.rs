@@ -1,17 +1,18 @@
 //! `olmscan.toml`
 
 mod policy;
+mod waiver;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use itertools::Itertools;
+use anyhow::{Context, Result, anyhow, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::registry::RegistrySettings;
 use crate::rules::Profile;
+use crate::system::disk;
 use crate::text::Source;
 
 const NAME: &str = "olmscan.toml";
@@ -32,21 +33,20 @@ pub struct Config {
     pub baseline: Option<PathBuf>,
     /// For a rule's id, the severity of all of its findings, or "off".
     rules: BTreeMap<policy::RuleId, policy::Level>,
-    waivers: Vec<policy::Waiver>,
+    waivers: Vec<waiver::Waiver>,
     pub registries: RegistrySettings,
     #[serde(skip)]
     pub path: PathBuf,
 }
 
 fn one_or_many<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Vec<Profile>, D::Error> {
-    let value = toml::Value::deserialize(source)?;
-    if value.is_array() {
-        value
-    } else {
-        vec![value].into()
-    }
-    .try_into()
-    .map_err(|error: toml::de::Error| serde::de::Error::custom(error.message()))
+    let list = match toml::Value::deserialize(source)? {
+        toml::Value::Array(items) => items,
+        one => vec![one],
+    };
+    toml::Value::Array(list)
+        .try_into()
+        .map_err(|error: toml::de::Error| serde::de::Error::custom(error.message()))
 }
 
 impl Config {
@@ -54,85 +54,80 @@ impl Config {
         self.rules.get(&policy::RuleId(rule)) == Some(&policy::Level::Off)
     }
 
-    /// The named file, else the nearest one at or above the targets, else the same for the working folder.
+    /// The named file, else the nearest one at or above the targets, else the same for the working
+    /// folder.
     pub fn find(named: Option<&Path>, targets: &[impl AsRef<str>]) -> Result<Self> {
-        let shortened = |path: PathBuf| {
-            Path::new(".")
-                .canonicalize()
-                .ok()
-                .and_then(|here| Some(path.strip_prefix(here).ok()?.to_owned()))
-                .unwrap_or(path)
-        };
-        let above = |start: &Path| {
-            start
-                .ancestors()
-                .map(|folder| folder.join(NAME))
-                .find(|path| path.is_file())
-        };
-        let fallback = Path::new(".")
-            .canonicalize()
-            .ok()
-            .and_then(|here| above(&here));
-        let on_disk = targets.iter().filter_map(|target| {
-            Some((
-                target.as_ref(),
-                Path::new(target.as_ref()).canonicalize().ok()?,
-            ))
-        });
-        let nearest =
-            on_disk.map(|(target, path)| (target, above(&path).or_else(|| fallback.clone())));
-        let nearest = nearest
-            .unique_by(|(_, config)| config.clone())
-            .take(2)
-            .collect_vec();
-        let path = match (named, &nearest[..]) {
-            (Some(path), _) => Some(path.to_owned()),
-            (None, []) => fallback.map(shortened),
-            (None, [(_, config)]) => config.clone().map(shortened),
-            (None, [(one, _), (other, _), ..]) => {
-                bail!(
-                    "{one} and {other} are not under the same {NAME}; check them apart, or name one with --config"
-                )
-            }
-        };
-        match path {
-            Some(path) => Self::read(&path).with_context(|| path.display().to_string()),
+        if let Some(path) = named {
+            return Self::read(path);
+        }
+        let here = disk::real_path(Path::new("."));
+        match nearest_to_all(targets, &here)? {
+            Some(path) => Self::read(path.strip_prefix(&here).unwrap_or(&path)),
             None => Ok(Self::default()),
         }
     }
 
-    fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut config = Self::parse(path).with_context(|| path.display().to_string())?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        let file = Source::new(String::new(), &std::fs::read(path)?);
-        let described = |error: toml::de::Error| {
-            let start = error.span().map_or(0, |span| span.start);
-            anyhow!(
-                "line {}: {}",
-                file.span(start, start).line_in_text(),
-                error.message()
-            )
-        };
-        let version = toml::from_str::<toml::Table>(file.text())
-            .map_err(described)?
-            .get("version")
-            .and_then(toml::Value::as_integer);
+        for target in &mut config.targets {
+            let is_image = target.contains(':') && !folder.join(&target).exists();
+            if !is_image {
+                *target = folder.join(&target).display().to_string();
+            }
+        }
+        config.baseline = config.baseline.map(|file| folder.join(file));
+        config.registries.ca_file = config.registries.ca_file.map(|file| folder.join(file));
+        config.path = path.into();
+        Ok(config)
+    }
+
+    fn parse(path: &Path) -> Result<Self> {
+        let source = Source::new(String::new(), &std::fs::read(path)?);
+        // The version is read first, since a later one may have keys that this one refuses.
+        let table: toml::Table =
+            toml::from_str(source.text()).map_err(|error| with_line(&error, &source))?;
+        let version = table.get("version").and_then(toml::Value::as_integer);
         ensure!(
             version.is_none_or(|version| version == i64::from(VERSION)),
             "this olmscan reads version {VERSION} of the format; upgrade it"
         );
-        let mut config: Self = toml::from_str(file.text()).map_err(described)?;
-        for target in config
-            .targets
-            .iter_mut()
-            .filter(|target| !target.contains(':') || folder.join(target).exists())
-        {
-            *target = folder.join(&target).display().to_string();
-        }
-        config.baseline = config.baseline.map(|file| folder.join(file));
-        config.registries.ca_file = config.registries.ca_file.map(|file| folder.join(file));
-        Ok(Self {
-            path: path.into(),
-            ..config
-        })
+        toml::from_str(source.text()).map_err(|error| with_line(&error, &source))
     }
+}
+
+/// toml's own message quotes the line, which may hold a password in a URL.
+fn with_line(error: &toml::de::Error, source: &Source) -> anyhow::Error {
+    let start = error.span().map_or(0, |span| span.start);
+    anyhow!(
+        "line {}: {}",
+        source.span(start, start).line_in_text(),
+        error.message()
+    )
+}
+
+/// One target's config must never speak for another.
+fn nearest_to_all(targets: &[impl AsRef<str>], here: &Path) -> Result<Option<PathBuf>> {
+    let fallback = nearest(here);
+    let mut first: Option<(&str, Option<PathBuf>)> = None;
+    for target in targets.iter().map(AsRef::as_ref) {
+        let Ok(path) = Path::new(target).canonicalize() else {
+            continue;
+        };
+        let config = nearest(&path).or_else(|| fallback.clone());
+        let (first_target, first_config) = first.get_or_insert((target, config.clone()));
+        ensure!(
+            *first_config == config,
+            "{first_target} and {target} are not under the same {NAME}; \
+             check them apart, or name one with --config"
+        );
+    }
+    Ok(first.map_or(fallback, |(_, config)| config))
+}
+
+fn nearest(start: &Path) -> Option<PathBuf> {
+    start
+        .ancestors()
+        .map(|folder| folder.join(NAME))
+        .find(|path| path.is_file())
 }

@@ -135,6 +135,20 @@ impl Case {
             .join(" ")
     }
 
+    /// Whether a baseline of just these fingerprints hides one finding each, and leaves none.
+    pub fn is_hidden_by(&self, rule: &str, fingerprints: &str) -> bool {
+        let entries: Vec<_> = fingerprints.split(' ').map(|fingerprint| serde_json::json!({
+            "package": "", "bundle": "", "rule": rule, "severity": "error", "message": "", "fingerprint": fingerprint,
+        })).collect();
+        let baseline = serde_json::json!({"version": 1, "findings": entries});
+        self.sandbox.write("pinned.json", baseline.to_string());
+        let output = self
+            .sandbox
+            .check(&format!("{} --baseline pinned.json", self.arguments));
+        output.json()["summary"]["suppressed"] == entries.len()
+            && !output.rules().iter().any(|found| found == rule)
+    }
+
     pub fn problem(&self, rule: &str) -> Option<String> {
         let output = self.sandbox.check(&self.arguments);
         let (ours, others): (Vec<_>, Vec<_>) = output

@@ -65,6 +65,42 @@ impl Sandbox {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
+    pub fn append(&self, path: &str, text: &str) {
+        self.write(path, self.read(path) + text);
+    }
+
+    pub fn remove(&self, path: &str) {
+        let path = self.path(path);
+        if path.is_dir() {
+            fs::remove_dir_all(path).unwrap();
+        } else {
+            fs::remove_file(path).unwrap();
+        }
+    }
+
+    pub fn link(&self, path: &str, destination: impl AsRef<Path>) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(destination, self.path(path)).unwrap();
+    }
+
+    /// Commits all that is there to `main`, in a new repository if there is none.
+    pub fn commit(&self) {
+        for step in ["init -qb main", "add -A", "commit -qm change"] {
+            self.git(step);
+        }
+    }
+
+    /// A chart whose one fault is a moving tag.
+    pub fn chart(&self, folder: &str) {
+        self.write(
+            &format!("{folder}/Chart.yaml"),
+            "{apiVersion: v2, name: charted, version: 1.0.0}",
+        );
+        let deployment = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: charted}\n\
+                          spec: {template: {spec: {containers: [{name: a, image: 'a/b:latest'}]}}}\n";
+        self.write(&format!("{folder}/templates/deployment.yaml"), deployment);
+    }
+
     pub fn edit(&self, path: &str, from: &str, to: &str) {
         let text = self.read(path);
         assert!(text.contains(from), "{path} does not hold {from:?}");
@@ -176,6 +212,38 @@ impl Output {
             .iter()
             .map(|finding| finding[field].as_str().unwrap().to_owned())
             .collect()
+    }
+
+    /// One field of every item in one of the report's lists, such as `checked`.
+    pub fn column(&self, list: &str, field: &str) -> Vec<String> {
+        let report = self.json();
+        let items = report[list]
+            .as_array()
+            .unwrap_or_else(|| panic!("no `{list}` in {self:?}"));
+        items
+            .iter()
+            .map(|item| item[field].as_str().unwrap().to_owned())
+            .collect()
+    }
+
+    /// Why a rule was skipped, for each reason.
+    pub fn skips_of(&self, rule: &str) -> Vec<String> {
+        let pairs = self
+            .column("skipped", "rule")
+            .into_iter()
+            .zip(self.column("skipped", "reason"));
+        pairs
+            .filter(|(skipped, _)| skipped == rule)
+            .map(|(_, reason)| reason)
+            .collect()
+    }
+
+    #[track_caller]
+    pub fn assert_found(&self, rule: &str) {
+        assert!(
+            self.code != 0 && self.rules().iter().any(|found| found == rule),
+            "expected {rule} in {self:?}"
+        );
     }
 
     pub fn rules(&self) -> Vec<String> {
