@@ -1,102 +1,129 @@
-//! The static tests of operator-pipelines that rules stand for: `config.yaml` waives them by name.
+//! Which rules stand for which static tests of operator-pipelines.
+//!
+//! A repository's `config.yaml` waives tests by name, and the pipeline's reports name them too.
 
-const TESTS: &[(&str, &str, &[&str])] = &[
-    ("common", "check_operator_name", &["package-name-mismatch"]),
-    (
-        "common",
-        "check_operator_version_directory_name",
-        &["folder-version-mismatch"],
-    ),
-    (
-        "common",
-        "check_replaces_availability",
-        &[
+/// A `check_` function in operator-pipelines, and the rules that find what it finds.
+struct StaticTest {
+    /// Its folder under `static_tests` there.
+    suite: &'static str,
+    name: &'static str,
+    rules: &'static [&'static str],
+}
+
+const TESTS: &[StaticTest] = &[
+    StaticTest {
+        suite: "common",
+        name: "check_operator_name",
+        rules: &["package-name-mismatch"],
+    },
+    StaticTest {
+        suite: "common",
+        name: "check_operator_version_directory_name",
+        rules: &["folder-version-mismatch"],
+    },
+    StaticTest {
+        suite: "common",
+        name: "check_replaces_availability",
+        rules: &[
             "replaces-missing",
             "replaces-not-older",
             "replaces-unavailable",
         ],
-    ),
-    (
-        "common",
-        "check_network_policy_presence",
-        &["network-policy-shipped"],
-    ),
-    (
-        "common",
-        "check_bundle_release_config",
-        &["release-config-invalid"],
-    ),
-    (
-        "common",
-        "check_validate_schema_bundle_release_config",
-        &["release-config-invalid"],
-    ),
-    (
-        "common",
-        "check_schema_operator_ci_config",
-        &["ci-config-invalid"],
-    ),
-    (
-        "common",
-        "check_catalog_usage_ci_config",
-        &["ci-config-invalid"],
-    ),
-    (
-        "common",
-        "check_bundle_images_in_fbc",
-        &["bundle-registry-not-allowed"],
-    ),
-    (
-        "common",
-        "check_olm_bundle_object_in_fbc",
-        &["bundle-object-in-catalog"],
-    ),
-    (
-        "community",
-        "check_required_fields",
-        &["listing-incomplete"],
-    ),
-    (
-        "community",
-        "check_dangling_bundles",
-        &["channel-heads-multiple", "bundle-stranded"],
-    ),
-    ("community", "check_upgrade_graph_loop", &["upgrade-cycle"]),
-    (
-        "community",
-        "check_api_version_constraints",
-        &["version-claims-conflict"],
-    ),
-    (
-        "community",
-        "check_operator_name_unique",
-        &["csv-prefix-changed"],
-    ),
-    (
-        "community",
-        "check_ci_upgrade_graph",
-        &["ci-config-invalid"],
-    ),
-    ("community", "check_using_fbc", &["fbc-not-used"]),
-    (
-        "community",
-        "check_osdk_bundle_validate_operatorhub",
-        LISTING,
-    ),
-    (
-        "community",
-        "check_osdk_bundle_validate_operator_framework",
-        LISTING,
-    ),
-    ("isv", "check_pruned_graph", &["graph-pruned"]),
-    (
-        "isv",
-        "check_marketplace_annotation",
-        &["marketplace-annotation-invalid"],
-    ),
+    },
+    StaticTest {
+        suite: "common",
+        name: "check_network_policy_presence",
+        rules: &["network-policy-shipped"],
+    },
+    StaticTest {
+        suite: "common",
+        name: "check_bundle_release_config",
+        rules: &["release-config-invalid"],
+    },
+    StaticTest {
+        suite: "common",
+        name: "check_validate_schema_bundle_release_config",
+        rules: &["release-config-invalid"],
+    },
+    StaticTest {
+        suite: "common",
+        name: "check_schema_operator_ci_config",
+        rules: &["ci-config-invalid"],
+    },
+    StaticTest {
+        suite: "common",
+        name: "check_catalog_usage_ci_config",
+        rules: &["ci-config-invalid"],
+    },
+    StaticTest {
+        suite: "common",
+        name: "check_bundle_images_in_fbc",
+        rules: &["bundle-registry-not-allowed"],
+    },
+    StaticTest {
+        suite: "common",
+        name: "check_olm_bundle_object_in_fbc",
+        rules: &["bundle-object-in-catalog"],
+    },
+    StaticTest {
+        suite: "community",
+        name: "check_required_fields",
+        rules: &["listing-incomplete"],
+    },
+    StaticTest {
+        suite: "community",
+        name: "check_dangling_bundles",
+        rules: &["channel-heads-multiple", "bundle-stranded"],
+    },
+    StaticTest {
+        suite: "community",
+        name: "check_upgrade_graph_loop",
+        rules: &["upgrade-cycle"],
+    },
+    StaticTest {
+        suite: "community",
+        name: "check_api_version_constraints",
+        rules: &["version-claims-conflict"],
+    },
+    StaticTest {
+        suite: "community",
+        name: "check_operator_name_unique",
+        rules: &["csv-prefix-changed"],
+    },
+    StaticTest {
+        suite: "community",
+        name: "check_ci_upgrade_graph",
+        rules: &["ci-config-invalid"],
+    },
+    StaticTest {
+        suite: "community",
+        name: "check_using_fbc",
+        rules: &["fbc-not-used"],
+    },
+    StaticTest {
+        suite: "community",
+        name: "check_osdk_bundle_validate_operatorhub",
+        rules: SDK_VALIDATION_RULES,
+    },
+    StaticTest {
+        suite: "community",
+        name: "check_osdk_bundle_validate_operator_framework",
+        rules: SDK_VALIDATION_RULES,
+    },
+    StaticTest {
+        suite: "isv",
+        name: "check_pruned_graph",
+        rules: &["graph-pruned"],
+    },
+    StaticTest {
+        suite: "isv",
+        name: "check_marketplace_annotation",
+        rules: &["marketplace-annotation-invalid"],
+    },
 ];
 
-const LISTING: &[&str] = &[
+/// The rules for the two tests that run the optional validators of `operator-sdk bundle validate`.
+const SDK_VALIDATION_RULES: &[&str] = &[
     "listing-invalid",
     "category-invalid",
     "capability-invalid",
@@ -104,10 +131,25 @@ const LISTING: &[&str] = &[
     "removed-api",
 ];
 
-/// The suites and names of the tests that a rule stands for.
+/// The suite and the name of each test that a rule stands for.
 pub fn tests_of(rule: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
     TESTS
         .iter()
-        .filter(move |(.., rules)| rules.contains(&rule))
-        .map(|&(suite, name, _)| (suite, name))
+        .filter(move |test| test.rules.contains(&rule))
+        .map(|test| (test.suite, test.name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::TESTS;
+
+    /// A misspelt id would keep a waiver from ever applying.
+    #[test]
+    fn every_test_names_rules_that_exist() {
+        for test in TESTS {
+            for id in test.rules {
+                assert!(crate::rules::find(id).is_ok(), "{}: {id}", test.name);
+            }
+        }
+    }
 }
