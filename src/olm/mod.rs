@@ -3,6 +3,7 @@
 mod bundle;
 mod bundle_files;
 pub mod catalog;
+mod catalog_input;
 pub mod claims;
 mod csv;
 pub mod csv_schema;
@@ -11,7 +12,7 @@ pub mod graph;
 mod kinds;
 mod mode;
 pub mod properties;
-mod repository;
+pub mod repository;
 pub mod shape;
 pub mod size;
 mod version;

@@ -1,98 +1,127 @@
-//! What makes a dependency or a property unusable.
+//! A bundle's properties and dependencies, and what makes one unusable.
+//!
+//! Each is a map with a `type` and a `value`. The type decides which fields the value must have.
 
 use super::VersionRange;
 use crate::kube::{Cause, Fault};
 use crate::yaml::{Kind, Node};
 
-const CONSTRAINT_BYTES: usize = 128 * 1024;
-const API_FIELDS: &[&str] = &["group", "version", "kind"];
+/// `maxConstraintSize` in `pkg/constraints` of operator-framework/api.
+const MAX_CONSTRAINT_KIB: usize = 128;
 
+/// The values of an `olm.bundle`'s properties of one type.
+pub fn values_of_type<'a>(
+    entry: Node<'a>,
+    kind: &'static str,
+) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    entry
+        .get("properties")
+        .items()
+        .filter(move |property| property.get("type").text() == kind)
+        .map(|property| property.get("value"))
+}
+
+/// The first thing that is wrong with an entry of `dependencies.yaml`.
 pub fn dependency_fault(entry: Node<'_>) -> Option<Fault<'_>> {
-    let (kind, value) = (entry.get("type"), entry.get("value"));
-    match kind.text() {
-        "olm.gvk" => lacks(kind, value, API_FIELDS),
-        "olm.package" => lacks(kind, value, &["packageName", "version"])
-            .or_else(|| bad_range(value.get("version"))),
-        "olm.label" => lacks(kind, value, &["label"]),
-        "olm.constraint" => bad_constraint(kind, value),
-        other => Some(fault(
-            Cause::of("dependency-type-unknown", &[other]),
-            kind,
-            format!("`{other}` is not a type of dependency"),
+    let type_node = entry.get("type");
+    let kind = type_node.text();
+    let value = entry.get("value");
+    match kind {
+        "olm.gvk" => absent_field(kind, value, &["group", "version", "kind"]),
+        "olm.package" => absent_field(kind, value, &["packageName", "version"])
+            .or_else(|| range_fault(value.get("version"))),
+        "olm.label" => absent_field(kind, value, &["label"]),
+        "olm.constraint" => constraint_fault(kind, value),
+        _ => Some(fault(
+            Cause::of("dependency-type-unknown", &[kind]),
+            type_node,
+            format!("`{kind}` is not a type of dependency"),
         )),
     }
 }
 
+/// The first thing that is wrong with a property. Unlike a dependency, it may be of any type.
 pub fn property_fault(entry: Node<'_>) -> Option<Fault<'_>> {
-    let (kind, value) = (entry.get("type"), entry.get("value"));
-    match kind.text() {
-        "" => Some(fault(
-            Cause::new("property-without-type"),
-            kind,
-            "a property has no type",
-        )),
-        name if !value.exists() => Some(fault(
-            Cause::of("property-without-value", &[name]),
-            kind,
-            format!("the property `{name}` has no value"),
-        )),
-        "olm.gvk" | "olm.gvk.required" => lacks(kind, value, &API_FIELDS[1..]),
-        "olm.package" => lacks(kind, value, &["packageName", "version"]),
-        "olm.package.required" => lacks(kind, value, &["packageName", "versionRange"])
-            .or_else(|| bad_range(value.get("versionRange"))),
-        "olm.bundle.object" => lacks(kind, value, &["data"]),
+    let type_node = entry.get("type");
+    let kind = type_node.text();
+    if kind.is_empty() {
+        let cause = Cause::new("property-without-type");
+        return Some(fault(cause, type_node, "a property has no type"));
+    }
+    let value = entry.get("value");
+    if !value.exists() {
+        return Some(fault(
+            Cause::of("property-without-value", &[kind]),
+            type_node,
+            format!("the property `{kind}` has no value"),
+        ));
+    }
+    match kind {
+        // `group` is not asked for, since that of Kubernetes' core API is empty.
+        "olm.gvk" | "olm.gvk.required" => absent_field(kind, value, &["version", "kind"]),
+        "olm.package" => absent_field(kind, value, &["packageName", "version"]),
+        "olm.package.required" => absent_field(kind, value, &["packageName", "versionRange"])
+            .or_else(|| range_fault(value.get("versionRange"))),
+        "olm.bundle.object" => absent_field(kind, value, &["data"]),
         "olm.csv.metadata" if value.kind() != Kind::Map => Some(fault(
             Cause::new("property-metadata-not-map"),
             value,
             "`olm.csv.metadata` is not a map",
         )),
-        "olm.constraint" => bad_constraint(kind, value),
+        "olm.constraint" => constraint_fault(kind, value),
         _ => None,
     }
 }
 
-fn lacks<'a>(kind: Node, value: Node<'a>, fields: &[&str]) -> Option<Fault<'a>> {
-    let field = fields.iter().find(|field| {
-        value.get(field).text().is_empty() || value.get(field).kind() != Kind::String
-    })?;
-    Some(fault(
-        Cause::of("property-field-absent", &[kind.text(), field]),
-        value.get(field),
-        format!("an `{}` has no text in `{field}`", kind.text()),
-    ))
+/// A fault for the first of `fields` that holds no text. `kind` is the entry's type.
+fn absent_field<'a>(kind: &str, value: Node<'a>, fields: &[&str]) -> Option<Fault<'a>> {
+    for field in fields {
+        let node = value.get(field);
+        if node.kind() != Kind::String || node.text().is_empty() {
+            return Some(fault(
+                Cause::of("property-field-absent", &[kind, field]),
+                node,
+                format!("an `{kind}` has no text in `{field}`"),
+            ));
+        }
+    }
+    None
 }
 
-fn bad_range(node: Node<'_>) -> Option<Fault<'_>> {
-    let error = VersionRange::parse(node.text()).err()?;
+fn range_fault(range: Node<'_>) -> Option<Fault<'_>> {
+    let error = VersionRange::parse(range.text()).err()?;
     let problem = format!("a version range cannot be read: {error}");
-    Some(fault(error.cause, node, problem))
+    Some(fault(error.cause, range, problem))
 }
 
-fn bad_constraint<'a>(kind: Node, value: Node<'a>) -> Option<Fault<'a>> {
-    if value.extent().text().len() > CONSTRAINT_BYTES {
+fn constraint_fault<'a>(kind: &str, constraint: Node<'a>) -> Option<Fault<'a>> {
+    if constraint.extent().text().len() > MAX_CONSTRAINT_KIB * 1024 {
         return Some(fault(
             Cause::new("constraint-too-large"),
-            value,
-            "a constraint is over 128 KiB",
+            constraint,
+            format!("a constraint is over {MAX_CONSTRAINT_KIB} KiB"),
         ));
     }
-    let form = ["cel", "package", "gvk", "all", "any", "not"]
-        .into_iter()
-        .find(|form| value.get(form).exists());
-    match form.map(|form| (form, value.get(form))) {
-        None => Some(fault(
-            Cause::new("constraint-empty"),
-            value,
-            "a constraint has none of cel, package, gvk, all, any and not",
-        )),
-        Some(("cel", cel)) => lacks(kind, cel, &["rule"]),
-        Some(("gvk", api)) => lacks(kind, api, API_FIELDS),
-        Some(("package", package)) => bad_range(package.get("versionRange")),
-        Some((_, compound)) => compound
-            .get("constraints")
-            .items()
-            .find_map(|inner| bad_constraint(kind, inner)),
+    if let Some(cel) = constraint.get("cel").existing() {
+        return absent_field(kind, cel, &["rule"]);
     }
+    if let Some(package) = constraint.get("package").existing() {
+        return range_fault(package.get("versionRange"));
+    }
+    if let Some(api) = constraint.get("gvk").existing() {
+        return absent_field(kind, api, &["group", "version", "kind"]);
+    }
+    for operator in ["all", "any", "not"] {
+        if let Some(compound) = constraint.get(operator).existing() {
+            let mut operands = compound.get("constraints").items();
+            return operands.find_map(|operand| constraint_fault(kind, operand));
+        }
+    }
+    Some(fault(
+        Cause::new("constraint-empty"),
+        constraint,
+        "a constraint has none of `cel`, `package`, `gvk`, `all`, `any` and `not`",
+    ))
 }
 
 fn fault<'a>(cause: Cause, at: Node<'a>, problem: impl Into<String>) -> Fault<'a> {

@@ -24,6 +24,7 @@ mod limits;
 mod manifests;
 mod network;
 mod profiles;
+mod rule_skips;
 mod rules;
 mod selection;
 mod since;

@@ -2,183 +2,242 @@ use std::collections::{HashMap, HashSet};
 
 use semver::{Prerelease, Version};
 
-use super::{refusal, repeats};
+use super::{Repeat, check_each, refusal};
 use crate::kube::Image;
-use crate::olm::catalog::{Catalog, Listing};
-use crate::olm::properties;
+use crate::olm::catalog::{Catalog, Listing, PackageProperty};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "catalog-bundle-invalid",
     severity: Error,
-    summary: "A catalog's bundle is repeated, unlisted or malformed",
+    summary: "A catalog's bundle is repeated, malformed or in no channel",
     doc: "\
-It needs a name of its own, a channel that lists it, an image or embedded objects, and valid image references and
-properties. Exactly one `olm.package` property must give its package and a strict semver version that no other bundle
-has. With a release, the name must be `PACKAGE-vVERSION-RELEASE`, and the version may have no build metadata.",
+Each `olm.bundle` needs:
+
+- a name that no other bundle of the package has
+- an entry in at least one channel
+- an image, or embedded objects
+- well-formed image references and properties
+- exactly one `olm.package` property, which gives the bundle's package and a strict semver
+  version
+
+Two bundles may have the same version only if their `release` differs. A bundle that has a
+`release` must be named `PACKAGE-vVERSION-RELEASE`, and its version cannot have build metadata.",
     requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    super::each(package, out, |catalog, found| {
-        for (second, first) in repeats(
-            catalog
-                .listings
-                .iter()
-                .map(|listing| listing.node.get("name")),
-        ) {
-            found.push(
-                refusal(
-                    Cause::of("bundle-repeated", &[second.text()]),
-                    second,
-                    format!("the bundle `{}` is declared twice", second.text()),
-                    "remove one",
-                )
-                .related(first, "first here"),
-            );
-        }
-        let listed: HashSet<_> = catalog
-            .with_schema("olm.channel")
-            .flat_map(|channel| channel.get("entries").items())
-            .map(|entry| entry.get("name").text())
-            .collect();
-        let mut versions = HashMap::new();
-        for listing in &catalog.listings {
-            let (name, mut drafts) = (listing.name(), Vec::new());
-            if !name.is_empty()
-                && !listed.is_empty()
-                && catalog.is_complete()
-                && !listed.contains(name)
-            {
-                drafts.push(refusal(
-                    Cause::of("bundle-in-no-channel", &[name]),
-                    listing.node.get("name").existing().unwrap_or(listing.image),
-                    format!("the bundle `{name}` is in no channel"),
-                    "add it to a channel, or remove it",
-                ));
-            }
-            let images = listing
-                .node
-                .get("relatedImages")
-                .items()
-                .map(|related| related.get("image"))
-                .chain([listing.image]);
-            for (image, fault) in
-                images.filter_map(|image| Some((image, Image::fault(image.non_empty()?)?)))
-            {
-                drafts.push(refusal(
-                    Cause::of(fault.name(), &[image.text()]),
-                    image,
-                    format!("`{}` is not an image reference: {fault}", image.text()),
-                    "correct it",
-                ));
-            }
-            if listing.image.text().is_empty()
-                && listing.properties("olm.bundle.object").next().is_none()
-            {
-                drafts.push(refusal(
-                    Cause::new("bundle-without-content"),
-                    listing.node,
-                    "a bundle has neither an image nor embedded objects",
-                    "set its `image`",
-                ));
-            }
-            if catalog.template.is_none() {
-                drafts.extend(rendered_faults(catalog, listing));
-            }
-            if let Some(value) = listing.properties("olm.package").next() {
-                let (version, release) = (value.get("version"), value.get("release").text());
-                if let Some((other, first)) = versions
-                    .insert((version.text(), release), (name, version))
-                    .filter(|(other, _)| *other != name && version.exists())
-                {
-                    drafts.push(
-                        refusal(
-                            Cause::of("bundle-version-repeated", &[name, other]),
-                            version,
-                            format!("`{name}` and `{other}` have the same version"),
-                            "give each its own",
-                        )
-                        .related(first, "the other one"),
-                    );
-                }
-            }
-            found.extend(drafts.into_iter().map(|draft| draft.in_listing(listing)));
-        }
-    });
+    check_each(package, out, check_catalog);
 }
 
-fn rendered_faults(catalog: &Catalog, listing: &Listing) -> Vec<Draft> {
-    let name = listing.node.get("name");
-    let malformed = listing
-        .node
-        .get("properties")
-        .items()
-        .filter_map(properties::property_fault);
-    let mut drafts = malformed
-        .map(|fault| refusal(fault.cause, fault.at, fault.problem, "correct the property"))
-        .collect_vec();
-    let mut require = |cause: Cause, holds: bool, at, message: &str, help: &str| {
-        drafts.extend((!holds).then(|| refusal(cause, at, message, help)))
-    };
-    require(
-        Cause::new("bundle-unnamed"),
-        name.non_empty().is_some(),
-        listing.node.get("schema"),
-        "a bundle has no name",
-        "set its `name`",
-    );
-    let Ok(value) = listing.properties("olm.package").exactly_one() else {
-        require(
+fn check_catalog(catalog: &Catalog, out: &mut Verdict) {
+    for repeat in Repeat::all_in(catalog.listings.iter().map(Listing::name_node)) {
+        out.report(repeat.refusal(
+            Cause::of("bundle-repeated", &[repeat.name()]),
+            format!("the bundle `{}` is declared twice", repeat.name()),
+            "remove one of the two declarations",
+        ));
+    }
+    let in_channels = names_in_channels(catalog);
+    let mut versions = SeenVersions::default();
+    for listing in &catalog.listings {
+        let mut drafts = Vec::new();
+        if let Some(in_channels) = &in_channels {
+            check_is_in_channel(listing, in_channels, &mut drafts);
+        }
+        check_images(listing, &mut drafts);
+        check_has_content(listing, &mut drafts);
+        // In a template a bundle is only its image, from which opm fills in the rest.
+        if catalog.template.is_none() {
+            check_rendered_fields(catalog.name, listing, &mut drafts);
+        }
+        versions.check_is_new(listing, &mut drafts);
+        for draft in drafts {
+            out.report(draft.in_listing(listing));
+        }
+    }
+}
+
+/// `None` if a file cannot be read, or no channel has an entry. Other rules report those faults,
+/// which would otherwise be blamed on every bundle.
+fn names_in_channels<'a>(catalog: &Catalog<'a>) -> Option<HashSet<&'a str>> {
+    let names: HashSet<_> = catalog
+        .channels()
+        .flat_map(|channel| channel.entries())
+        .map(|entry| entry.name().text())
+        .collect();
+    if names.is_empty() || !catalog.is_complete() {
+        return None;
+    }
+    Some(names)
+}
+
+fn check_is_in_channel(listing: &Listing, in_channels: &HashSet<&str>, drafts: &mut Vec<Draft>) {
+    let name = listing.name();
+    if !name.is_empty() && !in_channels.contains(name) {
+        drafts.push(refusal(
+            Cause::of("bundle-in-no-channel", &[name]),
+            listing.name_node().existing().unwrap_or(listing.image),
+            format!("the bundle `{name}` is in no channel"),
+            "add the bundle to a channel, or remove it",
+        ));
+    }
+}
+
+fn check_images(listing: &Listing, drafts: &mut Vec<Draft>) {
+    for image in listing.related_images().chain([listing.image]) {
+        // opm does not validate an empty reference.
+        if let Some(reference) = image.non_empty()
+            && let Some(fault) = Image::fault(reference)
+        {
+            drafts.push(refusal(
+                Cause::of(fault.name(), &[reference]),
+                image,
+                format!("`{reference}` is not an image reference: {fault}"),
+                "correct the reference",
+            ));
+        }
+    }
+}
+
+fn check_has_content(listing: &Listing, drafts: &mut Vec<Draft>) {
+    if listing.image.text().is_empty() && listing.first_embedded_object().is_none() {
+        drafts.push(refusal(
+            Cause::new("bundle-without-content"),
+            listing.node,
+            "a bundle has neither an image nor embedded objects",
+            "set its `image`",
+        ));
+    }
+}
+
+/// Checks the fields that `opm render` writes.
+fn check_rendered_fields(package: &str, listing: &Listing, drafts: &mut Vec<Draft>) {
+    for fault in listing.property_faults() {
+        let help = "correct the property";
+        drafts.push(refusal(fault.cause, fault.at, fault.problem, help));
+    }
+    let name = listing.name_node();
+    if name.text().is_empty() {
+        drafts.push(refusal(
+            Cause::new("bundle-unnamed"),
+            listing.schema(),
+            "a bundle has no name",
+            "set its `name`",
+        ));
+    }
+    let Ok(property) = listing.package_properties().exactly_one() else {
+        drafts.push(refusal(
             Cause::new("bundle-package-property-count"),
-            false,
             name,
             "a bundle must have exactly one `olm.package` property",
-            "render it again with opm",
-        );
-        return drafts;
+            "render the bundle again with opm",
+        ));
+        return;
     };
-    let [package, version, release] =
-        ["packageName", "version", "release"].map(|field| value.get(field));
-    require(
-        Cause::new("bundle-of-other-package"),
-        ["", catalog.name].contains(&package.text()) || catalog.name.is_empty(),
-        package,
-        "the `olm.package` property names another package",
-        "make the two agree",
-    );
-    let parsed = Version::parse(version.text());
-    require(
-        Cause::new("bundle-version-malformed"),
-        parsed.is_ok() || version.text().is_empty(),
-        version,
-        "the version is not strict semver",
-        "write three numbers, with no `v`",
-    );
-    if let Some(text) = release.non_empty() {
-        let expected = format!("{}-v{}-{text}", catalog.name, version.text());
-        require(
-            Cause::new("bundle-release-malformed"),
-            Prerelease::new(text).is_ok(),
-            release,
-            "the release is malformed",
-            "write it as a semver pre-release is written",
-        );
-        require(
-            Cause::new("bundle-name-off-release"),
-            name.text() == expected,
-            name,
-            "the name does not follow from the version and the release",
-            &format!("name it `{expected}`"),
-        );
-        require(
-            Cause::new("bundle-release-with-build"),
-            !parsed.is_ok_and(|version| !version.build.is_empty()),
-            version,
-            "a version with a release cannot have build metadata",
-            "remove one",
-        );
+    check_package_property(package, property, drafts);
+    check_release(package, name, property, drafts);
+}
+
+/// An empty value is left alone, since it has a finding of its own.
+fn check_package_property(package: &str, property: PackageProperty, drafts: &mut Vec<Draft>) {
+    if let Some(named) = property.package.non_empty()
+        && !package.is_empty()
+        && named != package
+    {
+        drafts.push(refusal(
+            Cause::new("bundle-of-other-package"),
+            property.package,
+            format!("the bundle is in `{package}`, but its `olm.package` property names `{named}`"),
+            "make `package` and `packageName` agree",
+        ));
     }
-    drafts
+    if let Some(version) = property.version.non_empty()
+        && Version::parse(version).is_err()
+    {
+        drafts.push(refusal(
+            Cause::new("bundle-version-malformed"),
+            property.version,
+            format!("the version `{version}` is not strict semver"),
+            "write three numbers, with no `v`",
+        ));
+    }
+}
+
+fn check_release(package: &str, name: Node, property: PackageProperty, drafts: &mut Vec<Draft>) {
+    let Some(release) = property.release.non_empty() else {
+        return;
+    };
+    if Prerelease::new(release).is_err() {
+        drafts.push(refusal(
+            Cause::new("bundle-release-malformed"),
+            property.release,
+            format!("the release `{release}` is malformed"),
+            "write it like a semver pre-release, such as `1` or `beta.2`",
+        ));
+    }
+    let version = property.version.text();
+    let expected_name = format!("{package}-v{version}-{release}");
+    if name.text() != expected_name {
+        drafts.push(refusal(
+            Cause::new("bundle-name-off-release"),
+            name,
+            "the bundle's name does not follow from its version and its release",
+            format!("name it `{expected_name}`"),
+        ));
+    }
+    if Version::parse(version).is_ok_and(|version| !version.build.is_empty()) {
+        drafts.push(refusal(
+            Cause::new("bundle-release-with-build"),
+            property.version,
+            "a version with a release cannot have build metadata",
+            "remove the build metadata or the release",
+        ));
+    }
+}
+
+/// The latest bundle that was seen with each version and release.
+#[derive(Default)]
+struct SeenVersions<'a> {
+    bundles: HashMap<VersionKey<'a>, SeenBundle<'a>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct VersionKey<'a> {
+    version: &'a str,
+    release: &'a str,
+}
+
+struct SeenBundle<'a> {
+    name: &'a str,
+    version: Node<'a>,
+}
+
+impl<'a> SeenVersions<'a> {
+    fn check_is_new(&mut self, listing: &Listing<'a>, drafts: &mut Vec<Draft>) {
+        let Some(property) = listing.package_properties().next() else {
+            return;
+        };
+        let name = listing.name();
+        let version = property.version;
+        let key = VersionKey {
+            version: version.text(),
+            release: property.release.text(),
+        };
+        let Some(other) = self.bundles.insert(key, SeenBundle { name, version }) else {
+            return;
+        };
+        // A repeated bundle and an absent version have findings of their own.
+        if other.name == name || !version.exists() {
+            return;
+        }
+        let draft = refusal(
+            Cause::of("bundle-version-repeated", &[name, other.name]),
+            version,
+            format!("`{name}` and `{}` have the same version", other.name),
+            "give each bundle a version of its own",
+        );
+        drafts.push(draft.related(other.version, "the other bundle's version"));
+    }
 }

@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
-use super::{refusal, repeats};
+use super::{Repeat, check_each, refusal};
+use crate::olm::catalog::{Catalog, ChannelObject, Listing};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -8,85 +9,107 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A catalog's channel is unnamed, repeated or empty, or has a bad entry",
     doc: "\
-An entry is bad when it is repeated, has no bundle, or skips an empty name. The channel's edges are judged by the
-rules of the upgrade graph.",
+Each `olm.channel` needs a name that no other channel of the package has, and at least one entry.
+An entry must name a bundle of the package, and no two entries of a channel may name the same
+bundle. No name in an entry's `skips` may be empty.
+
+Faults in a channel's edges are reported by the rules of the upgrade graph.",
     requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    super::each(package, out, |catalog, found| {
-        let channels = catalog.with_schema("olm.channel");
-        for (second, first) in repeats(channels.clone().map(|channel| channel.get("name"))) {
-            found.push(
-                refusal(
-                    Cause::of("channel-repeated", &[second.text()]),
-                    second,
-                    format!("the channel `{}` is declared twice", second.text()),
-                    "merge the two",
-                )
-                .related(first, "first here"),
-            );
+    check_each(package, out, check_catalog);
+}
+
+fn check_catalog(catalog: &Catalog, out: &mut Verdict) {
+    for repeat in Repeat::all_in(catalog.channels().map(ChannelObject::name)) {
+        out.report(repeat.refusal(
+            Cause::of("channel-repeated", &[repeat.name()]),
+            format!("the channel `{}` is declared twice", repeat.name()),
+            "merge the two declarations",
+        ));
+    }
+    let bundles = bundle_names(catalog);
+    for channel in catalog.channels() {
+        check_name(channel, out);
+        check_has_entries(channel, out);
+        check_repeated_entries(channel, out);
+        if let Some(bundles) = &bundles {
+            check_entries_have_bundles(channel, bundles, out);
         }
-        let bundles: HashSet<_> = catalog
-            .listings
-            .iter()
-            .map(|listing| listing.name())
-            .collect();
-        let is_linked =
-            catalog.has_all_names() && catalog.with_schema("olm.package").next().is_some();
-        for channel in channels {
-            let (name, entries) = (channel.get("name").text(), channel.get("entries").items());
-            if name.is_empty() {
-                found.push(refusal(
-                    Cause::new("channel-unnamed"),
-                    channel.get("schema"),
-                    "a channel has no name",
-                    "set its `name`",
-                ));
-            }
-            if entries.len() == 0 {
-                found.push(refusal(
-                    Cause::of("channel-empty", &[name]),
-                    channel.get("name"),
-                    format!("the channel `{name}` has no entries"),
-                    "add one, or remove the channel",
-                ));
-            }
-            let names = entries.clone().map(|entry| entry.get("name"));
-            for (second, first) in repeats(names.clone()) {
-                found.push(
-                    refusal(
-                        Cause::of("channel-entry-repeated", &[name, second.text()]),
-                        second,
-                        format!("the channel `{name}` lists `{}` twice", second.text()),
-                        "remove one",
-                    )
-                    .related(first, "first here"),
-                );
-            }
-            for lost in names.filter(|entry| is_linked && !bundles.contains(entry.text())) {
-                found.push(refusal(
-                    Cause::of("channel-entry-without-bundle", &[name, lost.text()]),
-                    lost,
-                    format!(
-                        "the channel `{name}` lists `{}`, which has no bundle",
-                        lost.text()
-                    ),
-                    "add its `olm.bundle`, or remove the entry",
-                ));
-            }
-            for empty in entries
-                .flat_map(|entry| entry.get("skips").items())
-                .filter(|skipped| skipped.text().is_empty())
-            {
-                found.push(refusal(
-                    Cause::of("channel-entry-skips-empty", &[name]),
-                    empty,
-                    format!("an entry of the channel `{name}` skips an empty name"),
-                    "remove it",
-                ));
-            }
+        check_skips(channel, out);
+    }
+}
+
+/// `None` if some may be missing, which the report explains already: a file cannot be read, a
+/// template's image was not pulled, or the channels name a package that is not declared.
+fn bundle_names<'a>(catalog: &Catalog<'a>) -> Option<HashSet<&'a str>> {
+    if !catalog.has_all_names() || catalog.packages().next().is_none() {
+        return None;
+    }
+    Some(catalog.listings.iter().map(Listing::name).collect())
+}
+
+fn check_name(channel: ChannelObject, out: &mut Verdict) {
+    if channel.name().text().is_empty() {
+        out.report(refusal(
+            Cause::new("channel-unnamed"),
+            channel.schema(),
+            "a channel has no name",
+            "set its `name`",
+        ));
+    }
+}
+
+fn check_has_entries(channel: ChannelObject, out: &mut Verdict) {
+    if channel.entries().next().is_none() {
+        let name = channel.name().text();
+        out.report(refusal(
+            Cause::of("channel-empty", &[name]),
+            channel.name(),
+            format!("the channel `{name}` has no entries"),
+            "add an entry, or remove the channel",
+        ));
+    }
+}
+
+fn check_repeated_entries(channel: ChannelObject, out: &mut Verdict) {
+    let name = channel.name().text();
+    for repeat in Repeat::all_in(channel.entries().map(|entry| entry.name())) {
+        out.report(repeat.refusal(
+            Cause::of("channel-entry-repeated", &[name, repeat.name()]),
+            format!("the channel `{name}` lists `{}` twice", repeat.name()),
+            "remove one of the two entries",
+        ));
+    }
+}
+
+fn check_entries_have_bundles(channel: ChannelObject, bundles: &HashSet<&str>, out: &mut Verdict) {
+    let name = channel.name().text();
+    for entry in channel.entries() {
+        let listed = entry.name().text();
+        if !bundles.contains(listed) {
+            out.report(refusal(
+                Cause::of("channel-entry-without-bundle", &[name, listed]),
+                entry.name(),
+                format!("the channel `{name}` lists `{listed}`, which has no bundle"),
+                "add its `olm.bundle`, or remove the entry",
+            ));
         }
-    });
+    }
+}
+
+fn check_skips(channel: ChannelObject, out: &mut Verdict) {
+    let name = channel.name().text();
+    for skipped in channel.entries().flat_map(|entry| entry.skips().items()) {
+        if skipped.text().is_empty() {
+            out.report(refusal(
+                Cause::of("channel-entry-skips-empty", &[name]),
+                skipped,
+                format!("an entry of the channel `{name}` skips an empty name"),
+                "remove the empty name from `skips`",
+            ));
+        }
+    }
 }

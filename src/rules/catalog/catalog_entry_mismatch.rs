@@ -1,3 +1,5 @@
+use super::check_each;
+use crate::olm::catalog::{Catalog, Listing};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -5,89 +7,116 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A catalog's entry disagrees with the bundle that it points to",
     doc: "\
-OLM resolves by the entry, and installs the bundle. Another name, version or package is an error. An `olm.gvk` that
-the bundle does not provide is a warning: an operator that depends on it installs, and then fails.",
+OLM chooses what to install by a catalog's `olm.bundle` entry, and then installs the bundle that
+the entry points to. It is an error when the entry and the bundle differ in name, version or
+package.
+
+It is a warning when the entry has an `olm.gvk` property for an API that the bundle does not
+provide. An operator that depends on that API installs, and then fails.",
     requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    let mut listings = package
-        .catalogs
-        .iter()
-        .flat_map(|catalog| &catalog.listings);
-    if listings.any(|listing| listing.bundle.is_none_or(Bundle::is_listing)) {
-        out.judged_in_part();
-    }
-    super::each(package, out, |catalog, found| {
-        let linked = catalog
-            .listings
-            .iter()
-            .filter_map(|listing| Some((listing, listing.bundle?)));
-        for (listing, bundle) in linked.filter(|(_, bundle)| !bundle.is_listing()) {
-            let version = listing
-                .properties("olm.package")
-                .next()
-                .unwrap_or(listing.image)
-                .get("version");
-            let is_same_version = listing.version() == bundle.version;
-            let facts = [
-                ("name", listing.node.get("name"), bundle.name_node, false),
-                ("version", version, bundle.version_node, is_same_version),
-                (
-                    "package",
-                    listing.node.get("package"),
-                    bundle.bundle_annotation("package.v1"),
-                    false,
-                ),
-            ];
-            let differs = |(_, listed, own, is_same): &(_, Node, Node, bool)| {
-                !is_same && listed.exists() && own.exists() && listed.text() != own.text()
-            };
-            if let Some((what, listed, own, _)) = facts.into_iter().find(differs) {
-                let message = format!(
-                    "the entry's {what} is `{}`, but its bundle's is `{}`",
-                    listed.text(),
-                    own.text()
-                );
-                let draft = Draft::new(
-                    listed,
-                    message,
-                    "point the entry at the right image, and render it again",
-                )
-                .related(own, "in the bundle");
-                found.push(
-                    draft
-                        .effect("OLM installs something else than it resolved")
-                        .in_listing(listing),
-                );
-                continue;
-            }
-            let Some(operator) = package.operator_of(bundle) else {
-                continue;
-            };
-            let provided = bundle.provided_apis();
-            let is_provided = |kind: &str| {
-                provided.iter().any(|(api, _)| api.kind == kind)
-                    || operator.crds.iter().any(|crd| crd.kind == kind)
-            };
-            for kind in listing
-                .properties("olm.gvk")
-                .map(|api| api.get("kind"))
-                .filter(|kind| operator.is_complete() && !is_provided(kind.text()))
-            {
-                let draft = Draft::new(
-                    kind,
-                    format!("the entry offers {}, and its bundle does not", kind.text()),
-                    "render the entry again",
-                );
-                found.push(
-                    draft
-                        .severity(Warning)
-                        .about(kind.text())
-                        .in_listing(listing),
-                );
-            }
-        }
+    check_each(package, out, |catalog, out| {
+        check_catalog(package, catalog, out);
     });
+}
+
+fn check_catalog(package: &Package, catalog: &Catalog, out: &mut Verdict) {
+    for listing in &catalog.listings {
+        match listing.bundle {
+            Some(bundle) if !bundle.is_listing() => check_listing(package, listing, bundle, out),
+            // The bundle itself was not read, and the report says why.
+            _ => out.judged_in_part(),
+        }
+    }
+}
+
+fn check_listing(package: &Package, listing: &Listing, bundle: &Bundle, out: &mut Verdict) {
+    let differences = differences(listing, bundle);
+    if let Some(first) = differences.first() {
+        let fields = differences.iter().map(|difference| difference.field);
+        out.report(first.draft().parts(fields).in_listing(listing));
+        // The entry points to the wrong bundle, so their APIs are not worth comparing.
+        return;
+    }
+    if let Some(operator) = package.operator_of(bundle) {
+        check_apis(listing, bundle, operator, out);
+    }
+}
+
+/// A value that both the entry and its bundle state.
+struct SharedField<'a> {
+    field: &'static str,
+    in_entry: Node<'a>,
+    in_bundle: Node<'a>,
+}
+
+impl SharedField<'_> {
+    fn differs(&self) -> bool {
+        self.in_entry.exists()
+            && self.in_bundle.exists()
+            && self.in_entry.text() != self.in_bundle.text()
+    }
+
+    fn draft(&self) -> Draft {
+        let message = format!(
+            "the entry's {} is `{}`, but its bundle's is `{}`",
+            self.field,
+            self.in_entry.text(),
+            self.in_bundle.text()
+        );
+        let help = "point the entry at the right image, and render it again";
+        Draft::new(self.in_entry, message, help)
+            .related(self.in_bundle, "in the bundle")
+            .effect("OLM installs a bundle other than the one that it chose")
+    }
+}
+
+fn differences<'a>(listing: &Listing<'a>, bundle: &Bundle<'a>) -> Vec<SharedField<'a>> {
+    let mut fields = vec![SharedField {
+        field: "name",
+        in_entry: listing.name_node(),
+        in_bundle: bundle.name_node,
+    }];
+    // `v1.0.0` in a CSV and `1.0.0` in the entry are the same version.
+    if listing.version() != bundle.version
+        && let Some(property) = listing.package_properties().next()
+    {
+        fields.push(SharedField {
+            field: "version",
+            in_entry: property.version,
+            in_bundle: bundle.version_node,
+        });
+    }
+    fields.push(SharedField {
+        field: "package",
+        in_entry: listing.package(),
+        in_bundle: bundle.bundle_annotation("package.v1"),
+    });
+    fields.retain(SharedField::differs);
+    fields
+}
+
+fn check_apis(listing: &Listing, bundle: &Bundle, operator: &Operator, out: &mut Verdict) {
+    let provided = bundle.provided_apis();
+    for node in listing.provided_kinds() {
+        let kind = node.text();
+        let is_in_csv = provided.iter().any(|(api, _)| api.kind == kind);
+        if is_in_csv || operator.crds.iter().any(|crd| crd.kind == kind) {
+            continue;
+        }
+        if !operator.is_complete() {
+            out.skip("an API's CRD may be among the bundle's files that were not read");
+            return;
+        }
+        let message = format!("the entry offers the API `{kind}`, but its bundle does not");
+        out.report(
+            Draft::new(node, message, "render the entry again")
+                .severity(Warning)
+                .about(kind)
+                .in_listing(listing),
+        );
+    }
 }

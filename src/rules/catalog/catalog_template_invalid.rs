@@ -1,158 +1,156 @@
-use super::{refusal, repeats};
-use crate::olm::catalog::SEMVER_CHANNELS;
-use crate::olm::shape::{Field, Shape};
+use super::{Repeat, check_each, refusal, refusal_for};
+use crate::olm::catalog::{Catalog, SEMVER_CHANNELS, Template, TemplateKind};
 use crate::rules::prelude::*;
-use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "catalog-template-invalid",
     severity: Error,
     summary: "A catalog template cannot be rendered",
     doc: "\
-A basic template needs `entries`, which the other catalog rules judge, and lists each image once. A semver template
-needs bundles, each once in a channel, must generate the kind of channel that it prefers, and holds one package.",
+A basic template needs `entries`, and may list each image only once. The other catalog rules
+judge its entries as they judge a catalog's objects.
+
+A semver template needs at least one bundle, and all its bundles must be of one package. Each of
+its channels may list an image only once. The template must generate the type of channel that its
+`DefaultChannelTypePreference` names.",
     requires: &[],
     check: Check::Package(check),
 };
 
-const CHANNEL: Shape = Shape::Map(&[Field::optional("Bundles", Shape::List(&Shape::Map(&[])))]);
-const SEMVER_FIELDS: &[Field] = &[
-    Field::optional("Schema", Shape::Text),
-    Field::optional("GenerateMajorChannels", Shape::Bool),
-    Field::optional("GenerateMinorChannels", Shape::Bool),
-    Field::optional(
-        "DefaultChannelTypePreference",
-        Shape::OneOf(&["major", "minor"]),
-    ),
-    Field::optional("Candidate", CHANNEL),
-    Field::optional("Fast", CHANNEL),
-    Field::optional("Stable", CHANNEL),
-];
-
 fn check(package: &Package, out: &mut Verdict) {
-    super::each(package, out, |catalog, found| {
-        let Some(root) = catalog.template else { return };
-        let schema = root.get("schema");
-        match schema.text() {
-            "olm.semver" => {}
-            "olm.template.basic" | "olm.template.substitutes" if !catalog.objects.is_empty() => {
-                let repeated = repeats(catalog.listings.iter().map(|listing| listing.image));
-                return found.extend(repeated.into_iter().map(|(second, first)| {
-                    listed_twice("template-image-repeated", second, first, "the template")
-                }));
-            }
-            "olm.template.basic" | "olm.template.substitutes" => {
-                return found.push(refusal(
-                    Cause::new("template-without-entries"),
-                    schema,
-                    "the template has no entries",
-                    "list its objects under `entries`",
-                ));
-            }
-            other => {
-                return found.push(refusal(
-                    Cause::of("template-schema-unknown", &[other]),
-                    schema,
-                    format!("`{other}` is not a kind of template"),
-                    "use olm.template.basic or olm.semver",
-                ));
-            }
-        }
-        found.extend(
-            Shape::Map(SEMVER_FIELDS)
-                .faults("the template", root)
-                .into_iter()
-                .map(|fault| refusal(fault.cause, fault.at, fault.problem, fault.cure)),
-        );
-        let known = SEMVER_FIELDS.iter().map(|field| field.name);
-        for (key, value) in root
-            .entries()
-            .filter(|(key, _)| !known.clone().any(|name| name.eq_ignore_ascii_case(key)))
-        {
-            found.push(refusal(
-                Cause::of("template-key-unknown", &[key]),
-                value,
-                format!("a semver template has no key `{key}`"),
-                closest(key, known.clone()).map_or("remove it".into(), |meant| {
-                    format!("did you mean `{meant}`?")
-                }),
-            ));
-        }
-        let (minor, preference) = (
-            root.get("GenerateMinorChannels"),
-            root.get("DefaultChannelTypePreference"),
-        );
-        let (has_minor, has_major) = (
-            !minor.exists() || minor.is_true(),
-            root.get("GenerateMajorChannels").is_true(),
-        );
-        if !has_minor && !has_major {
-            found.push(refusal(
-                Cause::new("template-generates-nothing"),
-                minor,
-                "the template generates no channels",
-                "turn on major or minor channels",
-            ));
-        } else if preference.text() == "minor" && !has_minor
-            || preference.text() == "major" && !has_major
-        {
-            let message = format!(
-                "the template prefers {} channels, and generates none",
-                preference.text()
-            );
-            found.push(refusal(
-                Cause::of("template-prefers-ungenerated", &[preference.text()]),
-                preference,
-                message,
-                "generate them, or remove the preference",
-            ));
-        }
-        if catalog.listings.is_empty() {
-            found.push(refusal(
-                Cause::new("template-without-bundles"),
-                schema,
-                "the template has no bundles",
-                "list their images under Candidate, Fast or Stable",
-            ));
-        }
-        for (second, first) in SEMVER_CHANNELS.iter().flat_map(|name| {
-            repeats(
-                root.get(name)
-                    .get("bundles")
-                    .items()
-                    .map(|entry| entry.get("image")),
-            )
-        }) {
-            found.push(listed_twice(
-                "template-channel-image-repeated",
-                second,
-                first,
-                "a channel",
-            ));
-        }
-        if let Some((other, bundle)) = catalog
-            .listings
-            .iter()
-            .filter_map(|listing| Some((listing, listing.bundle?)))
-            .unique_by(|(_, bundle)| bundle.package)
-            .nth(1)
-        {
-            found.push(refusal(
-                Cause::of("template-of-two-packages", &[bundle.package]),
-                other.image,
-                format!("this bundle is of another package, `{}`", bundle.package),
-                "keep one package to a template",
-            ));
-        }
-    });
+    check_each(package, out, check_catalog);
 }
 
-fn listed_twice(cause: &'static str, second: Node, first: Node, place: &str) -> Draft {
-    refusal(
-        Cause::of(cause, &[second.text()]),
-        second,
-        format!("`{}` is listed twice in {place}", second.text()),
-        "remove one",
-    )
-    .related(first, "first here")
+fn check_catalog(catalog: &Catalog, out: &mut Verdict) {
+    let Some(template) = catalog.as_template() else {
+        return;
+    };
+    match template.kind() {
+        Some(TemplateKind::Basic | TemplateKind::Substitutes) => {
+            check_basic(catalog, template, out);
+        }
+        Some(TemplateKind::Semver) => check_semver(catalog, template, out),
+        None => {
+            let schema = template.schema();
+            out.report(refusal(
+                Cause::of("template-schema-unknown", &[schema.text()]),
+                schema,
+                format!("`{}` is not a kind of template", schema.text()),
+                "use `olm.template.basic` or `olm.semver`",
+            ));
+        }
+    }
+}
+
+fn check_basic(catalog: &Catalog, template: Template, out: &mut Verdict) {
+    if catalog.objects.is_empty() {
+        out.report(refusal(
+            Cause::new("template-without-entries"),
+            template.schema(),
+            "the template has no entries",
+            "list the catalog's objects under `entries`",
+        ));
+        return;
+    }
+    for repeat in Repeat::all_in(catalog.listings.iter().map(|listing| listing.image)) {
+        out.report(repeat.refusal(
+            Cause::of("template-image-repeated", &[repeat.name()]),
+            format!("`{}` is listed twice in the template", repeat.name()),
+            "remove one of the two entries",
+        ));
+    }
+}
+
+fn check_semver(catalog: &Catalog, template: Template, out: &mut Verdict) {
+    for fault in template.semver_shape_faults() {
+        out.report(refusal_for(fault));
+    }
+    check_generated_channels(template, out);
+    if catalog.listings.is_empty() {
+        out.report(refusal(
+            Cause::new("template-without-bundles"),
+            template.schema(),
+            "the template has no bundles",
+            "list the bundles' images under `Candidate`, `Fast` or `Stable`",
+        ));
+    }
+    for channel in SEMVER_CHANNELS {
+        check_repeated_images(template, channel, out);
+    }
+    check_one_package(catalog, out);
+}
+
+fn check_generated_channels(template: Template, out: &mut Verdict) {
+    let minor_setting = template.generate_minor_channels();
+    let generates_minor = !minor_setting.exists() || minor_setting.is_true();
+    let generates_major = template.generate_major_channels().is_true();
+    if !generates_minor && !generates_major {
+        out.report(refusal(
+            Cause::new("template-generates-nothing"),
+            minor_setting,
+            "the template generates no channels",
+            "set `GenerateMajorChannels` or `GenerateMinorChannels` to true",
+        ));
+        return;
+    }
+    let preference = template.default_channel_preference();
+    let preferred = preference.text();
+    let is_generated = match preferred {
+        "minor" => generates_minor,
+        "major" => generates_major,
+        // There is no preference, or one that breaks the template's shape.
+        _ => return,
+    };
+    if !is_generated {
+        out.report(refusal(
+            Cause::of("template-prefers-ungenerated", &[preferred]),
+            preference,
+            format!("the template prefers {preferred} channels, but generates none"),
+            format!("generate {preferred} channels, or remove the preference"),
+        ));
+    }
+}
+
+fn check_repeated_images(template: Template, channel: &str, out: &mut Verdict) {
+    let images = template.listings_in(channel).map(|listing| listing.image);
+    for repeat in Repeat::all_in(images) {
+        out.report(repeat.refusal(
+            Cause::of("template-channel-image-repeated", &[repeat.name()]),
+            format!("`{}` is listed twice in `{channel}`", repeat.name()),
+            "remove one of the two entries",
+        ));
+    }
+}
+
+/// A bundle's image, and the package that the bundle is of.
+struct Member<'a> {
+    image: Node<'a>,
+    package: &'a str,
+}
+
+/// The first bundle that was found decides which package the template is for.
+fn check_one_package(catalog: &Catalog, out: &mut Verdict) {
+    let members = catalog.listings.iter().filter_map(|listing| {
+        Some(Member {
+            image: listing.image,
+            package: listing.bundle?.package,
+        })
+    });
+    let first_of_each_package = members.unique_by(|member| member.package).collect_vec();
+    let [first, strangers @ ..] = &first_of_each_package[..] else {
+        return;
+    };
+    let Some(stranger) = strangers.first() else {
+        return;
+    };
+    let draft = refusal(
+        Cause::of("template-of-two-packages", &[stranger.package]),
+        stranger.image,
+        format!(
+            "this bundle is of the package `{}`, but the template's first bundle is of `{}`",
+            stranger.package, first.package
+        ),
+        "give each package a template of its own",
+    );
+    out.report(draft.parts(strangers.iter().map(|stranger| stranger.package)));
 }

@@ -1,3 +1,5 @@
+//! What the pipelines of the certified and the marketplace repositories ask for.
+
 pub(super) mod graph_pruned;
 
 use super::{Family, Profile};

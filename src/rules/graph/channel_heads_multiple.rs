@@ -1,3 +1,5 @@
+use super::{error_if_proven, whole_graphs};
+use crate::olm::graph::{Channel, Entry, Graph};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -5,48 +7,72 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A channel has more than one head",
     doc: "\
-A head is an entry that nothing replaces or skips. Installs of any but the highest never upgrade. In a file-based
-catalog a `skipRange` does not count as an edge, as in `opm validate`; among bundle folders it does, as in the
-pipelines.
+A head is an entry that no other entry replaces or skips. An install of any head but the highest
+never upgrades.
 
-The finding goes to the next higher version, which is the one that lacks the edge. Without a `ci.yaml` to say that the
-graph is built from `replaces`, it is a warning.",
+In a file-based catalog a `skipRange` does not count as an edge, as in `opm validate`. Among
+bundle folders a `skipRange` does count, as in the pipelines.
+
+The finding points at the version just above the extra head, since that version lacks the edge.
+Among bundle folders the finding is a warning, unless a `ci.yaml` shows that the graph is built
+from `replaces`.",
     requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    for (graph, channel) in super::channels(package) {
-        let heads = graph.heads(channel);
-        for head in heads.iter().rev().skip(1).rev() {
-            let mut later = channel
-                .entries
-                .iter()
-                .skip_while(|entry| !std::ptr::eq(*entry, *head))
-                .skip(1);
-            let Some(next) = later.next() else { continue };
-            let message = format!(
-                "the channel `{}` has several heads: nothing upgrades from `{}`",
-                channel.name,
-                head.name.text()
-            );
-            let draft = Draft::new(
-                next.replaces.existing().unwrap_or(next.name),
-                message,
-                "name it in `replaces` or `skips` of a later version",
-            )
-            .related(head.name, "left as a head")
-            .effect("installs of that version never upgrade, and opm refuses the channel");
-            let draft = draft
-                .about(format!("{} {}", channel.name, head.name.text()))
-                .severity(super::proven(package, graph));
-            // A new patch release of an old line is the one at fault, when it is the only bundle being checked.
-            let blamed = if next.bundle.is_none_or(|bundle| package.is_checked(bundle)) {
-                next
-            } else {
-                head
+    for graph in whole_graphs(package, out) {
+        for channel in &graph.channels {
+            let heads = graph.heads(channel);
+            let Some((_highest, extra_heads)) = heads.split_last() else {
+                continue;
             };
-            out.report(draft.in_entry(graph, channel, blamed));
+            for head in extra_heads {
+                check_extra_head(package, graph, channel, head, out);
+            }
         }
     }
+}
+
+fn check_extra_head<'a>(
+    package: &Package,
+    graph: &Graph,
+    channel: &Channel<'a>,
+    head: &Entry<'a>,
+    out: &mut Verdict,
+) {
+    let Some(next) = entry_above(channel, head) else {
+        return;
+    };
+    // When the next version is only history, the head is what is being added: a new patch release
+    // of an old line.
+    let is_next_history = next
+        .bundle
+        .is_some_and(|bundle| !package.is_checked(bundle));
+    let blamed = if is_next_history { head } else { next };
+
+    let name = head.name.text();
+    let at = next.replaces.existing().unwrap_or(next.name);
+    let message = format!(
+        "the channel `{}` has several heads: nothing upgrades from `{name}`",
+        channel.name
+    );
+    let help = format!("name `{name}` in `replaces` or `skips` of a later version");
+    out.report(
+        Draft::new(at, message, help)
+            .related(head.name, "left as a head")
+            .effect("installs of that version never upgrade, and opm refuses the channel")
+            .about(format!("{} {name}", channel.name))
+            .severity(error_if_proven(package, graph))
+            .in_entry(graph, channel, blamed),
+    );
+}
+
+/// Goes by identity, since two entries may share a name or a version.
+fn entry_above<'g, 'a>(channel: &'g Channel<'a>, entry: &Entry<'a>) -> Option<&'g Entry<'a>> {
+    let entries = &channel.entries;
+    let at = entries
+        .iter()
+        .position(|other| std::ptr::eq(other, entry))?;
+    entries.get(at + 1)
 }

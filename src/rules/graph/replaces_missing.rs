@@ -1,4 +1,5 @@
-use crate::olm::graph::Edges;
+use super::{error_if_proven, is_loose_bundles};
+use crate::olm::graph::{Declaration, Edges};
 use crate::rules::prelude::*;
 use crate::text::closest;
 
@@ -7,55 +8,55 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "`replaces` names no bundle of the package",
     doc: "\
-The catalog cannot be built, or the version that was meant does not upgrade. It is an error in replaces mode under a
-`ci.yaml`, and a warning where there is none. Without one, the lowest version at hand is skipped: its past is not
-here.
+When a CSV's `replaces` names no bundle, the catalog cannot be built, or the version that was
+meant never upgrades.
 
-A file-based catalog may drop old bundles, so there it is no fault.",
+The finding is an error when a `ci.yaml` shows that the graph is built from `replaces`, and a
+warning when there is no `ci.yaml`. Without a `ci.yaml` the lowest version is not judged, since
+the versions before it may be elsewhere.
+
+A file-based catalog may drop old bundles, so an entry in one may replace a bundle that is not
+there.",
     requires: &[],
     check: Check::Package(check),
 };
 
+const PAST_UNKNOWN: &str = "the versions before this one are not here";
+
 fn check(package: &Package, out: &mut Verdict) {
     let graph = &package.csv_graph;
-    if graph.edges != Edges::Replaces {
+    let is_loose = is_loose_bundles(package);
+    if graph.edges != Edges::Replaces && !is_loose {
         return;
     }
-    let known = graph.by_name();
-    for (channel, entry) in graph.declarations() {
-        let Some(name) = entry
-            .replaces
-            .non_empty()
-            .filter(|name| !known.contains_key(name))
-        else {
+    let entries = graph.by_name();
+    for Declaration { channel, entry } in graph.declarations() {
+        let replaced = entry.replaces.text();
+        if replaced.is_empty() || entries.contains_key(replaced) {
+            continue;
+        }
+        let Some(bundle) = entry.bundle else {
             continue;
         };
-        let Some(previous) = entry
-            .bundle
-            .and_then(|bundle| package.lineage.before(&bundle.version).next())
-            .map(|bundle| bundle.name)
-            .or(package.is_declared().then_some(""))
-        else {
-            out.skip_in(
-                entry.bundle.map_or("", |bundle| bundle.source),
-                "the versions before this one are not here",
-            );
+        let previous = package.lineage.before(&bundle.version).next();
+        if is_loose || (previous.is_none() && !package.is_declared()) {
+            out.skip_in(bundle.source, PAST_UNKNOWN);
             continue;
-        };
-        let help = match closest(name, [previous]) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => "name the CSV of an earlier version, or remove the field".to_owned(),
-        };
-        let draft = Draft::new(
-            entry.replaces,
-            format!("there is no bundle `{name}` to replace"),
-            help,
-        )
-        .effect("the catalog cannot be built");
+        }
+        let message = format!("there is no bundle `{replaced}` to replace");
         out.report(
-            draft
-                .severity(super::proven(package, graph))
+            Draft::new(entry.replaces, message, help(replaced, previous))
+                .effect("the catalog cannot be built")
+                .severity(error_if_proven(package, graph))
                 .in_entry(graph, channel, entry),
         );
+    }
+}
+
+/// Only the version just before is suggested: the names of all versions are a typo apart.
+fn help(replaced: &str, previous: Option<&Operator>) -> String {
+    match closest(replaced, previous.map(|operator| operator.name)) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "name the CSV of an earlier version, or remove the field".to_owned(),
     }
 }

@@ -1,4 +1,4 @@
-use crate::olm::graph::Edges;
+use crate::olm::graph::{Declaration, Edges, Entry, Graph};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -6,48 +6,57 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A bundle replaces itself, or a higher version",
     doc: "\
-Replacing itself is an error. Replacing a higher version is a warning: OLM follows the edge, and downgrades the
-operator.",
+A bundle that replaces itself is an error. A bundle that replaces a higher version is a warning:
+OLM follows the edge, and downgrades the operator.",
     requires: &[],
     check: Check::Package(check),
 };
 
+const HELP: &str = "name an earlier version in `replaces`";
+
 fn check(package: &Package, out: &mut Verdict) {
-    for graph in package
-        .graphs()
-        .filter(|graph| graph.edges != Edges::Semver || !package.is_declared())
-    {
-        let known = graph.by_name();
-        for (channel, entry) in graph
-            .declarations()
-            .filter(|(_, entry)| entry.bundle.is_none() || !package.uses_fbc())
-        {
-            let Some(replaced) = entry.replaces.non_empty().and_then(|name| known.get(name)) else {
-                continue;
-            };
-            let is_higher = replaced
-                .version
-                .as_ref()
-                .zip(entry.version.as_ref())
-                .is_some_and(|(theirs, ours)| theirs.cmp_precedence(ours).is_gt());
-            let help = "name an earlier version";
-            let draft = match entry.replaces.text() {
-                name if name == entry.name.text() => {
-                    Draft::new(entry.replaces, format!("`{name}` replaces itself"), help)
-                }
-                name if is_higher => Draft::new(
-                    entry.replaces,
-                    format!(
-                        "`{}` replaces the higher version `{name}`",
-                        entry.name.text()
-                    ),
-                    help,
-                )
-                .severity(Warning)
-                .effect("installs are downgraded"),
-                _ => continue,
-            };
-            out.report(draft.in_entry(graph, channel, entry));
+    for graph in package.graphs() {
+        if !is_replaces_ignored(package, graph) {
+            check_graph(graph, out);
         }
+    }
+}
+
+/// Whether `ci.yaml` says that the edges come from somewhere else than this graph's `replaces`.
+fn is_replaces_ignored(package: &Package, graph: &Graph) -> bool {
+    let is_semver_mode = graph.edges == Edges::Semver && package.is_declared();
+    let is_overruled_by_catalog = graph.catalog.is_none() && package.uses_fbc();
+    is_semver_mode || is_overruled_by_catalog
+}
+
+fn check_graph(graph: &Graph, out: &mut Verdict) {
+    let entries = graph.by_name();
+    for Declaration { channel, entry } in graph.declarations() {
+        let Some(replaced) = entry.replaces.non_empty() else {
+            continue;
+        };
+        let name = entry.name.text();
+        if replaced == name {
+            let draft = Draft::new(entry.replaces, format!("`{name}` replaces itself"), HELP);
+            out.report(draft.in_entry(graph, channel, entry));
+        } else if let Some(other) = entries.get(replaced)
+            && is_higher(other, entry)
+        {
+            let message = format!("`{name}` replaces the higher version `{replaced}`");
+            out.report(
+                Draft::new(entry.replaces, message, HELP)
+                    .severity(Warning)
+                    .effect("installs of the higher version are downgraded")
+                    .in_entry(graph, channel, entry),
+            );
+        }
+    }
+}
+
+/// Build metadata does not make a version higher.
+fn is_higher(entry: &Entry, than: &Entry) -> bool {
+    match (&entry.version, &than.version) {
+        (Some(version), Some(other)) => version.cmp_precedence(other).is_gt(),
+        _ => false,
     }
 }

@@ -1,5 +1,5 @@
 use crate::olm::VersionRange;
-use crate::olm::graph::Entry;
+use crate::olm::graph::{Declaration, Entry, Graph};
 use crate::rules::prelude::*;
 use crate::yaml::Kind;
 
@@ -8,62 +8,62 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A `skipRange` is not in the syntax that OLM reads",
     doc: "\
-OLM's ranges are not Cargo's or npm's. Conditions are joined by a space or by `||`, versions have three numbers and no
-`v`, and there is no `^`, `~` or comma. A range that holds its own version is a note.",
+OLM does not read version ranges as Cargo or npm do. Conditions are joined by a space or by `||`,
+and never by a comma. A version has three numbers and no `v`. There are no `^` and `~` operators.
+
+A malformed range is an error, except in the CSV of a package that uses file-based catalogs.
+There it is a warning, since the catalogs overrule the CSV. A range that holds the bundle's own
+version is a note.",
     requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    let released = package.lineage.bundles().flat_map(|bundle| {
-        let templates = bundle
-            .release_config()
-            .into_iter()
-            .flat_map(|config| config.get("catalog_templates").items());
-        templates.map(|edges| Entry {
-            bundle: Some(bundle),
-            ..Entry::new(edges, None, edges)
-        })
-    });
-    for entry in released.filter(|entry| entry.range.is_none()) {
-        out.extend(
-            malformed(&entry)
-                .zip(entry.bundle)
-                .map(|(draft, bundle)| draft.in_bundle(bundle).about("release")),
-        );
+    for bundle in package.lineage.bundles() {
+        check_release_config(bundle, out);
     }
     for graph in package.graphs() {
-        for (channel, entry) in graph.declarations() {
-            let is_overruled = entry.bundle.is_some() && package.uses_fbc();
-            let draft = match &entry.range {
-                None => malformed(entry)
-                    .map(|draft| draft.severity(if is_overruled { Warning } else { Error })),
-                Some(_) if entry.covers(&entry.version) => Some(
-                    Draft::new(
-                        entry.skip_range,
-                        "the skipRange holds the bundle's own version",
-                        "end it with `<` and this version",
-                    )
-                    .severity(Note),
-                ),
-                Some(_) => None,
-            };
-            out.extend(draft.map(|draft| draft.in_entry(graph, channel, entry)));
+        check_graph(package, graph, out);
+    }
+}
+
+fn check_release_config<'a>(bundle: &'a Bundle<'a>, out: &mut Verdict) {
+    for entry in Entry::of_release_config(bundle) {
+        if let Some(draft) = malformed(&entry) {
+            out.report(draft.in_bundle(bundle).about("release"));
         }
     }
 }
 
-/// One that is not a string is reported with the other fields of the wrong type.
+fn check_graph(package: &Package, graph: &Graph, out: &mut Verdict) {
+    let is_overruled_by_catalog = graph.catalog.is_none() && package.uses_fbc();
+    let severity = if is_overruled_by_catalog {
+        Warning
+    } else {
+        Error
+    };
+    for Declaration { channel, entry } in graph.declarations() {
+        if let Some(draft) = malformed(entry) {
+            out.report(draft.severity(severity).in_entry(graph, channel, entry));
+        } else if entry.covers(&entry.version) {
+            out.report(holds_own_version(entry).in_entry(graph, channel, entry));
+        }
+    }
+}
+
 fn malformed(entry: &Entry) -> Option<Draft> {
-    let text = entry
-        .skip_range
-        .non_empty()
-        .filter(|_| entry.skip_range.kind() == Kind::String)?;
-    let problem = VersionRange::parse(text).err()?;
-    let draft = Draft::new(
-        entry.skip_range,
-        format!("the skipRange cannot be read: {problem}"),
-        "write it like `>=1.0.0 <1.2.0`",
-    );
+    // A range that is not a string is reported with the other fields of the wrong type.
+    if entry.range.is_some() || entry.skip_range.kind() != Kind::String {
+        return None;
+    }
+    let error = VersionRange::parse(entry.skip_range.non_empty()?).err()?;
+    let message = format!("the skipRange cannot be read: {error}");
+    let draft = Draft::new(entry.skip_range, message, "write it like `>=1.0.0 <1.2.0`");
     Some(draft.effect("opm refuses the catalog, and OLM upgrades nothing along this range"))
+}
+
+fn holds_own_version(entry: &Entry) -> Draft {
+    let message = "the skipRange holds the bundle's own version";
+    let help = "end the range with `<` and the bundle's version";
+    Draft::new(entry.skip_range, message, help).severity(Note)
 }

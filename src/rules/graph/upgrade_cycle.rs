@@ -1,50 +1,65 @@
-use crate::olm::graph::Edges;
+use super::whole_graphs;
+use crate::olm::graph::{Channel, Edges, Entry, Graph};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "upgrade-cycle",
     severity: Error,
-    summary: "The edges of a channel go round in a ring",
+    summary: "The edges of a channel form a cycle",
     doc: "\
-No catalog can be built from it. In a file-based catalog, a ring that only `skips` closes is a warning, since `opm`
-accepts it while the channel has a head.",
+When `replaces` and `skips` lead from a version back to itself, no catalog can be built from the
+channel.
+
+In a file-based catalog, opm accepts a cycle that has an edge of `skips`, as long as the channel
+has a head. Such a cycle is a warning.",
     requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    for (graph, channel) in super::channels(package) {
-        for ring in graph.cycles(channel) {
-            let is_replacing = ring
-                .iter()
-                .circular_tuple_windows()
-                .all(|(entry, next)| entry.replaces.text() == next.name.text());
-            let Some(lowest) = ring
-                .iter()
-                .min_by_key(|entry| &entry.version)
-                .filter(|_| ring.len() > 1 || !is_replacing)
-            else {
-                continue;
-            };
-            let message = format!(
-                "in the channel `{}`, the edges of {} form a cycle",
-                channel.name,
-                quoted_list(ring.iter().map(|entry| entry.name.text()))
-            );
-            let at = if is_replacing {
-                lowest.replaces
-            } else {
-                lowest.name
-            };
-            let is_accepted =
-                graph.edges == Edges::Catalog && !is_replacing && !graph.heads(channel).is_empty();
-            let draft = Draft::new(at, message, "remove the edge that goes up")
-                .severity(if is_accepted { Warning } else { Error });
-            let highest = ring
-                .iter()
-                .max_by_key(|entry| &entry.version)
-                .unwrap_or(lowest);
-            out.report(draft.about(channel.name).in_entry(graph, channel, highest));
+    for graph in whole_graphs(package, out) {
+        for channel in &graph.channels {
+            for cycle in graph.cycles(channel) {
+                check_cycle(graph, channel, &cycle, out);
+            }
         }
     }
+}
+
+fn check_cycle<'a>(graph: &Graph<'a>, channel: &Channel<'a>, cycle: &[&Entry], out: &mut Verdict) {
+    let is_all_replaces = cycle
+        .iter()
+        .circular_tuple_windows()
+        .all(|(entry, next)| entry.replaces.text() == next.name.text());
+    // `replaces-not-older` reports a bundle that replaces itself.
+    if is_all_replaces && cycle.len() == 1 {
+        return;
+    }
+    let by_version = cycle.iter().minmax_by_key(|entry| &entry.version);
+    let Some((lowest, highest)) = by_version.into_option() else {
+        return;
+    };
+    // The lowest version's edge cannot lead down, so it is the one to remove.
+    let at = if is_all_replaces {
+        lowest.replaces
+    } else {
+        lowest.name
+    };
+    let is_accepted_by_opm =
+        graph.edges == Edges::Catalog && !is_all_replaces && !graph.heads(channel).is_empty();
+
+    let names = cycle.iter().map(|entry| entry.name.text()).collect_vec();
+    let message = format!(
+        "in the channel `{}`, the edges of {} form a cycle",
+        channel.name,
+        quoted_list(&names)
+    );
+    let help = "remove the `replaces` or `skips` that does not name a lower version";
+    out.report(
+        Draft::new(at, message, help)
+            .severity(if is_accepted_by_opm { Warning } else { Error })
+            .about(channel.name)
+            .parts(names)
+            .in_entry(graph, channel, highest),
+    );
 }

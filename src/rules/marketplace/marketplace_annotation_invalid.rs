@@ -5,25 +5,52 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A marketplace URL is not the one for this package",
     doc: "\
-`marketplace.openshift.io/remote-workflow` and `support-workflow` follow from the package's name.",
+The CSV needs the annotations `marketplace.openshift.io/remote-workflow` and
+`marketplace.openshift.io/support-workflow`. Each must hold the exact URL that the pipeline works
+out from the package's name.",
     requires: &[],
     check: Check::Listing(check),
 };
 
+/// An annotation that links to one of the package's pages in the marketplace.
+struct Link {
+    /// What the annotation's key has before `-workflow`.
+    workflow: &'static str,
+    page: &'static str,
+}
+
+/// As in `check_marketplace_annotation` of operator-pipelines.
+const LINKS: [Link; 2] = [
+    Link {
+        workflow: "remote",
+        page: "pricing",
+    },
+    Link {
+        workflow: "support",
+        page: "support",
+    },
+];
+
+const OPERATORS_URL: &str = "https://marketplace.redhat.com/en-us/operators";
+
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    for (workflow, page) in [("remote", "pricing"), ("support", "support")] {
+    let package = bundle.package;
+    for Link { workflow, page } in LINKS {
         let key = format!("marketplace.openshift.io/{workflow}-workflow");
-        let url = format!(
-            "https://marketplace.redhat.com/en-us/operators/{}/{page}?utm_source=openshift_console",
-            bundle.package
-        );
-        let node = bundle.csv.annotation(&key);
-        if node.text() != url {
-            out.report(
-                Draft::new(node, format!("`{key}` is absent or wrong"), "set it")
-                    .yaml(format!("{key}: {}", scalar(&url)))
-                    .about(workflow),
-            );
+        let url = format!("{OPERATORS_URL}/{package}/{page}?utm_source=openshift_console");
+        let annotation = bundle.csv.annotation(&key);
+        if annotation.text() == url {
+            continue;
         }
+        let message = if annotation.exists() {
+            format!("the annotation `{key}` is not the URL for the package `{package}`")
+        } else {
+            format!("the CSV has no annotation `{key}`")
+        };
+        out.report(
+            Draft::new(annotation, message, "set the annotation")
+                .yaml(format!("{key}: {}", scalar(&url)))
+                .about(workflow),
+        );
     }
 }

@@ -1,3 +1,5 @@
+//! What only the pipeline of the marketplace repository asks for.
+
 pub(super) mod marketplace_annotation_invalid;
 
 use super::{Family, Profile};

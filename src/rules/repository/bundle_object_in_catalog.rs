@@ -1,5 +1,6 @@
+use crate::olm::catalog::{Catalog, Listing};
 use crate::platform::Release;
-use crate::rules::catalog;
+use crate::rules::catalog::check_each;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -7,27 +8,40 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A catalog for OpenShift 4.17 or later embeds whole objects",
     doc: "\
-From that release on, the pipelines want `olm.csv.metadata` in place of `olm.bundle.object`.",
+In the catalogs for OpenShift 4.17 and later, the pipelines refuse the property
+`olm.bundle.object`. A bundle there must have `olm.csv.metadata` in its place.",
     requires: &[],
     check: Check::Package(check),
 };
 
+/// As in `check_olm_bundle_object_in_fbc` of operator-pipelines.
+const FIRST_WITHOUT_OBJECTS: Release = Release(4, 17);
+
 fn check(package: &Package, out: &mut Verdict) {
-    catalog::each(package, out, |catalog, found| {
-        let is_recent = catalog.template.is_none()
-            && Release::parse_minor(&catalog.input.label)
-                .is_some_and(|release| release >= Release(4, 17));
-        if let Some(object) = catalog
-            .listings
-            .iter()
-            .filter(|_| is_recent)
-            .find_map(|listing| listing.properties("olm.bundle.object").next())
-        {
-            found.push(Draft::new(
-                object,
-                "the catalog embeds bundle objects",
-                "render it with `--migrate-level bundle-object-to-csv-metadata`",
-            ));
-        }
-    });
+    check_each(package, out, check_catalog);
+}
+
+fn check_catalog(catalog: &Catalog, out: &mut Verdict) {
+    if catalog.template.is_some() {
+        return;
+    }
+    // A repository names each catalog's folder for its release, such as `v4.17`.
+    let release = Release::parse_minor(&catalog.input.label);
+    if release.is_some_and(|release| release < FIRST_WITHOUT_OBJECTS) {
+        return;
+    }
+    let listings = &catalog.listings;
+    let Some(object) = listings.iter().find_map(Listing::first_embedded_object) else {
+        return;
+    };
+    let Some(release) = release else {
+        out.skip("the catalog's folder is not named for an OpenShift release");
+        return;
+    };
+    let embedding = listings
+        .iter()
+        .filter(|listing| listing.first_embedded_object().is_some());
+    let message = format!("the catalog for OpenShift {release} embeds bundle objects");
+    let help = "render it with `--migrate-level bundle-object-to-csv-metadata`";
+    out.report(Draft::new(object, message, help).parts(embedding.map(Listing::name)));
 }

@@ -1,4 +1,6 @@
-use crate::rules::catalog;
+use crate::olm::PackageFolder;
+use crate::olm::catalog::Catalog;
+use crate::rules::catalog::check_each;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -6,40 +8,46 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A catalog's bundle image is not from a registry that the repository allows",
     doc: "\
-The prefixes are `allowed_bundle_registries` in the repository's `config.yaml`.",
+The image of each bundle in a catalog must start with one of the prefixes that the repository's
+`config.yaml` lists under `allowed_bundle_registries`.",
     requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    let Some(allowed) = package
-        .folder
-        .and_then(|folder| folder.config()?.get("allowed_bundle_registries").existing())
-    else {
+    if package.catalogs.is_empty() {
+        return;
+    }
+    let Some(config) = package.folder.and_then(PackageFolder::repository_config) else {
         return;
     };
-    catalog::each(package, out, |catalog, found| {
-        let is_allowed = |image: &str| {
-            image.is_empty()
-                || allowed
-                    .items()
-                    .any(|prefix| image.starts_with(prefix.text()))
+    let prefixes = config.allowed_bundle_registries();
+    if prefixes.exists() {
+        check_each(package, out, |catalog, out| {
+            check_catalog(catalog, prefixes, out);
+        });
+    } else if !config.is_readable() {
+        out.skip("the repository's config.yaml could not be read");
+    }
+}
+
+fn check_catalog(catalog: &Catalog, prefixes: Node, out: &mut Verdict) {
+    for listing in &catalog.listings {
+        let Some(image) = listing.image.non_empty() else {
+            continue;
         };
-        for listing in catalog
-            .listings
-            .iter()
-            .filter(|listing| !is_allowed(listing.image.text()))
+        if prefixes
+            .items()
+            .any(|prefix| image.starts_with(prefix.text()))
         {
-            let draft = Draft::new(
-                listing.image,
-                format!("`{}` is not from an allowed registry", listing.image.text()),
-                "use the image that the pipeline built",
-            );
-            found.push(
-                draft
-                    .related(allowed, "the allowed prefixes")
-                    .in_listing(listing),
-            );
+            continue;
         }
-    });
+        let message = format!("`{image}` is not from an allowed registry");
+        let help = "use the image that the pipeline built";
+        out.report(
+            Draft::new(listing.image, message, help)
+                .related(prefixes, "the allowed prefixes")
+                .in_listing(listing),
+        );
+    }
 }

@@ -1,4 +1,5 @@
-use crate::olm::shape::{Field, Shape};
+use super::{schema_violation, syntax_error};
+use crate::olm::repository::CiConfig;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -6,72 +7,56 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "`ci.yaml` breaks its schema, or feeds one catalog from two templates",
     doc: "\
-An absent `updateGraph` is a note: it means `replaces-mode`.",
+A package's `ci.yaml` must follow the pipelines' schema for that file. Under
+`fbc.catalog_mapping`, each catalog may be named by only one template.
+
+It is a note when a package that has no file-based catalogs leaves out `updateGraph`. The
+pipelines then use `replaces-mode`.",
     requires: &[],
     check: Check::Package(check),
 };
 
-const MAPPING: Shape = Shape::Map(&[
-    Field::required("template_name", Shape::Text),
-    Field::required("type", Shape::OneOf(&["olm.template.basic", "olm.semver"])),
-    Field::required("catalog_names", Shape::Set(&Shape::Text)),
-]);
-
-const FBC: Shape = Shape::ClosedMap(&[
-    Field::optional("enabled", Shape::Bool),
-    Field::optional(
-        "version_promotion_strategy",
-        Shape::OneOf(&["review-needed", "always", "never"]),
-    ),
-    Field::optional("catalog_mapping", Shape::List(&MAPPING)),
-]);
-
-const CI: Shape = Shape::Map(&[
-    Field::optional(
-        "updateGraph",
-        Shape::OneOf(&["replaces-mode", "semver-mode"]),
-    ),
-    Field::optional("reviewers", Shape::List(&Shape::Text)),
-    Field::optional("merge", Shape::Bool),
-    Field::optional("cert_project_id", Shape::Text),
-    Field::optional("fbc", FBC),
-]);
-
 fn check(package: &Package, out: &mut Verdict) {
-    let Some((folder, ci)) = package
-        .folder
-        .and_then(|folder| Some((folder, folder.ci()?)))
-    else {
+    let Some(folder) = package.folder else {
         return;
     };
-    let mut drafts = super::violations(ci.file, &CI);
-    let catalogs = ci.at("fbc.catalog_mapping").items().flat_map(|mapping| {
-        mapping
-            .get("catalog_names")
-            .items()
-            .unique_by(|name| name.text())
-    });
-    drafts.extend(catalogs.duplicates_by(|name| name.text()).map(|name| {
-        Draft::new(
-            name,
-            format!("two templates feed the catalog {}", name.text()),
-            "name it under one template only",
-        )
-        .about(name.text())
-    }));
-    if drafts.is_empty() && !folder.uses_fbc() && !ci.get("updateGraph").exists() {
-        drafts.push(
-            Draft::new(
-                ci,
-                "`updateGraph` is not set, so it is replaces-mode",
-                "set it",
-            )
-            .severity(Note),
-        );
-    }
-    out.extend(
-        drafts
+    let Some(ci) = folder.ci_config() else {
+        return;
+    };
+    let mut drafts = match syntax_error(ci.root.file) {
+        Some(draft) => vec![draft],
+        None => ci
+            .shape_faults()
             .into_iter()
-            .map(|draft| draft.in_source(&folder.source)),
-    );
+            .map(schema_violation)
+            .collect(),
+    };
+    drafts.extend(catalogs_of_two_templates(ci));
+    // In a file that has faults, `updateGraph` may only seem to be absent.
+    if drafts.is_empty() && !folder.uses_fbc() && !ci.update_graph().exists() {
+        drafts.push(update_graph_unset(ci));
+    }
+    for draft in drafts {
+        out.report(draft.in_source(&folder.source));
+    }
+}
+
+fn catalogs_of_two_templates(ci: CiConfig) -> Vec<Draft> {
+    // A repeat under one template breaks the schema, and is reported as that.
+    let names = ci
+        .mappings()
+        .flat_map(|mapping| mapping.catalog_names.items().unique_by(|name| name.text()));
+    let mut drafts = Vec::new();
+    for name in names.duplicates_by(|name| name.text()) {
+        let message = format!("two templates feed the catalog `{}`", name.text());
+        let help = "name the catalog under one template only";
+        drafts.push(Draft::new(name, message, help).about(name.text()));
+    }
+    drafts
+}
+
+fn update_graph_unset(ci: CiConfig) -> Draft {
+    let message = "`updateGraph` is not set, so the pipelines use `replaces-mode`";
+    let help = "set `updateGraph` to `replaces-mode` or `semver-mode`";
+    Draft::new(ci.root, message, help).severity(Note)
 }

@@ -6,28 +6,31 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The bundle's folder is not named for its version",
     doc: "\
-The pipelines take the version from the folder's name.",
+The pipelines take a bundle's version from the name of its folder, so that name must be the CSV's
+`spec.version`.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let (version, folder) = (bundle.version_node, bundle.files.folder_name.as_deref());
-    if let Some(folder) = folder.filter(|folder| version.exists() && *folder != version.text()) {
-        let draft = Draft::new(
-            version,
-            format!("version {} lies in the folder `{folder}`", version.text()),
-            "rename the folder, or correct the version",
-        );
-        let is_image_of_folder = cx
-            .operator
-            .own_image()
-            .and_then(|image| image.tag)
-            .is_some_and(|tag| tag.0.contains(folder));
-        out.report(if is_image_of_folder {
-            draft.yields_to(&stale_image::RULE)
-        } else {
-            draft
-        });
+    let Some(folder) = bundle.files.folder_name.as_deref() else {
+        return;
+    };
+    let version = bundle.version_node;
+    if !version.exists() || version.text() == folder {
+        return;
     }
+    let message = format!("version {} lies in the folder `{folder}`", version.text());
+    let help = "rename the folder, or correct the version";
+    let mut draft = Draft::new(version, message, help);
+    // If the image agrees with the folder, one wrong version makes both rules fire.
+    if own_tag_contains(cx.operator, folder) {
+        draft = draft.yields_to(&stale_image::RULE);
+    }
+    out.report(draft);
+}
+
+fn own_tag_contains(operator: &Operator, text: &str) -> bool {
+    let tag = operator.own_image().and_then(|image| image.tag);
+    tag.is_some_and(|tag| tag.0.contains(text))
 }

@@ -1,3 +1,5 @@
+//! What the pipeline of every operator repository asks of a package.
+
 pub(super) mod bundle_object_in_catalog;
 pub(super) mod bundle_registry_not_allowed;
 pub(super) mod ci_config_invalid;
@@ -8,8 +10,8 @@ pub(super) mod release_config_invalid;
 pub(super) mod replaces_unavailable;
 
 use super::{Draft, Family, Profile};
-use crate::olm::shape::Shape;
-use crate::yaml::{File, Node};
+use crate::kube::Fault;
+use crate::yaml::File;
 
 pub const FAMILY: Family = Family {
     title: "Operator repositories",
@@ -31,21 +33,15 @@ pub const FAMILY: Family = Family {
     ],
 };
 
-fn violations(file: &File, shape: &Shape) -> Vec<Draft> {
-    if let Some(problem) = file.problem() {
-        let message = format!("`{}` cannot be read: {}", file.name(), problem.cause);
-        return vec![Draft::new(
-            file.span(problem.offset, problem.offset + 1),
-            message,
-            "correct the file",
-        )];
-    }
-    let faults = shape.faults(
-        file.name(),
-        file.documents().next().unwrap_or(Node::absent(file)),
-    );
-    faults
-        .into_iter()
-        .map(|fault| Draft::new(fault.at, &fault.problem, fault.cure).cause(&fault.cause))
-        .collect()
+/// The finding for a configuration file that does not parse, if this is one.
+fn syntax_error(file: &File) -> Option<Draft> {
+    let problem = file.problem()?;
+    let at = file.span(problem.offset, problem.offset + 1);
+    let message = format!("`{}` cannot be read: {}", file.name(), problem.cause);
+    Some(Draft::new(at, message, "correct the file").parts([file.problem_line()]))
+}
+
+/// The finding for a field that breaks its file's schema.
+fn schema_violation(fault: Fault) -> Draft {
+    Draft::new(fault.at, fault.problem, fault.cure).cause(&fault.cause)
 }

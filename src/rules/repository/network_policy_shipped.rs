@@ -5,25 +5,18 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The bundle ships a NetworkPolicy",
     doc: "\
-The pipelines refuse it, since OLM installs that kind only in recent OpenShift releases.",
+The pipelines refuse a bundle that ships a NetworkPolicy, since OLM installs that kind only in
+recent OpenShift releases.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
-    for object in cx
-        .operator
-        .objects
-        .iter()
-        .filter(|object| object.kind == "NetworkPolicy")
-    {
-        out.report(
-            Draft::new(
-                object.node.get("kind"),
-                format!("the bundle ships {object}"),
-                "remove it, and let the operator create it",
-            )
-            .about(object.name),
-        );
+    for object in &cx.operator.objects {
+        if object.kind == "NetworkPolicy" {
+            let message = format!("the bundle ships {object}");
+            let help = "remove the NetworkPolicy, and let the operator create it";
+            out.report(Draft::new(object.node.get("kind"), message, help).about(object.name));
+        }
     }
 }

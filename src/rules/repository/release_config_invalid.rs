@@ -1,4 +1,7 @@
-use crate::olm::shape::{Field, Shape};
+use super::{schema_violation, syntax_error};
+use crate::olm::PackageFolder;
+use crate::olm::catalog::SEMVER_CHANNELS;
+use crate::olm::repository::{CiConfig, ReleaseConfig, ReleaseTarget};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -6,89 +9,83 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "`release-config.yaml` breaks its schema, or does not fit `ci.yaml`",
     doc: "\
-It needs FBC to be on, each template to be mapped in `ci.yaml`, and for a semver template the channels Candidate, Fast
-or Stable. Templates get renamed, so an unmapped one is a note for any bundle but the newest.",
+A bundle's `release-config.yaml` must follow the pipelines' schema for that file, and the
+package's `ci.yaml` must set `fbc.enabled`. Each template that the release config names must be
+under `fbc.catalog_mapping` in `ci.yaml`. In a semver template, the only channels are
+`Candidate`, `Fast` and `Stable`.
+
+Templates get renamed over time. So a template that `ci.yaml` does not map is an error only in
+the newest bundle, and a note in any other.",
     requires: &[],
     check: Check::Bundle(check),
 };
-
-const TEMPLATE: Shape = Shape::Map(&[
-    Field::required("template_name", Shape::Text),
-    Field::required("channels", Shape::Set(&Shape::Text)),
-    Field::optional("defaultChannel", Shape::Text),
-    Field::optional("replaces", Shape::Text),
-    Field::optional("skips", Shape::Set(&Shape::Text)),
-    Field::optional("skipRange", Shape::Text),
-]);
-
-const CONFIG: Shape = Shape::ClosedMap(&[
-    Field::optional("merge", Shape::Bool),
-    Field::required("catalog_templates", Shape::Set(&TEMPLATE)),
-]);
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let Some(file) = &bundle.files.release_config else {
         return;
     };
-    out.extend(super::violations(file, &CONFIG));
-    let Some((config, ci)) = bundle
-        .release_config()
-        .zip(cx.package.folder.and_then(|folder| folder.ci()))
-    else {
+    let config = ReleaseConfig::new(file.root());
+    if let Some(draft) = syntax_error(file) {
+        out.report(draft);
+    } else {
+        out.extend(config.shape_faults().into_iter().map(schema_violation));
+    }
+    // A file that holds nothing has its finding already.
+    if !file.root().exists() {
+        return;
+    }
+    let Some(ci) = cx.package.folder.and_then(PackageFolder::ci_config) else {
+        out.skip("there is no ci.yaml to compare the release config with");
         return;
     };
     if !cx.package.uses_fbc() {
-        let draft = Draft::new(
-            file.start(),
-            "there is a release config, but FBC is off",
-            "set `fbc.enabled` in ci.yaml, or remove the file",
-        );
-        return out.report(draft.related(ci.at("fbc.enabled"), "not enabled here"));
+        let message = "the bundle has a release config, but file-based catalogs are not enabled";
+        let help = "set `fbc.enabled` in ci.yaml, or remove the release config";
+        let draft = Draft::new(file.start(), message, help);
+        out.report(draft.related(ci.fbc_enabled(), "not enabled here"));
+        return;
     }
-    let is_newest = cx
-        .package
-        .lineage
-        .operators
-        .last()
-        .is_some_and(|newest| newest.version == bundle.version);
-    for template in config
-        .get("catalog_templates")
-        .items()
-        .filter(|template| template.get("template_name").exists())
-    {
-        let (name, mappings) = (template.get("template_name"), ci.at("fbc.catalog_mapping"));
-        let Some(mapping) = mappings
-            .items()
-            .find(|mapping| mapping.get("template_name").text() == name.text())
-        else {
-            let draft = Draft::new(
-                name,
-                format!("ci.yaml does not map the template `{}`", name.text()),
-                "name a mapped template",
-            );
-            out.report(
-                draft
-                    .related(mappings, "the mapped templates")
-                    .about(name.text())
-                    .severity(if is_newest { Error } else { Note }),
-            );
-            continue;
-        };
-        let channels = template
-            .get("channels")
-            .items()
-            .filter(|_| mapping.get("type").text() == "olm.semver");
-        for channel in
-            channels.filter(|channel| !["Candidate", "Fast", "Stable"].contains(&channel.text()))
-        {
-            out.report(
-                Draft::new(
-                    channel,
-                    format!("a semver template has no channel `{}`", channel.text()),
-                    "use Candidate, Fast or Stable",
-                )
-                .about(channel.text()),
-            );
+    for target in config.targets() {
+        check_target(cx, ci, target, out);
+    }
+}
+
+fn check_target(cx: &Context, ci: CiConfig, target: ReleaseTarget, out: &mut Verdict) {
+    let name = target.template_name;
+    // An absent name breaks the schema, and is reported as that.
+    if !name.exists() {
+        return;
+    }
+    let Some(mapping) = ci.mapping_of(name.text()) else {
+        let message = format!("ci.yaml does not map the template `{}`", name.text());
+        let help = "name a template that is under `fbc.catalog_mapping` in ci.yaml";
+        out.report(
+            Draft::new(name, message, help)
+                .related(ci.mapping_list(), "the mapped templates")
+                .about(name.text())
+                .severity(if is_newest(cx) { Error } else { Note }),
+        );
+        return;
+    };
+    if mapping.is_semver {
+        check_semver_channels(target, out);
+    }
+}
+
+/// Not by [`Context::lineage`]: an earlier version that is missing cannot change the answer, and so
+/// is no reason for a skip.
+fn is_newest(cx: &Context) -> bool {
+    let newest = cx.package.lineage.operators.last();
+    newest.is_some_and(|newest| newest.version == cx.operator.version)
+}
+
+fn check_semver_channels(target: ReleaseTarget, out: &mut Verdict) {
+    for channel in target.channels.items() {
+        let name = channel.text();
+        if !SEMVER_CHANNELS.contains(&name) {
+            let message = format!("a semver template has no channel `{name}`");
+            let help = "use `Candidate`, `Fast` or `Stable`";
+            out.report(Draft::new(channel, message, help).about(name));
         }
     }
 }

@@ -8,43 +8,93 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "The replaced bundle is missing from an OpenShift release that this one targets",
     doc: "\
-The catalog of that release cannot be built, since the chain of `replaces` breaks there. Releases before 4.12 have no
-maintained catalog, and are left out.",
+Each OpenShift release has its own catalog, which holds the bundles whose
+`com.redhat.openshift.versions` includes that release. A catalog cannot be built when it holds a
+bundle but not the bundle that it replaces.
+
+Releases before 4.12 are not judged, since their catalogs are not maintained.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
+/// What a bundle targets when it does not say.
+const EVERY_CATALOG: OpenShiftRange = OpenShiftRange {
+    from: Release::OLDEST_CATALOG,
+    to: None,
+};
+
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let replaces = bundle.csv.replaces();
+    if cx.package.csv_graph.edges != Edges::Replaces || replaces.text().is_empty() {
+        return;
+    }
+    // `replaces-missing` and `replaces-not-older` report a name that no earlier version has.
     let Some(replaced) = cx
         .lineage()
         .named_before(replaces.text(), &cx.operator.version)
         .and_then(Operator::bundle)
-        .filter(|_| cx.package.csv_graph.edges == Edges::Replaces)
     else {
         return;
     };
-    let Some(theirs) = OpenShiftRange::parse(replaced.openshift_versions().text()) else {
+    let own_range = range_of(bundle);
+    let replaced_range = range_of(replaced);
+    let broken = broken_catalogs(own_range, replaced_range);
+    let Some(first) = broken.first() else {
         return;
     };
-    let ours =
-        OpenShiftRange::parse(bundle.openshift_versions().text()).unwrap_or(OpenShiftRange {
-            from: Release::OLDEST_CATALOG,
-            to: None,
-        });
-    let mut releases =
-        (Release::OLDEST_CATALOG.1..=Release::NEWEST_OPENSHIFT.1).map(|minor| Release(4, minor));
-    if let Some(release) =
-        releases.find(|&release| ours.contains(release) && !theirs.contains(release))
-    {
-        let message = format!(
-            "the bundle targets OpenShift {release}, and the one that it replaces does not"
-        );
-        let draft = Draft::new(
-            replaces,
-            message,
-            "narrow this bundle's range, or replace a bundle that is there",
-        );
-        out.report(draft.related(replaced.openshift_versions(), "the replaced bundle's range"));
+    let message =
+        format!("the bundle targets OpenShift {first}, but the bundle that it replaces does not");
+    let help = "narrow this bundle's range, or replace a bundle that targets the same releases";
+    out.report(
+        Draft::new(replaces, message, help)
+            .related(replaced.openshift_versions(), "the replaced bundle's range")
+            .parts(broken.iter().map(Release::to_string)),
+    );
+}
+
+fn range_of(bundle: &Bundle) -> OpenShiftRange {
+    OpenShiftRange::parse(bundle.openshift_versions().text()).unwrap_or(EVERY_CATALOG)
+}
+
+/// The releases whose catalogs hold the bundle, but not the one that it replaces.
+///
+/// Where those go on without end, the first stands for the rest. Otherwise the finding would gain
+/// a part, and leave its baseline, whenever olmscan learns of a new release.
+fn broken_catalogs(own: OpenShiftRange, replaced: OpenShiftRange) -> Vec<Release> {
+    let Release(major, oldest_minor) = Release::OLDEST_CATALOG;
+    let Release(_, newest_minor) = Release::NEWEST_OPENSHIFT;
+    let mut broken = Vec::new();
+    for minor in oldest_minor..=newest_minor {
+        let release = Release(major, minor);
+        if !own.contains(release) || replaced.contains(release) {
+            continue;
+        }
+        broken.push(release);
+        let is_past_replaced = replaced.to.is_some_and(|last| release > last);
+        if is_past_replaced && own.to.is_none() {
+            break;
+        }
+    }
+    broken
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn broken(own: &str, replaced: &str) -> String {
+        let own = OpenShiftRange::parse(own).unwrap();
+        let replaced = OpenShiftRange::parse(replaced).unwrap();
+        broken_catalogs(own, replaced).iter().join(" ")
+    }
+
+    #[test]
+    fn each_release_of_a_closed_range_counts() {
+        assert_eq!(broken("v4.12-v4.16", "v4.13-v4.14"), "4.12 4.15 4.16");
+    }
+
+    #[test]
+    fn one_release_stands_for_an_open_end() {
+        assert_eq!(broken("v4.12", "v4.13-v4.14"), "4.12 4.15");
     }
 }
