@@ -2,14 +2,62 @@
 
 use itertools::Itertools;
 
+use super::container::VolumeMount;
 use super::{Cause, Container, Fault, Workload, names, quantity, selector};
 use crate::yaml::{Kind, Node};
 
-/// OLM adds these to a deployment that serves a webhook or an APIService.
-const CERTIFICATE_VOLUMES: [&str; 2] = ["apiservice-cert", "webhook-cert"];
+/// OLM adds these volumes to a deployment that serves a webhook or an APIService.
+const CERTIFICATE_VOLUMES: &[&str] = &["apiservice-cert", "webhook-cert"];
 
+/// Where OLM mounts those volumes. It replaces any mount that is there already.
+const CERTIFICATE_PATHS: &[&str] = &[
+    "/apiserver.local.config/certificates",
+    "/tmp/k8s-webhook-server/serving-certs",
+];
+
+/// Quantities are compared as floats, in which `700m` and `0.7` differ by a rounding error. This
+/// share of a quantity is far above that error.
+const ROUNDING_MARGIN: f64 = 1e-12;
+
+/// Each fault's `problem` is a sentence in which "it" is the deployment.
 pub fn of<'a>(workload: &Workload<'a>) -> Vec<Fault<'a>> {
-    let mut faults = Vec::from_iter(selector_fault(workload));
+    let mut faults = Vec::new();
+    check_selector(workload, &mut faults);
+    check_name(workload, &mut faults);
+    check_pod_labels(workload, &mut faults);
+    check_pod(workload, &mut faults);
+    let container_names = workload.containers.iter().map(Container::name_node);
+    check_names_in_pod("container", container_names, &mut faults);
+    check_names_in_pod("volume", workload.volume_names(), &mut faults);
+    for container in &workload.containers {
+        check_mounts(workload, container, &mut faults);
+        check_env(container, &mut faults);
+        check_ports(container, &mut faults);
+        check_quantities(container, &mut faults);
+        check_requests_within_limits(container, &mut faults);
+    }
+    faults
+}
+
+fn check_selector<'a>(workload: &Workload<'a>, faults: &mut Vec<Fault<'a>>) {
+    if selector::is_empty(workload.selector) {
+        faults.push(Fault::new(
+            Cause::new("selector-absent"),
+            workload.selector,
+            "it has no selector",
+            "select the pod's labels with `matchLabels`",
+        ));
+    } else if let Some(term) = selector::unmet(workload.selector, workload.labels) {
+        faults.push(Fault::new(
+            Cause::new("selector-unmet"),
+            term,
+            "its selector does not match the pod's labels",
+            "make `template.metadata.labels` agree with the selector",
+        ));
+    }
+}
+
+fn check_name<'a>(workload: &Workload<'a>, faults: &mut Vec<Fault<'a>>) {
     if !names::is_dns_subdomain(workload.name.text()) {
         faults.push(Fault::new(
             Cause::new("deployment-name-malformed"),
@@ -18,209 +66,153 @@ pub fn of<'a>(workload: &Workload<'a>) -> Vec<Fault<'a>> {
             "use lower-case letters, digits, `-` and `.`",
         ));
     }
+}
+
+fn check_pod_labels<'a>(workload: &Workload<'a>, faults: &mut Vec<Fault<'a>>) {
     for (key, value) in workload.labels.entries() {
-        if !(names::is_qualified_name(key) && names::is_label_value(value.text())) {
-            let cure = "use at most 63 letters, digits, `-`, `_` and `.`";
+        if !names::is_label(key, value.text()) {
             faults.push(Fault::new(
                 Cause::of("pod-label-malformed", &[key]),
                 value,
                 format!("the pod's label `{key}` is malformed"),
-                cure,
+                "use at most 63 letters, digits, `-`, `_` and `.`",
             ));
         }
     }
-    let policy = workload.pod.get("restartPolicy");
-    if !["", "Always"].contains(&policy.text()) {
+}
+
+fn check_pod<'a>(workload: &Workload<'a>, faults: &mut Vec<Fault<'a>>) {
+    let restart_policy = workload.restart_policy();
+    if !matches!(restart_policy.text(), "" | "Always") {
         faults.push(Fault::new(
             Cause::new("pod-restart-policy"),
-            policy,
+            restart_policy,
             "its restartPolicy is not Always",
-            "remove it",
+            "remove `restartPolicy`",
         ));
     }
-    if workload
-        .containers
-        .iter()
-        .all(|container| container.is_init)
-    {
+    let containers = workload.pod.get("containers");
+    if containers.items().next().is_none() {
         faults.push(Fault::new(
             Cause::new("pod-without-containers"),
-            workload.pod.get("containers"),
+            containers,
             "it has no containers",
-            "add the operator's",
+            "add the operator's container",
         ));
     }
-    let containers = workload.containers.iter().map(|container| container.node);
-    faults.extend(name_faults("container", containers));
-    faults.extend(name_faults("volume", workload.pod.get("volumes").items()));
-    for container in &workload.containers {
-        faults.extend(
-            mount_faults(workload, container)
-                .chain(env_faults(container))
-                .chain(port_faults(container)),
-        );
-        faults.extend(resource_faults(container.node.get("resources")));
-    }
-    faults
 }
 
-fn selector_fault<'a>(workload: &Workload<'a>) -> Option<Fault<'a>> {
-    let terms = workload.selector;
-    if terms.get("matchLabels").entries().next().is_none()
-        && terms.get("matchExpressions").items().len() == 0
-    {
-        return Some(Fault::new(
-            Cause::new("selector-absent"),
-            terms,
-            "it has no selector",
-            "select the pod's labels with `matchLabels`",
+/// The names of a pod's containers, and those of its volumes, must be distinct DNS labels. `noun`
+/// says which these are.
+fn check_names_in_pod<'a>(
+    noun: &str,
+    names_in_pod: impl Iterator<Item = Node<'a>> + Clone,
+    faults: &mut Vec<Fault<'a>>,
+) {
+    for node in names_in_pod.clone() {
+        let name = node.text();
+        if !names::is_dns_label(name) {
+            faults.push(Fault::new(
+                Cause::of("pod-part-name-malformed", &[noun, name]),
+                node,
+                format!("the {noun} name `{name}` is malformed"),
+                "use at most 63 lower-case letters, digits and `-`",
+            ));
+        }
+    }
+    for repeat in names_in_pod.duplicates_by(|node| node.text()) {
+        let name = repeat.text();
+        faults.push(Fault::new(
+            Cause::of("pod-part-repeated", &[noun, name]),
+            repeat,
+            format!("it has the {noun} `{name}` twice"),
+            "rename one of the two",
         ));
     }
-    let at = selector::unmet(terms, workload.labels)?;
-    Some(Fault::new(
-        Cause::new("selector-unmet"),
-        at,
-        "its selector does not match the pod's labels",
-        "make `template.metadata.labels` agree with it",
-    ))
 }
 
-fn name_faults<'a>(what: &str, entries: impl Iterator<Item = Node<'a>> + Clone) -> Vec<Fault<'a>> {
-    let named = entries.map(|entry| entry.get("name"));
-    let malformed = named
-        .clone()
-        .filter(|name| !names::is_dns_label(name.text()))
-        .map(|name| {
-            let cure = "use at most 63 lower-case letters, digits and `-`";
-            Fault::new(
-                Cause::of("pod-part-name-malformed", &[what, name.text()]),
-                name,
-                format!("the {what} name `{}` is malformed", name.text()),
-                cure,
-            )
-        });
-    let repeated = named.duplicates_by(|name| name.text());
-    malformed
-        .chain(repeated.map(|name| {
-            Fault::new(
-                Cause::of("pod-part-repeated", &[what, name.text()]),
-                name,
-                format!("it has the {what} `{}` twice", name.text()),
-                "rename one",
-            )
-        }))
-        .collect()
+fn check_mounts<'a>(workload: &Workload, container: &Container<'a>, faults: &mut Vec<Fault<'a>>) {
+    for mount in container.volume_mounts() {
+        let name = mount.volume.text();
+        let has_volume = workload.volume_names().any(|volume| volume.text() == name);
+        if !has_volume && !is_supplied_by_olm(workload, &mount) {
+            faults.push(Fault::new(
+                Cause::of("mount-without-volume", &[name]),
+                mount.volume,
+                format!("it mounts `{name}`, which is not among its volumes"),
+                "add the volume, or remove the mount",
+            ));
+        }
+    }
 }
 
-fn mount_faults<'a>(
-    workload: &Workload<'a>,
-    container: &Container<'a>,
-) -> impl Iterator<Item = Fault<'a>> {
-    let exists = |name: &str| {
-        workload
-            .pod
-            .get("volumes")
-            .items()
-            .any(|volume| volume.get("name").text() == name)
-            || workload.serving_cert.is_some() && CERTIFICATE_VOLUMES.contains(&name)
-    };
-    // OLM replaces the mounts that lie where it puts the certificate.
-    let is_replaced = |mount: &Node| {
-        workload.serving_cert.is_some()
-            && [
-                "/apiserver.local.config/certificates",
-                "/tmp/k8s-webhook-server/serving-certs",
-            ]
-            .contains(&mount.get("mountPath").text().trim_end_matches('/'))
-    };
-    let mounts = container
-        .node
-        .get("volumeMounts")
-        .items()
-        .filter(move |mount| !is_replaced(mount));
-    let lost = mounts
-        .map(|mount| mount.get("name"))
-        .filter(move |name| !exists(name.text()));
-    lost.map(|name| {
-        Fault::new(
-            Cause::of("mount-without-volume", &[name.text()]),
-            name,
-            format!(
-                "it mounts `{}`, which is not among its volumes",
-                name.text()
-            ),
-            "add the volume, or remove the mount",
-        )
-    })
+/// Whether OLM adds the mount's volume, or replaces the mount by one of its own.
+fn is_supplied_by_olm(workload: &Workload, mount: &VolumeMount) -> bool {
+    if workload.serving_cert.is_none() {
+        return false;
+    }
+    CERTIFICATE_VOLUMES.contains(&mount.volume.text())
+        || CERTIFICATE_PATHS.contains(&mount.path.trim_end_matches('/'))
 }
 
-fn env_faults<'a>(container: &Container<'a>) -> impl Iterator<Item = Fault<'a>> + use<'a> {
-    let torn = container
-        .env()
-        .filter(|env| env.value_from().exists() && env.value().non_empty().is_some());
-    torn.map(|env| env.name).map(|name| {
-        Fault::new(
-            Cause::of("env-with-two-values", &[name.text()]),
-            name,
-            format!("`{}` has both `value` and `valueFrom`", name.text()),
-            "remove one",
-        )
-    })
+fn check_env<'a>(container: &Container<'a>, faults: &mut Vec<Fault<'a>>) {
+    for variable in container.env() {
+        if variable.value_from().exists() && !variable.value().text().is_empty() {
+            let name = variable.name.text();
+            faults.push(Fault::new(
+                Cause::of("env-with-two-values", &[name]),
+                variable.name,
+                format!("`{name}` has both `value` and `valueFrom`"),
+                "remove one of the two",
+            ));
+        }
+    }
 }
 
-fn port_faults<'a>(container: &Container<'a>) -> impl Iterator<Item = Fault<'a>> + use<'a> {
-    let is_valid = |name: &str| {
-        name.len() <= 15
-            && names::is_dns_label(name)
-            && !name.contains("--")
-            && name.contains(char::is_alphabetic)
-    };
-    let named = container
-        .node
-        .get("ports")
-        .items()
-        .map(|port| port.get("name"));
-    named
-        .filter(move |name| name.non_empty().is_some_and(|name| !is_valid(name)))
-        .map(|name| {
-            Fault::new(
-                Cause::of("port-name-malformed", &[name.text()]),
-                name,
-                format!("the port name `{}` is malformed", name.text()),
+fn check_ports<'a>(container: &Container<'a>, faults: &mut Vec<Fault<'a>>) {
+    for node in container.port_names() {
+        let name = node.text();
+        if !name.is_empty() && !names::is_port_name(name) {
+            faults.push(Fault::new(
+                Cause::of("port-name-malformed", &[name]),
+                node,
+                format!("the port name `{name}` is malformed"),
                 "use at most 15 lower-case letters, digits and `-`",
-            )
-        })
+            ));
+        }
+    }
 }
 
-fn resource_faults(resources: Node<'_>) -> Vec<Fault<'_>> {
-    let (requests, limits) = (resources.get("requests"), resources.get("limits"));
-    let malformed = requests
-        .entries()
-        .chain(limits.entries())
-        .map(|(_, value)| value);
-    let malformed = malformed
-        .filter(|value| value.kind() == Kind::String && quantity::amount(value.text()).is_none());
-    let malformed = malformed.map(|value| {
-        Fault::new(
-            Cause::of("quantity-malformed", &[value.text()]),
-            value,
-            format!("`{}` is not a quantity", value.text()),
-            "write it like `500m`, `64Mi` or `1G`",
-        )
-    });
-    let exceeding = requests.entries().filter(|(name, request)| {
-        let amounts =
-            quantity::amount(request.text()).zip(quantity::amount(limits.entry(name).text()));
-        // The margin absorbs rounding, as between `700m` and `0.7`.
-        amounts.is_some_and(|(request, limit)| request > limit * (1.0 + 1e-12))
-    });
-    let exceeding = exceeding.map(|(name, request)| {
-        Fault::new(
-            Cause::of("request-over-limit", &[name]),
-            request,
-            format!("it requests more {name} than its limit"),
-            "raise the limit, or lower the request",
-        )
-    });
-    malformed.chain(exceeding).collect()
+fn check_quantities<'a>(container: &Container<'a>, faults: &mut Vec<Fault<'a>>) {
+    let requests = container.resource_requests().entries();
+    let limits = container.resource_limits().entries();
+    for (_, value) in requests.chain(limits) {
+        let text = value.text();
+        // A number is a quantity however YAML spells it.
+        if value.kind() == Kind::String && quantity::amount(text).is_none() {
+            faults.push(Fault::new(
+                Cause::of("quantity-malformed", &[text]),
+                value,
+                format!("`{text}` is not a quantity"),
+                "write it like `500m`, `64Mi` or `1G`",
+            ));
+        }
+    }
+}
+
+fn check_requests_within_limits<'a>(container: &Container<'a>, faults: &mut Vec<Fault<'a>>) {
+    let limits = container.resource_limits();
+    for (resource, request) in container.resource_requests().entries() {
+        if let Some(requested) = quantity::amount(request.text())
+            && let Some(limit) = quantity::amount(limits.entry(resource).text())
+            && requested > limit * (1.0 + ROUNDING_MARGIN)
+        {
+            faults.push(Fault::new(
+                Cause::of("request-over-limit", &[resource]),
+                request,
+                format!("it requests more {resource} than its limit"),
+                "raise the limit, or lower the request",
+            ));
+        }
+    }
 }

@@ -14,19 +14,23 @@ pub struct Cause {
 }
 
 impl Cause {
+    /// A cause that needs no values.
     pub fn new(name: &'static str) -> Self {
         Self::of(name, &[])
     }
 
+    /// A cause that can arise several times in one place, told apart by `values`.
     pub fn of(name: &'static str, values: &[&str]) -> Self {
         let values = values.iter().map(|value| value.to_string()).collect();
         Self { name, values }
     }
 }
 
+/// One thing that is wrong with a document. A rule turns it into a finding.
 pub struct Fault<'a> {
     pub cause: Cause,
     pub at: Node<'a>,
+    /// What is wrong, in words for the user.
     pub problem: String,
     /// What to change.
     pub cure: String,

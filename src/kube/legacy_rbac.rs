@@ -1,42 +1,57 @@
-//! What OpenShift's own RBAC objects mean in Kubernetes RBAC, by the conversion in openshift-apiserver.
+//! What OpenShift's own RBAC objects mean in Kubernetes RBAC, by the conversion in
+//! openshift-apiserver.
 
 use super::{PolicyRule, Subject};
 use crate::yaml::Node;
 
 pub const GROUP: &str = "authorization.openshift.io";
 
+/// The Kubernetes rules that a legacy role's rules become.
 pub fn rules<'a>(written: impl Iterator<Item = PolicyRule<'a>>) -> Vec<PolicyRule<'a>> {
     let mut rules = Vec::new();
-    for mut rule in written.filter(|rule| {
-        !rule
-            .node
-            .is_some_and(|node| node.get("attributeRestrictions").exists())
-    }) {
-        let urls = std::mem::take(&mut rule.urls);
+    for mut rule in written {
+        // Kubernetes cannot express the restrictions, so the conversion drops the whole rule.
+        if has_attribute_restrictions(&rule) {
+            continue;
+        }
+        if rule.groups.is_empty() {
+            rule.groups.push(implied_group(&rule));
+        }
+        if rule.urls.is_empty() {
+            rules.push(rule);
+            continue;
+        }
+        // A Kubernetes rule is for resources or for URLs, and never for both.
         let url_rule = PolicyRule {
             verbs: rule.verbs.clone(),
-            urls,
+            urls: std::mem::take(&mut rule.urls),
             node: rule.node,
             ..PolicyRule::default()
         };
-        if !rule.resources.is_empty() || url_rule.urls.is_empty() {
-            if rule.groups.is_empty() {
-                let is_bare_wildcard = rule.verbs == ["*"]
-                    && rule.resources == ["*"]
-                    && rule.names.is_empty()
-                    && url_rule.urls.is_empty();
-                rule.groups.push(if is_bare_wildcard { "*" } else { "" });
-            }
+        if !rule.resources.is_empty() {
             rules.push(rule);
         }
-        if !url_rule.urls.is_empty() {
-            rules.push(url_rule);
-        }
+        rules.push(url_rule);
     }
     rules
 }
 
-/// A written `kind` is ignored: the namespace alone decides.
+fn has_attribute_restrictions(rule: &PolicyRule) -> bool {
+    rule.node
+        .is_some_and(|node| node.get("attributeRestrictions").exists())
+}
+
+/// A rule that names no group is for the core group, unless it allows everything.
+fn implied_group(rule: &PolicyRule) -> &'static str {
+    let allows_everything = rule.verbs == ["*"]
+        && rule.resources == ["*"]
+        && rule.names.is_empty()
+        && rule.urls.is_empty();
+    if allows_everything { "*" } else { "" }
+}
+
+/// The kind of role that a legacy binding refers to. A written `kind` is ignored: the namespace
+/// alone decides.
 pub fn role_kind(role_ref: Node) -> &'static str {
     if role_ref.get("namespace").non_empty().is_some() {
         "Role"
@@ -45,58 +60,62 @@ pub fn role_kind(role_ref: Node) -> &'static str {
     }
 }
 
-/// `userNames` or `groupNames`, even an empty one, replaces `subjects`.
+/// The binding's `userNames` or `groupNames`. Either one replaces `subjects`, even if it is empty.
 pub fn overriding_names(binding: Node<'_>) -> Option<Node<'_>> {
-    binding
-        .get("userNames")
-        .existing()
-        .or(binding.get("groupNames").existing())
+    let users = binding.get("userNames").existing();
+    users.or_else(|| binding.get("groupNames").existing())
 }
 
+/// The Kubernetes subjects that a legacy binding has.
 pub fn subjects(binding: Node<'_>) -> Vec<Subject<'_>> {
     if overriding_names(binding).is_none() {
-        let subjects = binding.get("subjects").items().map(Subject::read);
-        return subjects
-            .map(|subject| match subject.kind {
-                "SystemUser" | "User" => Subject {
-                    kind: "User",
-                    namespace: "",
-                    ..subject
-                },
-                "SystemGroup" | "Group" => Subject {
-                    kind: "Group",
-                    namespace: "",
-                    ..subject
-                },
-                _ => subject,
-            })
-            .collect();
+        let written = binding.get("subjects").items();
+        return written.map(converted_subject).collect();
     }
-    let users =
-        binding
-            .get("userNames")
-            .items()
-            .map(|node| match Subject::account_of_user(node.text()) {
-                Some((namespace, name)) => Subject {
-                    kind: Subject::ACCOUNT,
-                    name,
-                    namespace,
-                    node,
-                },
-                None => Subject {
-                    kind: "User",
-                    name: node.text(),
-                    namespace: "",
-                    node,
-                },
-            });
-    let groups = binding.get("groupNames").items();
-    users
-        .chain(groups.map(|node| Subject {
-            kind: "Group",
+    let users = binding.get("userNames").items().map(named_user);
+    let groups = binding.get("groupNames").items().map(named_group);
+    users.chain(groups).collect()
+}
+
+/// An entry of `subjects`.
+fn converted_subject(node: Node<'_>) -> Subject<'_> {
+    let written = Subject::read(node);
+    let kind = match written.kind {
+        "SystemUser" | "User" => "User",
+        "SystemGroup" | "Group" => "Group",
+        _ => return written,
+    };
+    Subject {
+        kind,
+        namespace: "",
+        ..written
+    }
+}
+
+/// An entry of `userNames`, which may spell out a service account.
+fn named_user(node: Node<'_>) -> Subject<'_> {
+    match Subject::account_of_user(node.text()) {
+        Some((namespace, name)) => Subject {
+            kind: Subject::ACCOUNT,
+            name,
+            namespace,
+            node,
+        },
+        None => Subject {
+            kind: "User",
             name: node.text(),
             namespace: "",
             node,
-        }))
-        .collect()
+        },
+    }
+}
+
+/// An entry of `groupNames`.
+fn named_group(node: Node<'_>) -> Subject<'_> {
+    Subject {
+        kind: "Group",
+        name: node.text(),
+        namespace: "",
+        node,
+    }
 }

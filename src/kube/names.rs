@@ -1,30 +1,76 @@
-//! The API server's rules for names.
+//! The API server's rules for names, as in `k8s.io/apimachinery/pkg/util/validation`.
 
-fn is_dns_part(text: &str) -> bool {
-    let is_edge = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    text.starts_with(is_edge)
-        && text.ends_with(is_edge)
-        && text.chars().all(|c| is_edge(c) || c == '-')
-}
+/// RFC 1123's limits, which Kubernetes takes over.
+const LONGEST_DNS_LABEL: usize = 63;
+const LONGEST_DNS_SUBDOMAIN: usize = 253;
 
+const LONGEST_LABEL_VALUE: usize = 63;
+/// A port's name is an IANA service name, which RFC 6335 limits to this.
+const LONGEST_PORT_NAME: usize = 15;
+
+/// The form of most objects' names, such as `demo.example.com`.
 pub fn is_dns_subdomain(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_dns_part)
+    // Unlike DNS itself, Kubernetes does not limit the length of each part.
+    text.len() <= LONGEST_DNS_SUBDOMAIN && text.split('.').all(is_dns_part)
 }
 
+/// The form of a container's or a namespace's name: a subdomain without dots.
 pub fn is_dns_label(text: &str) -> bool {
-    text.len() <= 63 && is_dns_part(text)
+    text.len() <= LONGEST_DNS_LABEL && is_dns_part(text)
 }
 
+/// A DNS label by the older RFC 1035, which must start with a letter.
+pub fn is_rfc_1035_label(text: &str) -> bool {
+    is_dns_label(text) && text.starts_with(|first: char| first.is_ascii_lowercase())
+}
+
+pub fn is_port_name(text: &str) -> bool {
+    text.len() <= LONGEST_PORT_NAME
+        && is_dns_label(text)
+        && !text.contains("--")
+        && text.contains(char::is_alphabetic)
+}
+
+/// Whether a label may have this value. It may be empty.
 pub fn is_label_value(text: &str) -> bool {
-    let is_edge = |c: char| c.is_ascii_alphanumeric();
-    let is_word = text.starts_with(is_edge)
-        && text.ends_with(is_edge)
-        && text.chars().all(|c| is_edge(c) || "-_.".contains(c));
-    text.is_empty() || is_word && text.len() <= 63
+    if text.is_empty() {
+        return true;
+    }
+    text.len() <= LONGEST_LABEL_VALUE
+        && text.starts_with(is_alphanumeric)
+        && text.ends_with(is_alphanumeric)
+        && text
+            .chars()
+            .all(|character| is_alphanumeric(character) || "-_.".contains(character))
 }
 
-/// The key of a label or, in lower case, of an annotation.
+/// The key of a label or, in lower case, of an annotation: `name` or `example.com/name`.
 pub fn is_qualified_name(text: &str) -> bool {
-    let (prefix, name) = text.split_once('/').unwrap_or(("none", text));
-    is_dns_subdomain(prefix) && !name.is_empty() && is_label_value(name)
+    let name = match text.split_once('/') {
+        Some((prefix, _)) if !is_dns_subdomain(prefix) => return false,
+        Some((_, name)) => name,
+        None => text,
+    };
+    !name.is_empty() && is_label_value(name)
+}
+
+pub fn is_label(key: &str, value: &str) -> bool {
+    is_qualified_name(key) && is_label_value(value)
+}
+
+/// What may stand between two dots of a subdomain.
+fn is_dns_part(text: &str) -> bool {
+    text.starts_with(is_lower_alphanumeric)
+        && text.ends_with(is_lower_alphanumeric)
+        && text
+            .chars()
+            .all(|character| is_lower_alphanumeric(character) || character == '-')
+}
+
+fn is_alphanumeric(character: char) -> bool {
+    character.is_ascii_alphanumeric()
+}
+
+fn is_lower_alphanumeric(character: char) -> bool {
+    character.is_ascii_lowercase() || character.is_ascii_digit()
 }

@@ -1,11 +1,15 @@
 //! One Kubernetes object.
 
-use super::{Cause, names};
-use crate::yaml::{File, Kind, Node};
+use std::fmt;
 
+use super::Cause;
+use crate::yaml::{File, Node};
+
+/// A document that has a `kind`.
 #[derive(Clone, Copy)]
 pub struct Object<'a> {
     pub node: Node<'a>,
+    /// Empty for the core group.
     pub group: &'a str,
     pub kind: &'a str,
     pub name: &'a str,
@@ -14,105 +18,93 @@ pub struct Object<'a> {
 }
 
 impl<'a> Object<'a> {
+    /// `None` for a document with no `kind`.
     pub fn read(node: Node<'a>) -> Option<Self> {
-        let (group, _) = Self::split_api_version(node.get("apiVersion").text());
         Some(Self {
             node,
-            group,
+            group: GroupVersion::parse(node.get("apiVersion").text()).group,
             kind: node.get("kind").non_empty()?,
             name: node.at("metadata.name").text(),
             is_synced: false,
         })
     }
 
-    /// The objects of plain manifests, with those inside Lists, Templates and SyncSets in their wrapper's place.
+    /// The objects of plain manifests. A List, a Template or a SyncSet gives way to those in it.
     pub fn all_in(files: &'a [File]) -> Vec<Self> {
         let mut objects = Vec::new();
-        files
-            .iter()
-            .flat_map(File::documents)
-            .for_each(|root| Self::unwrap(root, false, &mut objects));
+        for document in files.iter().flat_map(File::documents) {
+            if let Some(object) = Self::read(document) {
+                object.unwrap_into(&mut objects);
+            }
+        }
         objects
     }
 
-    fn unwrap(node: Node<'a>, is_synced: bool, into: &mut Vec<Self>) {
-        let Some(object) = Self::read(node) else {
+    /// Whether any document of the file is meant as an object, even an incomplete one.
+    pub fn is_any_in(file: &File) -> bool {
+        file.documents()
+            .any(|document| document.get("kind").exists() || document.get("apiVersion").exists())
+    }
+
+    fn unwrap_into(self, objects: &mut Vec<Self>) {
+        let Some(wrapped) = self.wrapped_list() else {
+            objects.push(self);
             return;
         };
-        let (inner, is_synced) = match (object.group, object.kind) {
-            ("" | "template.openshift.io", "Template") => (node.get("objects"), is_synced),
-            ("hive.openshift.io", "SyncSet" | "SelectorSyncSet") => {
-                (node.at("spec.resources"), true)
-            }
-            (_, kind) if kind.ends_with("List") && node.get("items").exists() => {
-                (node.get("items"), is_synced)
-            }
-            _ => {
-                return into.push(Self {
-                    is_synced,
-                    ..object
-                });
-            }
-        };
-        inner
-            .items()
-            .for_each(|item| Self::unwrap(item, is_synced, into));
+        for mut inner in wrapped.items().filter_map(Self::read) {
+            inner.is_synced = self.is_synced || self.is_sync_set();
+            inner.unwrap_into(objects);
+        }
     }
 
-    pub fn version(&self) -> &'a str {
-        Self::split_api_version(self.node.get("apiVersion").text()).1
+    /// The list of objects that this one only carries, if it is such a wrapper.
+    fn wrapped_list(&self) -> Option<Node<'a>> {
+        if self.kind == "Template" && matches!(self.group, "" | "template.openshift.io") {
+            Some(self.node.get("objects"))
+        } else if self.is_sync_set() {
+            Some(self.node.at("spec.resources"))
+        } else if self.kind.ends_with("List") {
+            self.node.get("items").existing()
+        } else {
+            None
+        }
     }
 
-    pub fn name_node(&self) -> Node<'a> {
-        self.node.at("metadata.name")
+    fn is_sync_set(&self) -> bool {
+        self.group == "hive.openshift.io" && matches!(self.kind, "SyncSet" | "SelectorSyncSet")
     }
 
     pub fn api_version(&self) -> Node<'a> {
         self.node.get("apiVersion")
     }
 
+    /// `v1` of `apps/v1`.
+    pub fn version(&self) -> &'a str {
+        GroupVersion::parse(self.api_version().text()).version
+    }
+
+    pub fn kind_node(&self) -> Node<'a> {
+        self.node.get("kind")
+    }
+
+    pub(super) fn metadata(&self) -> Node<'a> {
+        self.node.get("metadata")
+    }
+
+    pub fn name_node(&self) -> Node<'a> {
+        self.metadata().get("name")
+    }
+
     pub fn namespace(&self) -> Node<'a> {
-        self.node.at("metadata.namespace")
+        self.metadata().get("namespace")
     }
 
-    pub fn split_api_version(api_version: &str) -> (&str, &str) {
-        api_version.split_once('/').unwrap_or(("", api_version))
+    pub fn labels(&self) -> Node<'a> {
+        self.metadata().get("labels")
     }
 
-    /// What the API server would refuse in the name, the labels and the annotations.
-    pub fn metadata_faults(&self) -> Vec<(Node<'a>, String)> {
-        let metadata = self.node.get("metadata");
-        let mut faults = Vec::new();
-        if self.name.is_empty() {
-            faults.push((metadata, "has no name".to_owned()));
-        } else if !(names::is_dns_subdomain(self.name)
-            || self.kind.contains("Role") && !self.name.contains(['/', '%']))
-        {
-            faults.push((metadata.get("name"), "has a malformed name".to_owned()));
-        }
-        for (what, map) in [
-            ("label", metadata.get("labels")),
-            ("annotation", metadata.get("annotations")),
-        ] {
-            for (key, value) in map.entries() {
-                let is_valid = match what {
-                    "label" => names::is_qualified_name(key) && names::is_label_value(value.text()),
-                    _ => names::is_qualified_name(&key.to_ascii_lowercase()),
-                };
-                if !matches!(value.kind(), Kind::String | Kind::Null) {
-                    faults.push((
-                        value,
-                        format!(
-                            "has {} as the {what} `{key}`, which must be quoted text",
-                            value.kind().describe()
-                        ),
-                    ));
-                } else if !is_valid {
-                    faults.push((value, format!("has the malformed {what} `{key}`")));
-                }
-            }
-        }
-        faults
+    pub fn annotations(&self) -> Node<'a> {
+        self.metadata().get("annotations")
     }
 
     /// Tells a finding about this object from one about another.
@@ -121,8 +113,48 @@ impl<'a> Object<'a> {
     }
 }
 
-impl std::fmt::Display for Object<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Object<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} `{}`", self.kind, self.name)
+    }
+}
+
+/// The two halves of an `apiVersion`.
+#[derive(Clone, Copy)]
+pub struct GroupVersion<'a> {
+    /// Empty for the core group, whose `apiVersion` is the version alone.
+    pub group: &'a str,
+    pub version: &'a str,
+}
+
+impl<'a> GroupVersion<'a> {
+    pub fn parse(api_version: &'a str) -> Self {
+        match api_version.split_once('/') {
+            Some((group, version)) => Self { group, version },
+            None => Self {
+                group: "",
+                version: api_version,
+            },
+        }
+    }
+}
+
+/// A document that has an object's `apiVersion` and `metadata`, and lacks its `kind`.
+pub struct KindlessObject<'a> {
+    pub api_version: Node<'a>,
+    pub name: &'a str,
+}
+
+impl<'a> KindlessObject<'a> {
+    pub fn read(document: Node<'a>) -> Option<Self> {
+        if document.get("kind").non_empty().is_some() {
+            return None;
+        }
+        let api_version = document.get("apiVersion").existing()?;
+        let metadata = document.get("metadata").existing()?;
+        Some(Self {
+            api_version,
+            name: metadata.get("name").text(),
+        })
     }
 }

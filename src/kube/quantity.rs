@@ -4,19 +4,41 @@
 pub fn amount(text: &str) -> Option<f64> {
     let text = text.trim();
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let suffix = unsigned.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let number: f64 = text[..text.len() - suffix.len()].parse().ok()?;
-    let place = |units: &[&str]| {
-        units
-            .iter()
-            .position(|unit| *unit == suffix)
-            .map(|at| at as i32)
+    let suffix = unsigned.trim_start_matches(is_part_of_number);
+    let number: f64 = text.strip_suffix(suffix)?.parse().ok()?;
+    Some(number * multiplier(suffix)?)
+}
+
+fn is_part_of_number(character: char) -> bool {
+    character.is_ascii_digit() || character == '.'
+}
+
+/// What a suffix stands for. It is a decimal unit, a binary unit, or an exponent as in `2e3`.
+fn multiplier(suffix: &str) -> Option<f64> {
+    const KIBI: f64 = 1024.0;
+    let multiplier = match suffix {
+        "n" => 1e-9,
+        "u" => 1e-6,
+        "m" => 1e-3,
+        "" => 1.0,
+        "k" => 1e3,
+        "M" => 1e6,
+        "G" => 1e9,
+        "T" => 1e12,
+        "P" => 1e15,
+        "E" => 1e18,
+        "Ki" => KIBI,
+        "Mi" => KIBI.powi(2),
+        "Gi" => KIBI.powi(3),
+        "Ti" => KIBI.powi(4),
+        "Pi" => KIBI.powi(5),
+        "Ei" => KIBI.powi(6),
+        _ => {
+            let exponent = suffix.strip_prefix(['e', 'E'])?.parse().ok()?;
+            10f64.powi(exponent)
+        }
     };
-    let decimal =
-        place(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"]).map(|at| 1000f64.powi(at - 3));
-    let binary = || place(&["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]).map(|at| 1024f64.powi(at + 1));
-    let exponent = || Some(10f64.powi(suffix.strip_prefix(['e', 'E'])?.parse().ok()?));
-    Some(number * decimal.or_else(binary).or_else(exponent)?)
+    Some(multiplier)
 }
 
 #[cfg(test)]

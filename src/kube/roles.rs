@@ -5,18 +5,22 @@ use crate::yaml::Node;
 
 pub const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
+/// An entry of `rules`. It allows each of its verbs on each of its resources or URLs.
 #[derive(Clone, Default)]
 pub struct PolicyRule<'a> {
     pub verbs: Vec<&'a str>,
     pub groups: Vec<&'a str>,
     pub resources: Vec<&'a str>,
+    /// `resourceNames`. With none, the rule covers every object.
     pub names: Vec<&'a str>,
+    /// `nonResourceURLs`, such as `/metrics`.
     pub urls: Vec<&'a str>,
     /// `None` for a rule that the cluster or OLM supplies.
     pub node: Option<Node<'a>>,
 }
 
 impl<'a> PolicyRule<'a> {
+    /// A rule on one resource, which is written in no file.
     pub fn new(verbs: &[&'a str], group: &'a str, resource: &'a str) -> Self {
         Self {
             verbs: verbs.to_vec(),
@@ -59,30 +63,27 @@ impl<'a> PolicyRule<'a> {
         self.locate("nonResourceURLs", url)
     }
 
-    /// Where `value` stands in the list `field`, else where the rule does.
+    /// Where `value` stands in the list `field`, else where the list does. `None` for a rule that
+    /// is written in no file.
     fn locate(&self, field: &str, value: &str) -> Option<Node<'a>> {
         let list = self.node?.get(field);
-        Some(
-            list.items()
-                .find(|item| item.text() == value)
-                .unwrap_or(list),
-        )
+        let item = list.items().find(|item| item.text() == value);
+        Some(item.unwrap_or(list))
     }
 
     /// How many single permissions the lists multiply out to.
     pub fn combinations(&self) -> usize {
-        let resources = self
-            .groups
-            .len()
-            .saturating_mul(self.resources.len())
-            .saturating_mul(self.names.len().max(1));
-        self.verbs
-            .len()
-            .max(1)
-            .saturating_mul(resources.saturating_add(self.urls.len()))
+        let verbs = self.verbs.len().max(1);
+        let names = self.names.len().max(1);
+        let resources = self.groups.len().saturating_mul(self.resources.len());
+        let targets = resources
+            .saturating_mul(names)
+            .saturating_add(self.urls.len());
+        verbs.saturating_mul(targets)
     }
 }
 
+/// A Role or a ClusterRole.
 pub struct Role<'a> {
     pub object: Object<'a>,
     pub is_cluster: bool,
@@ -90,34 +91,38 @@ pub struct Role<'a> {
 }
 
 impl<'a> Role<'a> {
+    /// `None` for an object of any other kind.
     pub fn read(object: Object<'a>) -> Option<Self> {
-        let is_cluster = scope_of(object, "Role")?;
-        let rules = object.node.get("rules").items().map(PolicyRule::read);
+        if !is_rbac(object) || !matches!(object.kind, "Role" | "ClusterRole") {
+            return None;
+        }
+        let written = object.node.get("rules").items().map(PolicyRule::read);
         let rules = if object.group == legacy_rbac::GROUP {
-            legacy_rbac::rules(rules)
+            legacy_rbac::rules(written)
         } else {
-            rules.collect()
+            written.collect()
         };
         Some(Self {
             object,
-            is_cluster,
+            is_cluster: object.kind == "ClusterRole",
             rules,
         })
     }
 
     pub fn labels(&self) -> Node<'a> {
-        self.object.node.at("metadata.labels")
+        self.object.labels()
     }
 
+    /// The `aggregationRule`, by which a ClusterRole takes its rules from others.
     pub fn aggregation(&self) -> Option<Node<'a>> {
-        self.object
-            .node
-            .get("aggregationRule")
-            .existing()
-            .filter(|_| self.is_cluster)
+        if !self.is_cluster {
+            return None;
+        }
+        self.object.node.get("aggregationRule").existing()
     }
 }
 
+/// The account, user or group that a binding gives a role to.
 pub struct Subject<'a> {
     pub kind: &'a str,
     pub name: &'a str,
@@ -126,14 +131,14 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    /// The `kind` of a service account.
     pub const ACCOUNT: &'static str = "ServiceAccount";
 
     pub fn read(node: Node<'a>) -> Self {
-        let text = |field| node.get(field).text();
         Self {
-            kind: text("kind"),
-            name: text("name"),
-            namespace: text("namespace"),
+            kind: node.get("kind").text(),
+            name: node.get("name").text(),
+            namespace: node.get("namespace").text(),
             node,
         }
     }
@@ -148,6 +153,7 @@ impl<'a> Subject<'a> {
     }
 }
 
+/// A RoleBinding or a ClusterRoleBinding.
 pub struct Binding<'a> {
     pub object: Object<'a>,
     pub is_cluster: bool,
@@ -157,30 +163,29 @@ pub struct Binding<'a> {
 }
 
 impl<'a> Binding<'a> {
+    /// `None` for an object of any other kind.
     pub fn read(object: Object<'a>) -> Option<Self> {
-        let is_cluster = scope_of(object, "RoleBinding")?;
-        let role = object.node.get("roleRef");
-        let (role_kind, subjects) = if object.group == legacy_rbac::GROUP {
-            (
-                legacy_rbac::role_kind(role),
-                legacy_rbac::subjects(object.node),
-            )
+        if !is_rbac(object) || !matches!(object.kind, "RoleBinding" | "ClusterRoleBinding") {
+            return None;
+        }
+        let is_legacy = object.group == legacy_rbac::GROUP;
+        let role_ref = object.node.get("roleRef");
+        let role_kind = if is_legacy {
+            legacy_rbac::role_kind(role_ref)
         } else {
-            (
-                role.get("kind").text(),
-                object
-                    .node
-                    .get("subjects")
-                    .items()
-                    .map(Subject::read)
-                    .collect(),
-            )
+            role_ref.get("kind").text()
+        };
+        let subjects = if is_legacy {
+            legacy_rbac::subjects(object.node)
+        } else {
+            let written = object.node.get("subjects").items();
+            written.map(Subject::read).collect()
         };
         Some(Self {
             object,
-            is_cluster,
+            is_cluster: object.kind == "ClusterRoleBinding",
             role_kind,
-            role_name: role.get("name"),
+            role_name: role_ref.get("name"),
             subjects,
         })
     }
@@ -190,14 +195,8 @@ impl<'a> Binding<'a> {
     }
 }
 
-/// Whether `object` is the cluster-wide form of `kind`; `None` when it is neither form.
-fn scope_of(object: Object, kind: &str) -> Option<bool> {
-    if ![RBAC_GROUP, legacy_rbac::GROUP, ""].contains(&object.group) {
-        return None;
-    }
-    match object.kind.strip_suffix(kind)? {
-        "" => Some(false),
-        "Cluster" => Some(true),
-        _ => None,
-    }
+/// Other groups have kinds named `Role` too, such as a cloud's IAM roles. An object that names no
+/// group cannot be one of those.
+fn is_rbac(object: Object) -> bool {
+    [RBAC_GROUP, legacy_rbac::GROUP, ""].contains(&object.group)
 }

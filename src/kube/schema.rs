@@ -1,17 +1,23 @@
 //! The changes between two schemas of a CRD's version that stored objects may not survive.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 
 use crate::yaml::Node;
 
+/// A kind of change. The worst comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Break {
+    /// A field has another type.
     Retyped,
+    /// A field has become required, and has no default.
     Required,
+    /// An enum has lost a value.
     ValueRemoved,
     FieldRemoved,
     /// An enum or a bound is new or tighter.
     Tightened,
+    /// A default is added, changed or dropped.
     Default,
 }
 
@@ -29,174 +35,231 @@ impl Break {
     }
 }
 
+/// One change to one field.
 pub struct Change<'a> {
     pub kind: Break,
-    /// Such as `spec.ports[].name`.
+    /// Such as `spec.ports[].name`. It is empty for the object as a whole.
     pub path: String,
     /// What happened to the field, as the rest of a sentence.
     pub what: String,
+    /// Where the old schema shows it.
     pub old: Node<'a>,
+    /// Where the new schema shows it.
     pub new: Node<'a>,
 }
 
-impl std::fmt::Display for Change<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "`{}` {}",
-            if self.path.is_empty() {
-                "."
-            } else {
-                &self.path
-            },
-            self.what
-        )
+impl Change<'_> {
+    /// Whether it is in the part of an object that the operator writes, and users do not.
+    pub fn is_in_status(&self) -> bool {
+        self.path.starts_with("status")
     }
 }
 
+impl fmt::Display for Change<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = if self.path.is_empty() {
+            "."
+        } else {
+            &self.path
+        };
+        write!(f, "`{path}` {}", self.what)
+    }
+}
+
+/// The changes from one `openAPIV3Schema` to another, the worst kind first.
 pub fn changes<'a>(old: Node<'a>, new: Node<'a>) -> Vec<Change<'a>> {
-    let mut found = Vec::new();
-    compare(old, new, "", &mut found);
-    found.sort_by_key(|change| change.kind);
-    found
+    let mut changes = Vec::new();
+    Field { path: "", old, new }.compare(&mut changes);
+    changes.sort_by_key(|change| change.kind);
+    changes
 }
 
-fn below(path: &str, field: &str) -> String {
-    if path.is_empty() {
-        field.to_owned()
-    } else {
-        format!("{path}.{field}")
-    }
+/// A field, with its old schema and its new one.
+struct Field<'a, 'p> {
+    path: &'p str,
+    old: Node<'a>,
+    new: Node<'a>,
 }
 
-fn compare<'a>(old: Node<'a>, new: Node<'a>, path: &str, found: &mut Vec<Change<'a>>) {
-    if !old.exists() || !new.exists() || old.is_written_as(new) {
-        return;
+impl<'a> Field<'a, '_> {
+    fn compare(&self, changes: &mut Vec<Change<'a>>) {
+        if !self.old.exists() || !self.new.exists() || self.old.is_written_as(self.new) {
+            return;
+        }
+        // The other keywords of two different types cannot be compared.
+        if let Some(change) = self.type_change() {
+            changes.push(change);
+            return;
+        }
+        self.compare_constraints(changes);
+        self.compare_default(changes);
+        self.compare_properties(changes);
+        self.compare_elements("items", "[]", changes);
+        self.compare_elements("additionalProperties", ".*", changes);
     }
-    let (old_type, new_type) = (old.entry("type"), new.entry("type"));
-    if let Some(types) = old_type.non_empty().zip(new_type.non_empty())
-        && types.0 != types.1
-        && types != ("integer", "number")
-    {
-        let what = format!("was {} and is now {}", types.0, types.1);
-        return found.push(Change {
-            kind: Break::Retyped,
-            path: path.into(),
-            what,
-            old: old_type,
-            new: new_type,
-        });
+
+    fn type_change(&self) -> Option<Change<'a>> {
+        let old = self.old.entry("type");
+        let new = self.new.entry("type");
+        let old_type = old.non_empty()?;
+        let new_type = new.non_empty()?;
+        let is_widened = old_type == "integer" && new_type == "number";
+        if old_type == new_type || is_widened {
+            return None;
+        }
+        let what = format!("was {old_type} and is now {new_type}");
+        Some(self.change(Break::Retyped, what, old, new))
     }
-    compare_values(old, new, path, found);
-    if old.entry("properties").exists() || new.entry("required").exists() {
-        compare_fields(old, new, path, found);
-    }
-    for (key, suffix) in [("items", "[]"), ("additionalProperties", ".*")] {
-        if let Some(inner) = new.entry(key).existing() {
-            compare(old.entry(key), inner, &format!("{path}{suffix}"), found);
+
+    fn compare_constraints(&self, changes: &mut Vec<Change<'a>>) {
+        for (keyword, value) in self.new.entries() {
+            if keyword == "enum" {
+                self.compare_enum(value, changes);
+            } else if self.is_tighter_bound(keyword, value) {
+                let what = format!("has a tighter `{keyword}`");
+                changes.push(self.change(Break::Tightened, what, self.old.entry(keyword), value));
+            }
         }
     }
-}
 
-fn compare_fields<'a>(old: Node<'a>, new: Node<'a>, path: &str, found: &mut Vec<Change<'a>>) {
-    let fields: HashMap<_, _> = new.entry("properties").entries().collect();
-    let was_required: HashSet<_> = old.entry("required").texts().into_iter().collect();
-    let has_default = |name| {
-        fields
-            .get(name)
-            .is_some_and(|field| field.entry("default").exists())
-    };
-    for name in new
-        .entry("required")
-        .items()
-        .filter(|name| !was_required.contains(name.text()) && !has_default(name.text()))
-    {
-        let what = "is now required".into();
-        found.push(Change {
-            kind: Break::Required,
-            path: below(path, name.text()),
-            what,
-            old,
-            new: name,
-        });
+    fn compare_enum(&self, new_enum: Node<'a>, changes: &mut Vec<Change<'a>>) {
+        let Some(old_enum) = self.old.entry("enum").existing() else {
+            let what = "now has an enum".to_owned();
+            changes.push(self.change(Break::Tightened, what, self.old, new_enum));
+            return;
+        };
+        let kept: HashSet<&str> = new_enum.items().map(Node::text).collect();
+        for value in old_enum.items() {
+            if !kept.contains(value.text()) {
+                let what = format!("no longer takes `{}`", value.text());
+                changes.push(self.change(Break::ValueRemoved, what, value, new_enum));
+            }
+        }
     }
-    let keeps_unknown = new.entry("x-kubernetes-preserve-unknown-fields").is_true()
-        || new.entry("additionalProperties").exists();
-    for (name, old_field) in old.entry("properties").entries() {
-        match fields.get(name) {
-            Some(field) if field.is_written_as(old_field) => {}
-            Some(&field) => compare(old_field, field, &below(path, name), found),
-            // The server keeps an object's own fields, whatever the schema says.
-            None if keeps_unknown
-                || path == "metadata"
-                || path.is_empty() && ["apiVersion", "kind", "metadata"].contains(&name) => {}
-            None => {
-                let (path, what) = (below(path, name), "is gone".into());
-                found.push(Change {
+
+    /// Whether a keyword is a bound, such as `minimum` or `maxLength`, that is new or allows less.
+    fn is_tighter_bound(&self, keyword: &str, value: Node) -> bool {
+        let is_lower_bound = keyword.starts_with("min");
+        if !is_lower_bound && !keyword.starts_with("max") {
+            return false;
+        }
+        let Some(new_bound) = number(value) else {
+            return false;
+        };
+        match number(self.old.entry(keyword)) {
+            None => true,
+            Some(old_bound) if is_lower_bound => new_bound > old_bound,
+            Some(old_bound) => new_bound < old_bound,
+        }
+    }
+
+    fn compare_default(&self, changes: &mut Vec<Change<'a>>) {
+        let old = self.old.entry("default");
+        let new = self.new.entry("default");
+        if old.to_json() != new.to_json() {
+            let what = "has another default".to_owned();
+            changes.push(self.change(Break::Default, what, old, new));
+        }
+    }
+
+    /// Compares the fields of an object.
+    fn compare_properties(&self, changes: &mut Vec<Change<'a>>) {
+        let old_properties = self.old.entry("properties");
+        if !old_properties.exists() && !self.new.entry("required").exists() {
+            return;
+        }
+        let new_properties: HashMap<_, _> = self.new.entry("properties").entries().collect();
+        self.compare_required(&new_properties, changes);
+        for (name, old) in old_properties.entries() {
+            match new_properties.get(name) {
+                // Most fields are unchanged, so no path is built for them.
+                Some(new) if new.is_written_as(old) => {}
+                Some(&new) => {
+                    let path = &self.path_of(name);
+                    Field { path, old, new }.compare(changes);
+                }
+                None if self.keeps_unlisted(name) => {}
+                None => changes.push(Change {
                     kind: Break::FieldRemoved,
-                    path,
-                    what,
-                    old: old_field,
-                    new,
+                    path: self.path_of(name),
+                    what: "is gone".to_owned(),
+                    old,
+                    new: self.new,
+                }),
+            }
+        }
+    }
+
+    fn compare_required(
+        &self,
+        new_properties: &HashMap<&str, Node>,
+        changes: &mut Vec<Change<'a>>,
+    ) {
+        let old_required = self.old.entry("required").items();
+        let old_required: HashSet<&str> = old_required.map(Node::text).collect();
+        for required in self.new.entry("required").items() {
+            let name = required.text();
+            if old_required.contains(name) {
+                continue;
+            }
+            // The server fills a default in before it validates.
+            let has_default = new_properties
+                .get(name)
+                .is_some_and(|property| property.entry("default").exists());
+            if !has_default {
+                changes.push(Change {
+                    kind: Break::Required,
+                    path: self.path_of(name),
+                    what: "is now required".to_owned(),
+                    old: self.old,
+                    new: required,
                 });
             }
         }
     }
-}
 
-fn compare_values<'a>(old: Node<'a>, new: Node<'a>, path: &str, found: &mut Vec<Change<'a>>) {
-    let mut add = |kind, what, old, new| {
-        found.push(Change {
+    /// Whether the server keeps a property that the new schema does not list.
+    fn keeps_unlisted(&self, name: &str) -> bool {
+        let is_in_every_object = match self.path {
+            "" => matches!(name, "apiVersion" | "kind" | "metadata"),
+            "metadata" => true,
+            _ => false,
+        };
+        let preserves_unknown = self.new.entry("x-kubernetes-preserve-unknown-fields");
+        is_in_every_object
+            || preserves_unknown.is_true()
+            || self.new.entry("additionalProperties").exists()
+    }
+
+    /// Compares the items of a list or the values of a map, whose schema is under `keyword`.
+    fn compare_elements(&self, keyword: &str, path_suffix: &str, changes: &mut Vec<Change<'a>>) {
+        if let Some(new) = self.new.entry(keyword).existing() {
+            let path = &format!("{}{path_suffix}", self.path);
+            let old = self.old.entry(keyword);
+            Field { path, old, new }.compare(changes);
+        }
+    }
+
+    fn path_of(&self, property: &str) -> String {
+        if self.path.is_empty() {
+            property.to_owned()
+        } else {
+            format!("{}.{property}", self.path)
+        }
+    }
+
+    /// A change to this field itself.
+    fn change(&self, kind: Break, what: String, old: Node<'a>, new: Node<'a>) -> Change<'a> {
+        Change {
             kind,
-            path: path.into(),
+            path: self.path.to_owned(),
             what,
             old,
             new,
-        })
-    };
-    for (key, value) in new.entries() {
-        let number = |node: Node| node.text().parse::<f64>().ok();
-        let is_tighter =
-            |is_worse: fn(&f64, &f64) -> bool| match (number(old.entry(key)), number(value)) {
-                (Some(before), Some(now)) => is_worse(&now, &before),
-                (_, now) => now.is_some(),
-            };
-        match key {
-            "enum" if old.entry(key).exists() => {
-                let kept: HashSet<_> = value.texts().into_iter().collect();
-                for lost in old
-                    .entry(key)
-                    .items()
-                    .filter(|item| !kept.contains(item.text()))
-                {
-                    add(
-                        Break::ValueRemoved,
-                        format!("no longer takes `{}`", lost.text()),
-                        lost,
-                        value,
-                    );
-                }
-            }
-            "enum" => add(Break::Tightened, "now has an enum".into(), old, value),
-            _ if key.starts_with("min") && is_tighter(f64::gt)
-                || key.starts_with("max") && is_tighter(f64::lt) =>
-            {
-                add(
-                    Break::Tightened,
-                    format!("has a tighter `{key}`"),
-                    old.entry(key),
-                    value,
-                );
-            }
-            _ => {}
         }
     }
-    if old.entry("default").to_json() != new.entry("default").to_json() {
-        add(
-            Break::Default,
-            "has another default".into(),
-            old.entry("default"),
-            new.entry("default"),
-        );
-    }
+}
+
+fn number(node: Node) -> Option<f64> {
+    node.text().parse().ok()
 }

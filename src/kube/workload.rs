@@ -1,85 +1,28 @@
-//! Deployments and their containers.
+//! Deployments, and the other objects that run pods.
 
-use super::{Image, Object};
+use super::{Container, Object};
 use crate::yaml::Node;
 
-#[derive(Clone, Copy)]
-pub struct Container<'a> {
-    pub node: Node<'a>,
-    pub image: Image<'a>,
-    pub is_init: bool,
-}
-
-impl<'a> Container<'a> {
-    pub fn name(&self) -> &'a str {
-        self.node.get("name").text()
-    }
-
-    pub fn env(&self) -> impl DoubleEndedIterator<Item = EnvVar<'a>> + use<'a> {
-        self.node.get("env").items().map(EnvVar::read)
-    }
-
-    pub fn env_var(&self, name: &str) -> Option<EnvVar<'a>> {
-        self.env().find(|variable| variable.name.text() == name)
-    }
-
-    pub fn command_line(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        self.node
-            .get("command")
-            .items()
-            .chain(self.node.get("args").items())
-    }
-}
-
-/// An entry of a container's `env`.
-#[derive(Clone, Copy)]
-pub struct EnvVar<'a> {
-    pub node: Node<'a>,
-    pub name: Node<'a>,
-}
-
-impl<'a> EnvVar<'a> {
-    fn read(node: Node<'a>) -> Self {
-        Self {
-            node,
-            name: node.get("name"),
-        }
-    }
-
-    pub fn value(&self) -> Node<'a> {
-        self.node.get("value")
-    }
-
-    pub fn value_from(&self) -> Node<'a> {
-        self.node.get("valueFrom")
-    }
-}
-
+/// Something that runs pods: a deployment of a CSV, or an object such as a Deployment or a Job.
 pub struct Workload<'a> {
     pub name: Node<'a>,
     /// Empty under OLM, which installs where the user says.
     pub namespace: &'a str,
+    /// The pod's `spec`.
     pub pod: Node<'a>,
     pub selector: Node<'a>,
-    /// The pod's, in a CSV.
+    /// The pod's labels. They are read only for a deployment of a CSV.
     pub labels: Node<'a>,
+    /// The init containers come last.
     pub containers: Vec<Container<'a>>,
     /// The Secret that OLM makes for a deployment that serves a webhook or an APIService.
     pub serving_cert: Option<String>,
 }
 
 impl<'a> Workload<'a> {
-    pub fn read(name: Node<'a>, pod: Node<'a>) -> Self {
-        let containers = |field, is_init| {
-            pod.get(field).items().map(move |node| Container {
-                node,
-                image: Image::read(node.get("image")),
-                is_init,
-            })
-        };
-        let containers = containers("containers", false)
-            .chain(containers("initContainers", true))
-            .collect();
+    fn of_pod(name: Node<'a>, pod: Node<'a>) -> Self {
+        let containers = pod.get("containers").items().map(Container::read);
+        let init_containers = pod.get("initContainers").items().map(Container::read_init);
         let absent = Node::absent(pod.file);
         Self {
             name,
@@ -87,48 +30,80 @@ impl<'a> Workload<'a> {
             pod,
             selector: absent,
             labels: absent,
-            containers,
+            containers: containers.chain(init_containers).collect(),
             serving_cert: None,
         }
     }
 
+    /// A CSV holds no more of a Deployment than its name and its `spec`.
+    pub fn of_deployment_spec(name: Node<'a>, spec: Node<'a>) -> Self {
+        let template = spec.get("template");
+        Self {
+            selector: spec.get("selector"),
+            labels: template.at("metadata.labels"),
+            ..Self::of_pod(name, template.get("spec"))
+        }
+    }
+
+    /// `None` for an object that runs no pods when the operator is installed.
     pub fn of_object(object: Object<'a>) -> Option<Self> {
-        let path = match (object.group, object.kind) {
-            ("", "Pod") => "spec",
-            ("batch", "CronJob") => "spec.jobTemplate.spec.template.spec",
-            ("batch", "Job") | (_, "DeploymentConfig") => "spec.template.spec",
-            ("apps" | "extensions", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet") => {
-                "spec.template.spec"
-            }
-            _ => return None,
-        };
-        let is_test = object
-            .node
-            .at("metadata.annotations")
-            .entry("helm.sh/hook")
-            .text()
-            .starts_with("test");
-        let workload = Self::read(object.node.at("metadata.name"), object.node.at(path));
-        (!is_test).then_some(Self {
+        let pod = pod_spec(object)?;
+        if is_helm_test(object) {
+            return None;
+        }
+        Some(Self {
             namespace: object.namespace().text(),
             selector: object.node.at("spec.selector"),
-            ..workload
+            ..Self::of_pod(object.name_node(), pod)
         })
     }
 
+    /// The account that the pods run as.
+    pub fn account(&self) -> &'a str {
+        self.account_node().non_empty().unwrap_or("default")
+    }
+
+    /// Where the account is named. The deprecated `serviceAccount` counts if it stands alone.
     pub fn account_node(&self) -> Node<'a> {
-        let (current, deprecated) = (
-            self.pod.get("serviceAccountName"),
-            self.pod.get("serviceAccount"),
-        );
-        if current.non_empty().is_none() && deprecated.non_empty().is_some() {
+        let current = self.service_account_name();
+        let deprecated = self.pod.get("serviceAccount");
+        if current.text().is_empty() && !deprecated.text().is_empty() {
             deprecated
         } else {
             current
         }
     }
 
-    pub fn account(&self) -> &'a str {
-        self.account_node().non_empty().unwrap_or("default")
+    /// The field `serviceAccountName` alone. [`Self::account`] is what the pods run as.
+    pub fn service_account_name(&self) -> Node<'a> {
+        self.pod.get("serviceAccountName")
     }
+
+    pub fn restart_policy(&self) -> Node<'a> {
+        self.pod.get("restartPolicy")
+    }
+
+    pub fn volume_names(&self) -> impl Iterator<Item = Node<'a>> + Clone + use<'a> {
+        let volumes = self.pod.get("volumes").items();
+        volumes.map(|volume| volume.get("name"))
+    }
+}
+
+/// The `spec` of the pods that an object runs, if it is of a kind that runs any.
+fn pod_spec(object: Object<'_>) -> Option<Node<'_>> {
+    let path = match (object.group, object.kind) {
+        ("", "Pod") => "spec",
+        ("batch", "CronJob") => "spec.jobTemplate.spec.template.spec",
+        ("batch", "Job")
+        | ("apps" | "extensions", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet")
+        | (_, "DeploymentConfig") => "spec.template.spec",
+        _ => return None,
+    };
+    Some(object.node.at(path))
+}
+
+/// Helm renders a chart's tests with the rest, and creates them only for `helm test`.
+fn is_helm_test(object: Object) -> bool {
+    let hook = object.annotations().entry("helm.sh/hook");
+    hook.text().starts_with("test")
 }

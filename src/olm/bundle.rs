@@ -3,9 +3,12 @@
 use itertools::Itertools;
 use semver::Version;
 
-use super::{BundleFiles, Csv, Form, Mode, bundle_annotation_key, catalog, folder_version};
+use super::{
+    BundleAnnotation, BundleFiles, Csv, Form, Mode, bundle_annotation_key, catalog, folder_version,
+};
 use crate::yaml::{File, Node};
 
+/// A bundle that has a CSV, or at least the part of one that a catalog keeps.
 pub struct Bundle<'a> {
     /// Its folder or image.
     pub source: &'a str,
@@ -15,13 +18,14 @@ pub struct Bundle<'a> {
     /// The CSV's name.
     pub name: &'a str,
     pub name_node: Node<'a>,
+    /// `None` when the version is absent or is not semver.
     pub version: Option<Version>,
     pub version_node: Node<'a>,
     /// The supported install modes, narrowest first.
     pub modes: Vec<Mode>,
     /// The map in `metadata/annotations.yaml`.
     pub annotations: Node<'a>,
-    /// The `olm.bundle` that it was read from.
+    /// The `olm.bundle` that it was read from. It is absent for a folder or an image.
     pub catalog_entry: Node<'a>,
     /// What an absent file's fields point at.
     absent: Node<'a>,
@@ -32,36 +36,22 @@ impl<'a> Bundle<'a> {
     pub fn read(whole: &'a File, files: &'a BundleFiles, csv: Option<Node<'a>>) -> Option<Self> {
         let absent = Node::absent(whole);
         let catalog_entry = files.catalog_entry().unwrap_or(absent);
-        let (csv, name_node, version_node) = if files.form == Form::Listing {
-            let kept = catalog::properties(catalog_entry, "olm.csv.metadata")
-                .next()?
-                .existing()?;
-            let package = catalog::properties(catalog_entry, "olm.package").next();
-            (
-                Csv::kept_by_catalog(kept),
-                catalog_entry.get("name"),
-                package.unwrap_or(absent).get("version"),
-            )
+        let identified = if files.form == Form::Listing {
+            IdentifiedCsv::of_catalog_entry(catalog_entry, absent)?
         } else {
-            let csv = Csv::whole(csv?);
-            (csv, csv.name(), csv.version())
+            IdentifiedCsv::of_manifest(csv?)
         };
-        let name = name_node.text();
-        let package = match files.declared_package() {
-            Some(declared) => declared,
-            None if prefix_of(name).is_empty() => files.package_folder.as_deref().unwrap_or(""),
-            None => prefix_of(name),
-        };
+        let name = identified.name.text();
         Some(Self {
             source: &whole.path,
             files,
-            csv,
-            package,
+            csv: identified.csv,
+            package: package_of(files, name),
             name,
-            name_node,
-            version: folder_version(version_node.text()),
-            version_node,
-            modes: csv.supported_modes(),
+            name_node: identified.name,
+            version: folder_version(identified.version.text()),
+            version_node: identified.version,
+            modes: identified.csv.supported_modes(),
             annotations: files.annotations().unwrap_or(absent),
             catalog_entry,
             absent,
@@ -84,14 +74,20 @@ impl<'a> Bundle<'a> {
         self.version_node.non_empty().or(folder_name).unwrap_or("")
     }
 
+    /// An entry of `metadata/annotations.yaml`.
+    pub fn annotation(&self, annotation: BundleAnnotation) -> Node<'a> {
+        self.bundle_annotation(annotation.short_name())
+    }
+
     /// An entry of `metadata/annotations.yaml`, by the end of its key, such as `package.v1`.
     pub fn bundle_annotation(&self, short_name: &str) -> Node<'a> {
         self.annotations.entry(&bundle_annotation_key(short_name))
     }
 
     pub fn channels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let names = self.bundle_annotation("channels.v1").text().split(',');
-        names.map(str::trim).filter(|name| !name.is_empty())
+        let list = self.annotation(BundleAnnotation::Channels).text();
+        let names = list.split(',').map(str::trim);
+        names.filter(|name| !name.is_empty())
     }
 
     /// A bundle that names no channel may be in any.
@@ -104,19 +100,61 @@ impl<'a> Bundle<'a> {
         self.modes.contains(&mode)
     }
 
-    /// The list under `key` in the metadata files.
-    pub fn metadata_list(&self, key: &'static str) -> Node<'a> {
-        self.files
-            .metadata_values(key)
-            .next()
-            .unwrap_or(self.absent)
+    /// The list under `key` in the first metadata file that has one.
+    pub(super) fn metadata_list(&self, key: &'static str) -> Node<'a> {
+        let mut lists = self.files.metadata_values(key);
+        lists.next().unwrap_or(self.absent)
     }
 
+    /// The content of `release-config.yaml`, which tells a pipeline how to list the bundle.
     pub fn release_config(&self) -> Option<Node<'a>> {
         self.files.release_config.as_ref()?.documents().next()
     }
 }
 
-fn prefix_of(name: &str) -> &str {
-    name.split('.').next().unwrap_or(name)
+/// A CSV with its name and version, which a catalog keeps apart from the rest.
+struct IdentifiedCsv<'a> {
+    csv: Csv<'a>,
+    name: Node<'a>,
+    version: Node<'a>,
+}
+
+impl<'a> IdentifiedCsv<'a> {
+    fn of_manifest(root: Node<'a>) -> Self {
+        let csv = Csv::whole(root);
+        Self {
+            csv,
+            name: csv.name(),
+            version: csv.version(),
+        }
+    }
+
+    /// `None` when the entry keeps nothing of the CSV.
+    fn of_catalog_entry(entry: Node<'a>, absent: Node<'a>) -> Option<Self> {
+        let kept = catalog::properties(entry, "olm.csv.metadata").next()?;
+        let package = catalog::properties(entry, "olm.package").next();
+        Some(Self {
+            csv: Csv::kept_by_catalog(kept.existing()?),
+            name: entry.get("name"),
+            version: package.unwrap_or(absent).get("version"),
+        })
+    }
+}
+
+/// The package that the bundle declares, else the start of the CSV's name, else its folder's name.
+fn package_of<'a>(files: &'a BundleFiles, csv_name: &'a str) -> &'a str {
+    if let Some(declared) = files.declared_package() {
+        return declared;
+    }
+    match prefix_of(csv_name) {
+        "" => files.package_folder.as_deref().unwrap_or(""),
+        prefix => prefix,
+    }
+}
+
+fn prefix_of(csv_name: &str) -> &str {
+    match csv_name.split_once('.') {
+        Some((prefix, _)) => prefix,
+        None => csv_name,
+    }
 }

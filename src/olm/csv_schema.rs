@@ -3,92 +3,154 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use crate::text::table_rows;
+use crate::text::{closest, table_rows};
 use crate::yaml::{Kind, Node};
 
-type Fields = Vec<(&'static str, &'static str)>;
+/// A place where a CSV departs from what OLM knows.
+pub struct Mismatch<'a> {
+    /// The field's name as it is written. An item of a list goes by the name of the list.
+    pub field: &'a str,
+    pub node: Node<'a>,
+    pub flaw: Flaw<'a>,
+}
 
-static STRUCTS: LazyLock<HashMap<&str, Fields>> = LazyLock::new(|| {
-    let fields = |list: &'static str| {
-        list.split(' ')
-            .filter_map(|field| field.split_once(':'))
-            .collect()
-    };
-    table_rows(include_str!("../data/csv-fields.tsv"))
-        .map(|row| (row[0], fields(row[1])))
-        .collect()
-});
-
-pub enum Flaw {
+pub enum Flaw<'a> {
+    /// The value should be of this kind. OLM cannot decode the CSV.
     WrongType(Kind),
-    /// With the fields that could stand in its place.
-    Unknown(&'static [(&'static str, &'static str)]),
+    /// OLM drops the field.
+    Unknown(Siblings<'a>),
+    /// OLM reads the field all the same. This is its proper spelling.
     WrongCase(&'static str),
 }
 
-pub struct Mismatch<'a> {
-    pub field: &'a str,
-    pub node: Node<'a>,
-    pub parent: Node<'a>,
-    pub flaw: Flaw,
+/// What stands, and what could stand, beside an unknown field.
+pub struct Siblings<'a> {
+    parent: Node<'a>,
+    known: &'static [Field],
 }
 
+impl Siblings<'_> {
+    /// The field that `name` most likely misspells, unless that field is set too.
+    pub fn misspelt_by(&self, name: &str) -> Option<&'static str> {
+        let meant = closest(name, self.known.iter().map(|field| field.name))?;
+        if self.parent.get(meant).exists() {
+            return None;
+        }
+        Some(meant)
+    }
+}
+
+/// In the order of the document.
 pub fn mismatches(csv: Node<'_>) -> Vec<Mismatch<'_>> {
     let mut found = Vec::new();
-    visit("", csv, csv, "Root", &mut found);
+    visit("", csv, &Type::Struct("Root"), &mut found);
     found
 }
 
-fn visit<'a>(
-    field: &'a str,
-    node: Node<'a>,
-    parent: Node<'a>,
-    type_name: &str,
-    found: &mut Vec<Mismatch<'a>>,
-) {
-    let expected = match type_name {
-        "any" => return,
-        "string" => Kind::String,
-        "integer" => Kind::Number,
-        "boolean" => Kind::Bool,
-        _ if type_name.starts_with("[]") => Kind::List,
-        _ => Kind::Map,
-    };
-    if node.exists() && node.kind() != expected {
-        found.push(Mismatch {
-            field,
-            node,
-            parent,
-            flaw: Flaw::WrongType(expected),
-        });
-    } else if let Some(item_type) = type_name.strip_prefix("[]") {
-        node.items()
-            .for_each(|item| visit(field, item, node, item_type, found));
-    } else if let Some(value_type) = type_name.strip_prefix("{}") {
-        node.entries()
-            .for_each(|(key, value)| visit(key, value, node, value_type, found));
-    } else if expected == Kind::Map {
-        let fields = &STRUCTS[type_name];
-        for (key, value) in node.entries() {
-            let mut add = |flaw| {
-                found.push(Mismatch {
-                    field: key,
-                    node: value,
-                    parent: node,
-                    flaw,
-                })
-            };
-            let Some((name, field_type)) = fields
-                .iter()
-                .find(|(name, _)| name.eq_ignore_ascii_case(key))
-            else {
-                add(Flaw::Unknown(fields));
-                continue;
-            };
-            if *name != key {
-                add(Flaw::WrongCase(name));
+fn visit<'a>(field: &'a str, node: Node<'a>, expected: &Type, found: &mut Vec<Mismatch<'a>>) {
+    // Go decodes a null into any type.
+    if !node.exists() {
+        return;
+    }
+    if let Some(kind) = expected.kind()
+        && kind != node.kind()
+    {
+        let flaw = Flaw::WrongType(kind);
+        found.push(Mismatch { field, node, flaw });
+        return;
+    }
+    match expected {
+        Type::Any | Type::Scalar(_) => {}
+        Type::List(item_type) => {
+            for item in node.items() {
+                visit(field, item, item_type, found);
             }
-            visit(key, value, node, field_type, found);
+        }
+        Type::Map(value_type) => {
+            for (key, value) in node.entries() {
+                visit(key, value, value_type, found);
+            }
+        }
+        Type::Struct(name) => visit_fields(node, &STRUCTS[name], found),
+    }
+}
+
+fn visit_fields<'a>(parent: Node<'a>, known: &'static [Field], found: &mut Vec<Mismatch<'a>>) {
+    for (field, node) in parent.entries() {
+        let declared = known
+            .iter()
+            .find(|declared| declared.name.eq_ignore_ascii_case(field));
+        let Some(declared) = declared else {
+            let flaw = Flaw::Unknown(Siblings { parent, known });
+            found.push(Mismatch { field, node, flaw });
+            continue;
+        };
+        if declared.name != field {
+            let flaw = Flaw::WrongCase(declared.name);
+            found.push(Mismatch { field, node, flaw });
+        }
+        visit(field, node, &declared.value_type, found);
+    }
+}
+
+/// The fields of each of the Go structs that make up a CSV, by the struct's name.
+static STRUCTS: LazyLock<HashMap<&str, Vec<Field>>> = LazyLock::new(|| {
+    let mut structs = HashMap::new();
+    for row in table_rows(include_str!("../data/csv-fields.tsv")) {
+        let [name, fields] = row.try_into().expect("csv-fields.tsv has two columns");
+        structs.insert(name, fields.split(' ').filter_map(Field::parse).collect());
+    }
+    structs
+});
+
+struct Field {
+    name: &'static str,
+    value_type: Type,
+}
+
+impl Field {
+    /// Reads `NAME:TYPE`.
+    fn parse(text: &'static str) -> Option<Self> {
+        let (name, value_type) = text.split_once(':')?;
+        let value_type = Type::parse(value_type);
+        Some(Self { name, value_type })
+    }
+}
+
+enum Type {
+    Any,
+    Scalar(Kind),
+    List(Box<Type>),
+    /// A map with keys of the author's choice, such as labels.
+    Map(Box<Type>),
+    /// A key of [`STRUCTS`].
+    Struct(&'static str),
+}
+
+impl Type {
+    fn parse(text: &'static str) -> Self {
+        if let Some(item_type) = text.strip_prefix("[]") {
+            return Self::List(Box::new(Self::parse(item_type)));
+        }
+        if let Some(value_type) = text.strip_prefix("{}") {
+            return Self::Map(Box::new(Self::parse(value_type)));
+        }
+        match text {
+            "any" => Self::Any,
+            "string" => Self::Scalar(Kind::String),
+            "integer" => Self::Scalar(Kind::Number),
+            "boolean" => Self::Scalar(Kind::Bool),
+            name => Self::Struct(name),
+        }
+    }
+
+    /// The kind of node that a value of this type is written as. `None` if any will do.
+    fn kind(&self) -> Option<Kind> {
+        match self {
+            Self::Any => None,
+            Self::Scalar(kind) => Some(*kind),
+            Self::List(_) => Some(Kind::List),
+            Self::Map(_) | Self::Struct(_) => Some(Kind::Map),
         }
     }
 }

@@ -1,10 +1,13 @@
-//! The APIs that a CSV provides, and those that it gives examples of.
+//! The APIs that a CSV owns, and those that it gives examples of.
+
+use std::fmt;
 
 use serde::Deserialize;
 
 use super::Bundle;
 use crate::yaml::Node;
 
+/// A type of object, as an example's `apiVersion` and `kind` name it.
 #[derive(Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename_all = "camelCase", expecting = "an object")]
 pub struct Api {
@@ -13,52 +16,57 @@ pub struct Api {
     pub kind: String,
 }
 
-impl std::fmt::Display for Api {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Api {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ({})", self.kind, self.api_version)
     }
 }
 
+/// An API that the CSV owns, as a CRD or as an API service.
+pub struct OwnedApi<'a> {
+    pub api: Api,
+    /// Where the CSV names its kind.
+    pub kind_node: Node<'a>,
+}
+
+impl<'a> OwnedApi<'a> {
+    fn new(group: &str, version: Node, kind_node: Node<'a>) -> Self {
+        let api = Api {
+            api_version: format!("{group}/{}", version.text()),
+            kind: kind_node.text().to_owned(),
+        };
+        Self { api, kind_node }
+    }
+}
+
 impl<'a> Bundle<'a> {
-    /// The annotation with the example resources, under either of its names.
-    pub fn examples(&self) -> Node<'a> {
-        self.csv
-            .annotation("alm-examples")
-            .existing()
-            .unwrap_or_else(|| self.csv.annotation("olm.examples"))
-    }
-
+    /// The API of each example. It fails when the annotation is not a JSON list of objects.
     pub fn example_apis(&self) -> serde_json::Result<Vec<Api>> {
-        let list = self
-            .examples()
-            .non_empty()
-            .map(serde_json::from_str::<Option<_>>)
-            .transpose()?;
-        Ok(list.flatten().unwrap_or_default())
+        let Some(json) = self.csv.examples().non_empty() else {
+            return Ok(Vec::new());
+        };
+        // Go reads `null` as an empty list.
+        let examples: Option<Vec<Api>> = serde_json::from_str(json)?;
+        Ok(examples.unwrap_or_default())
     }
 
+    pub fn owned_apis(&self) -> Vec<OwnedApi<'a>> {
+        let mut apis = Vec::new();
+        for crd in self.csv.owned_crd_descriptions() {
+            if let Some(group) = crd.group() {
+                apis.push(OwnedApi::new(group, crd.version(), crd.kind()));
+            }
+        }
+        for service in self.csv.owned_api_services() {
+            let api = OwnedApi::new(service.group(), service.version(), service.kind());
+            apis.push(api);
+        }
+        apis
+    }
+
+    /// [`Self::owned_apis`], as pairs.
     pub fn provided_apis(&self) -> Vec<(Api, Node<'a>)> {
-        let crds = self.csv.owned_crds().items();
-        let crds =
-            crds.filter_map(|entry| Some((entry.get("name").text().split_once('.')?.1, entry)));
-        let services = self
-            .csv
-            .spec("apiservicedefinitions.owned")
-            .items()
-            .map(|entry| (entry.get("group").text(), entry));
-        let apis = crds.chain(services).map(|(group, entry)| {
-            let (api_version, kind) = (
-                format!("{group}/{}", entry.get("version").text()),
-                entry.get("kind"),
-            );
-            (
-                Api {
-                    api_version,
-                    kind: kind.text().into(),
-                },
-                kind,
-            )
-        });
-        apis.collect()
+        let apis = self.owned_apis().into_iter();
+        apis.map(|owned| (owned.api, owned.kind_node)).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::kube::Object;
 
-/// The kinds that a bundle may ship. OLM compares the kind alone, never the group.
+/// `supportedResources` in operator-registry's `pkg/lib/bundle/supported_resources.go`.
 const BUNDLE_KINDS: &[&str] = &[
     "ClusterRole",
     "ClusterRoleBinding",
@@ -28,6 +28,7 @@ const BUNDLE_KINDS: &[&str] = &[
     "VerticalPodAutoscaler",
 ];
 
+/// OLM compares the kind alone, never the group.
 pub fn may_ship_in_bundle(object: &Object) -> bool {
     BUNDLE_KINDS.contains(&object.kind)
 }

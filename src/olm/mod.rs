@@ -1,12 +1,14 @@
 //! OLM's documents: bundles, their CSVs, catalogs and the upgrade graph.
 
 mod bundle;
+mod bundle_annotation;
 mod bundle_files;
 pub mod catalog;
 mod catalog_input;
 pub mod claims;
 mod csv;
 pub mod csv_schema;
+mod declarations;
 mod examples;
 pub mod graph;
 mod kinds;
@@ -19,8 +21,13 @@ mod version;
 mod version_range;
 
 pub use bundle::Bundle;
+pub use bundle_annotation::BundleAnnotation;
 pub use bundle_files::{ANNOTATION_PREFIX, BundleFiles, CatalogEntry, Form, bundle_annotation_key};
-pub use csv::{CSV_KIND, Csv, Permission};
+pub use csv::{
+    ApiServiceDescription, CSV_KIND, CrdDescription, Csv, Icon, Link, Maintainer, Permission,
+    WebhookRule,
+};
+pub use declarations::{AnnotatedProperties, Declaration};
 pub use examples::Api;
 pub use kinds::may_ship_in_bundle;
 pub use mode::Mode;

@@ -3,124 +3,182 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
+
 use super::Release;
 use crate::text::table_rows;
 
 /// One version of one kind.
 pub struct Resource {
+    /// Empty for the core group.
     pub group: &'static str,
     pub version: &'static str,
     pub kind: &'static str,
     pub plural: &'static str,
     pub is_namespaced: bool,
+    /// Kubernetes itself serves it, and not OpenShift or OLM.
     pub is_kubernetes: bool,
-    /// The first release without this version.
+    /// The first release without this version. A removal that is only planned does not count.
     pub removed: Option<Release>,
+    /// The `apiVersion` to move to. It is empty if there is none.
     pub replacement: &'static str,
+    /// The import path of its Go type.
     pub go_package: &'static str,
+    /// kubectl's abbreviations, separated by commas.
     pub short_names: &'static str,
 }
 
+impl Resource {
+    fn of_row(row: Vec<&'static str>) -> Self {
+        let [
+            group,
+            version,
+            kind,
+            plural,
+            scope,
+            platform,
+            _since,
+            removed,
+            replacement,
+            short_names,
+            go_package,
+        ] = row.try_into().expect("resources.tsv has these columns");
+        let removed = Release::parse(removed);
+        Self {
+            group,
+            version,
+            kind,
+            plural,
+            is_namespaced: scope == "Namespaced",
+            is_kubernetes: platform == "kubernetes",
+            removed: removed.filter(|&release| release <= Release::NEWEST_KUBERNETES),
+            replacement,
+            go_package,
+            short_names,
+        }
+    }
+}
+
+/// The whole table. Its header names its sources.
 pub static ALL: LazyLock<Vec<Resource>> = LazyLock::new(|| {
-    table_rows(include_str!("../data/resources.tsv"))
-        .map(|row| Resource {
-            group: row[0],
-            version: row[1],
-            replacement: row[8],
-            kind: row[2],
-            plural: row[3],
-            is_namespaced: row[4] == "Namespaced",
-            is_kubernetes: row[5] == "kubernetes",
-            removed: Release::parse(row[7])
-                .filter(|&release| release <= Release::NEWEST_KUBERNETES),
-            go_package: row[10],
-            short_names: row[9],
-        })
-        .collect()
+    let rows = table_rows(include_str!("../data/resources.tsv"));
+    rows.map(Resource::of_row).collect()
 });
 
 type Index = HashMap<&'static str, Vec<&'static Resource>>;
 
-fn index_by(key: fn(&Resource) -> &'static str) -> Index {
-    let mut index = Index::new();
-    for resource in ALL.iter() {
-        index.entry(key(resource)).or_default().push(resource);
-    }
-    index
-}
+static BY_PLURAL: LazyLock<Index> =
+    LazyLock::new(|| ALL.iter().into_group_map_by(|resource| resource.plural));
 
-/// Every group's resources of this name.
+static BY_GROUP: LazyLock<Index> =
+    LazyLock::new(|| ALL.iter().into_group_map_by(|resource| resource.group));
+
+/// Every version of every group's resource of this name.
 pub fn named(plural: &str) -> &'static [&'static Resource] {
-    static INDEX: LazyLock<Index> = LazyLock::new(|| index_by(|resource| resource.plural));
-    INDEX.get(plural).map_or(&[], Vec::as_slice)
+    BY_PLURAL.get(plural).map_or(&[], Vec::as_slice)
 }
 
+/// Every version of every resource of a group.
 pub fn in_group(group: &str) -> &'static [&'static Resource] {
-    static INDEX: LazyLock<Index> = LazyLock::new(|| index_by(|resource| resource.group));
-    INDEX.get(group).map_or(&[], Vec::as_slice)
+    BY_GROUP.get(group).map_or(&[], Vec::as_slice)
 }
 
+/// Any one version of a resource.
 pub fn find(group: &str, plural: &str) -> Option<&'static Resource> {
-    named(plural)
-        .iter()
-        .find(|resource| resource.group == group)
-        .copied()
+    let mut namesakes = named(plural).iter().copied();
+    namesakes.find(|resource| resource.group == group)
 }
 
-/// The Kubernetes release that removed a resource's last version.
+/// One version of one of Kubernetes' own kinds.
+pub fn kubernetes_kind(group: &str, version: &str, kind: &str) -> Option<&'static Resource> {
+    let mut resources = in_group(group).iter().copied();
+    resources.find(|known| known.is_kubernetes && known.version == version && known.kind == kind)
+}
+
+/// The Kubernetes release that removed a resource's last version from this group.
 pub fn gone_since(group: &str, resource: &str) -> Option<Release> {
-    let versions = named(without_subresource(resource))
-        .iter()
-        .filter(|known| known.group == group && known.is_kubernetes);
-    versions
-        .map(|known| known.removed)
-        .collect::<Option<Vec<_>>>()?
-        .into_iter()
-        .max()
+    last_removal(kubernetes_versions(resource).filter(|known| known.group == group))
 }
 
-/// Pairs that discovery does not list and that the authorizer is asked about all the same, now or in the past.
-const VIRTUAL: &[(&str, &str)] = &[
-    ("", "users"),
-    ("", "groups"),
-    ("", "securitycontextconstraints"),
-    ("authentication.k8s.io", "userextras"),
-    ("authentication.k8s.io", "uids"),
-    ("authentication.k8s.io", "users"),
-    ("authentication.k8s.io", "groups"),
-    ("authentication.k8s.io", "serviceaccounts"),
-    ("authentication.k8s.io", "nodes"),
-    ("certificates.k8s.io", "signers"),
-    ("extensions", "replicationcontrollers"),
-];
+/// As [`gone_since`], but `None` for a resource that lives on in another group, as the deployments
+/// of `extensions` do in `apps`.
+pub fn gone_from_every_group_since(group: &str, resource: &str) -> Option<Release> {
+    gone_since(group, resource)?;
+    last_removal(kubernetes_versions(resource))
+}
 
+/// The versions of a resource in all of Kubernetes' own groups.
+fn kubernetes_versions(resource: &str) -> impl Iterator<Item = &'static Resource> {
+    let namesakes = named(without_subresource(resource)).iter().copied();
+    namesakes.filter(|known| known.is_kubernetes)
+}
+
+/// The release that removed the last of these versions. `None` while any of them is served.
+fn last_removal(versions: impl Iterator<Item = &'static Resource>) -> Option<Release> {
+    let mut last = None;
+    for version in versions {
+        let removed = version.removed?;
+        last = last.max(Some(removed));
+    }
+    last
+}
+
+/// Whether a rule on this resource can have an effect on a cluster with nothing installed.
 pub fn is_known(group: &str, plural: &str) -> bool {
-    find(group, plural).is_some() || VIRTUAL.contains(&(group, plural))
+    find(group, plural).is_some() || is_virtual(group, plural)
 }
 
-/// Whether a pair is sure to match nothing. Kubernetes' own groups take no new resources, and a CRD's group has a dot.
+/// Whether it is a resource that discovery does not list, and that some release asks the authorizer
+/// about all the same, as it does for impersonation.
+fn is_virtual(group: &str, plural: &str) -> bool {
+    match group {
+        "" => matches!(plural, "users" | "groups" | "securitycontextconstraints"),
+        "authentication.k8s.io" => matches!(
+            plural,
+            "userextras" | "uids" | "users" | "groups" | "serviceaccounts" | "nodes"
+        ),
+        "certificates.k8s.io" => plural == "signers",
+        "extensions" => plural == "replicationcontrollers",
+        _ => false,
+    }
+}
+
+/// Whether a rule on this group and resource is sure to match nothing, whatever is installed.
 pub fn names_nothing(group: &str, resource: &str) -> bool {
+    // It is an `apiVersion`, such as `apps/v1`, in the place of a group.
+    if group.contains('/') {
+        return true;
+    }
     let plural = without_subresource(resource);
-    let is_closed = in_group(group)
-        .first()
-        .map_or(!group.contains('.'), |resource| resource.is_kubernetes);
-    group.contains('/')
-        || is_closed && group != "*" && !["", "*"].contains(&plural) && !is_known(group, plural)
+    if group == "*" || matches!(plural, "" | "*") {
+        return false;
+    }
+    !takes_new_resources(group) && !is_known(group, plural)
+}
+
+/// Kubernetes' own groups take no new resources, and the group of a CRD must have a dot.
+fn takes_new_resources(group: &str) -> bool {
+    match in_group(group).first() {
+        Some(resource) => !resource.is_kubernetes,
+        None => group.contains('.'),
+    }
 }
 
 /// `pods` of `pods/log`.
 pub fn without_subresource(resource: &str) -> &str {
-    resource
-        .split_once('/')
-        .map_or(resource, |(plural, _)| plural)
+    match resource.split_once('/') {
+        Some((plural, _)) => plural,
+        None => resource,
+    }
 }
 
 /// As kubectl writes it: `pods`, `deployments.apps`, `deployments.apps/scale`.
 pub fn qualified(group: &str, resource: &str) -> String {
-    let plural = without_subresource(resource);
     if group.is_empty() {
-        resource.to_owned()
-    } else {
-        format!("{plural}.{group}{}", &resource[plural.len()..])
+        return resource.to_owned();
+    }
+    match resource.split_once('/') {
+        Some((plural, subresource)) => format!("{plural}.{group}/{subresource}"),
+        None => format!("{resource}.{group}"),
     }
 }

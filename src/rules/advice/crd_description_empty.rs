@@ -5,31 +5,23 @@ pub const RULE: Rule = Rule {
     severity: Note,
     summary: "An owned or required CRD has no description",
     doc: "\
-The console shows it on the API's card.",
+The console shows the `description` of each entry in `customresourcedefinitions` on that API's
+card.",
     requires: &[],
     check: Check::Listing(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let entries = ["owned", "required"].into_iter().flat_map(|list| {
-        bundle
-            .csv
-            .spec("customresourcedefinitions")
-            .get(list)
-            .items()
-    });
-    let bare = entries
-        .filter(|entry| entry.get("description").text().is_empty())
-        .map(|entry| entry.get("name"))
-        .collect_vec();
-    if let Some(&first) = bare.first() {
-        out.report(Draft::new(
-            first,
-            format!(
-                "there is no description of {}",
-                quoted_list(bare.iter().map(|name| name.text()))
-            ),
-            "give each a `description`",
-        ));
-    }
+    let crds = bundle.csv.crd_descriptions();
+    let undescribed = crds.filter(|crd| crd.text().is_empty()).collect_vec();
+    let Some(first) = undescribed.first() else {
+        return;
+    };
+    let names = undescribed.iter().map(|crd| crd.name.text()).collect_vec();
+    let draft = Draft::new(
+        first.name,
+        format!("there is no description of {}", quoted_list(&names)),
+        "give each CRD's entry a `description`",
+    );
+    out.report(draft.parts(names));
 }

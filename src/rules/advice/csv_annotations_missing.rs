@@ -5,16 +5,16 @@ pub const RULE: Rule = Rule {
     severity: Note,
     summary: "The CSV has no annotations",
     doc: "\
-The console takes the operator's examples, categories and short description from them.",
+The console takes an operator's examples, categories and short description from the CSV's
+annotations.",
     requires: &[],
     check: Check::Listing(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let node = bundle.csv.annotations();
-    if node.entries().next().is_none() {
+    if !bundle.csv.has_annotations() {
         out.report(Draft::new(
-            node,
+            bundle.csv.annotations(),
             "the CSV has no annotations",
             "add `alm-examples`, `categories` and `description`",
         ));

@@ -1,3 +1,5 @@
+use semver::Version;
+
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -5,31 +7,32 @@ pub const RULE: Rule = Rule {
     severity: Note,
     summary: "The CSV's name is not `NAME.vVERSION`",
     doc: "\
-Tools and people read the version from the name.",
+Tools and people read a CSV's version from its name. A name of the form `PACKAGE-vVERSION-RELEASE`
+is accepted too, since `spec.release` requires it.",
     requires: &[],
     check: Check::Listing(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let is_conventional = bundle
-        .name
-        .split(".v")
-        .collect_tuple()
-        .is_some_and(|(_, version)| semver::Version::parse(version).is_ok());
-    if !is_conventional
-        && !bundle
-            .name
-            .starts_with(&format!("{}-v{}-", bundle.package, bundle.release()))
-    {
-        let help = format!(
-            "name the next one like `{}.v{}`",
-            bundle.package,
-            bundle.release()
-        );
-        out.report(Draft::new(
-            bundle.name_node,
-            format!("`{}` is not of the form NAME.vVERSION", bundle.name),
-            help,
-        ));
+    if is_name_and_version(bundle.name) || is_named_for_release(bundle) {
+        return;
     }
+    let example = format!("{}.v{}", bundle.package, bundle.release());
+    out.report(Draft::new(
+        bundle.name_node,
+        format!("`{}` is not of the form NAME.vVERSION", bundle.name),
+        format!("name the next CSV like `{example}`"),
+    ));
+}
+
+fn is_name_and_version(name: &str) -> bool {
+    match name.split_once(".v") {
+        Some((_, version)) => !version.contains(".v") && Version::parse(version).is_ok(),
+        None => false,
+    }
+}
+
+fn is_named_for_release(bundle: &Bundle) -> bool {
+    let start = format!("{}-v{}-", bundle.package, bundle.release());
+    bundle.name.starts_with(&start)
 }

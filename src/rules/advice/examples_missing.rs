@@ -5,27 +5,31 @@ pub const RULE: Rule = Rule {
     severity: Note,
     summary: "The CSV has no `alm-examples`, or has examples under two keys",
     doc: "\
-The console fills its forms from `alm-examples`. Where that is present, `olm.examples` is not read.",
+The console fills its forms from the annotation `alm-examples`. The bundle validators accept
+`olm.examples` in its place, but do not read `olm.examples` when a CSV has both.",
     requires: &[],
     check: Check::Listing(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let (annotations, second) = (
-        bundle.csv.annotations(),
-        bundle.csv.annotation("olm.examples"),
-    );
-    if !bundle.examples().exists() && annotations.entries().next().is_some() {
-        out.report(Draft::new(
-            annotations,
+    let csv = &bundle.csv;
+    // That is for `csv-annotations-missing` to report.
+    if !csv.has_annotations() {
+        return;
+    }
+    if !csv.examples().exists() {
+        let draft = Draft::new(
+            csv.annotations(),
             "the CSV has no examples",
             "add the annotation `alm-examples`",
-        ));
-    } else if second.exists() && bundle.csv.annotation("alm-examples").exists() {
-        out.report(Draft::new(
-            second.key_span(),
+        );
+        out.report(draft.parts(["absent"]));
+    } else if csv.alm_examples().exists() && csv.olm_examples().exists() {
+        let draft = Draft::new(
+            csv.olm_examples().key_span(),
             "`olm.examples` is not read beside `alm-examples`",
-            "merge the two",
-        ));
+            "move these examples into `alm-examples`",
+        );
+        out.report(draft.parts(["repeated"]));
     }
 }

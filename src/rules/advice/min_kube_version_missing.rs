@@ -5,18 +5,18 @@ pub const RULE: Rule = Rule {
     severity: Note,
     summary: "The CSV has no `minKubeVersion`",
     doc: "\
-Without it, OLM installs the operator on any cluster, however old.",
+Without `minKubeVersion`, OLM installs the operator on any cluster, however old.",
     requires: &[],
     check: Check::Listing(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let node = bundle.csv.spec("minKubeVersion");
-    if node.text().trim().is_empty() {
+    let minimum = bundle.csv.min_kube_version();
+    if minimum.text().trim().is_empty() {
         out.report(Draft::new(
-            node,
+            minimum,
             "the CSV has no `minKubeVersion`",
-            "set it to the oldest Kubernetes that you test on",
+            "set `spec.minKubeVersion` to the oldest Kubernetes that you test on",
         ));
     }
 }

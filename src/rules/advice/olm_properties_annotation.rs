@@ -5,17 +5,19 @@ pub const RULE: Rule = Rule {
     severity: Note,
     summary: "Properties are set in a CSV annotation",
     doc: "\
-`olm.properties` works, but `metadata/properties.yaml` is the place meant for them.",
+A bundle's properties belong in `metadata/properties.yaml`. The annotation `olm.properties` works
+too, but the bundle validators warn of it.",
     requires: &[],
     check: Check::Listing(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    if let Some(node) = bundle.csv.annotation("olm.properties").existing() {
+    let annotation = bundle.csv.properties_annotation();
+    if annotation.exists() {
         out.report(Draft::new(
-            node.key_span(),
+            annotation.key_span(),
             "properties are set in the annotation `olm.properties`",
-            "move them to `metadata/properties.yaml`",
+            "move the properties to `metadata/properties.yaml`",
         ));
     }
 }

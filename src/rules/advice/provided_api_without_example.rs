@@ -5,29 +5,33 @@ pub const RULE: Rule = Rule {
     severity: Note,
     summary: "An owned API has no example",
     doc: "\
-The console starts the user from an empty form for it.",
+When `alm-examples` has no example of an API, the console gives the user an empty form for it.",
     requires: &[],
     check: Check::Listing(check),
 };
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let (Ok(examples), true) = (cx.examples(), bundle.examples().exists()) else {
+    // That is for `examples-missing` to report.
+    if !bundle.csv.examples().exists() {
+        return;
+    }
+    // Examples that cannot be read are for `examples-invalid-json` to report.
+    let Ok(examples) = cx.examples() else {
         return;
     };
-    let lacking = bundle
-        .provided_apis()
-        .into_iter()
-        .filter(|(api, _)| !examples.contains(api))
-        .collect_vec();
-    if let Some((_, at)) = lacking.first() {
-        let message = format!(
-            "there is no example of {}",
-            and_list(lacking.iter().map(|(api, _)| api))
-        );
-        out.report(Draft::new(
-            *at,
-            message,
-            "add one of each to `alm-examples`",
-        ));
-    }
+    let mut lacking = bundle.owned_apis();
+    lacking.retain(|owned| !examples.contains(&owned.api));
+    let Some(first) = lacking.first() else {
+        return;
+    };
+    let apis = lacking.iter().map(|owned| &owned.api).collect_vec();
+    let parts = apis
+        .iter()
+        .map(|api| format!("{} {}", api.api_version, api.kind));
+    let draft = Draft::new(
+        first.kind_node,
+        format!("there is no example of {}", and_list(&apis)),
+        "add an example of each API to `alm-examples`",
+    );
+    out.report(draft.parts(parts));
 }

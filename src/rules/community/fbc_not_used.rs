@@ -3,26 +3,27 @@ use crate::rules::prelude::*;
 pub const RULE: Rule = Rule {
     id: "fbc-not-used",
     severity: Note,
-    summary: "The package is not on file-based catalogs",
+    summary: "The package does not use file-based catalogs",
     doc: "\
-With `fbc.enabled` in `ci.yaml`, maintainers edit the upgrade graph directly, and can mend it after a release.",
+A package moves to file-based catalogs by setting `fbc.enabled` in `ci.yaml`. Its maintainers then
+edit the upgrade graph directly, and can correct the graph after a release.",
     requires: &[],
     check: Check::Package(check),
 };
 
 fn check(package: &Package, out: &mut Verdict) {
-    if let Some((folder, ci)) = package
-        .folder
-        .filter(|folder| !folder.uses_fbc())
-        .and_then(|folder| Some((folder, folder.ci.as_ref()?)))
-    {
-        out.report(
-            Draft::new(
-                ci.start(),
-                "the package does not use file-based catalogs",
-                "consider moving to them",
-            )
-            .in_source(&folder.source),
+    let Some(folder) = package.folder else {
+        return;
+    };
+    let Some(ci) = &folder.ci else {
+        return;
+    };
+    if !folder.uses_fbc() {
+        let draft = Draft::new(
+            ci.start(),
+            "the package does not use file-based catalogs",
+            "consider moving to file-based catalogs",
         );
+        out.report(draft.in_source(&folder.source));
     }
 }

@@ -1,4 +1,5 @@
 use crate::olm::claims::{OPENSHIFT_VERSIONS, OpenShiftRange};
+use crate::outcome::Severity;
 use crate::platform::Release;
 use crate::rules::prelude::*;
 
@@ -7,60 +8,74 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "`minKubeVersion` rules out an OpenShift release that the bundle targets",
     doc: "\
-The bundle is then offered on clusters where its CSV stays Pending. It is an error when the range in
-`com.redhat.openshift.versions` holds such a release. With no range the bundle targets every release, and it is a
-warning. Releases before 4.12 have no maintained catalog, so a conflict with only those is a note.",
+A bundle is offered on every OpenShift release in its `com.redhat.openshift.versions`. On a release
+whose Kubernetes is older than the CSV's `minKubeVersion`, the CSV stays Pending.
+
+The conflict is an error when the bundle gives a range. A bundle with no range targets every
+release, and there the conflict is a warning. Releases before 4.12 have no maintained catalog, so a
+conflict with only those is a note.
+
+A package that uses file-based catalogs is not checked, as in the community pipeline.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let claim = bundle.openshift_versions();
-    let Some(least) = bundle.min_kubernetes().filter(|_| !cx.package.uses_fbc()) else {
+    if cx.package.uses_fbc() {
+        return;
+    }
+    // A minimum or a range that cannot be read has a rule of its own.
+    let Some(minimum) = bundle.min_kubernetes() else {
         return;
     };
-    let range =
-        OpenShiftRange::parse(claim.text()).or((!claim.exists()).then_some(OpenShiftRange {
-            from: Release(4, 1),
-            to: None,
-        }));
-    let mut releases = (1..=Release::NEWEST_OPENSHIFT.1).map(|minor| Release(4, minor));
-    let Some(last) = releases.rfind(|&release| {
-        range.is_some_and(|range| range.contains(release)) && release.kubernetes() < least
-    }) else {
+    let Some(targeted) = targeted_range(bundle) else {
         return;
     };
-    let severity = if last < Release::OLDEST_CATALOG {
+    let ruled_out = Release::every_openshift_4()
+        .filter(|&release| targeted.contains(release) && release.kubernetes() < minimum)
+        .collect_vec();
+    if let Some(&newest) = ruled_out.last() {
+        let draft = describe(bundle, minimum, newest)
+            .parts(ruled_out.iter().map(Release::to_string))
+            .severity(severity(bundle, newest));
+        out.report(draft);
+    }
+}
+
+fn targeted_range(bundle: &Bundle) -> Option<OpenShiftRange> {
+    match bundle.openshift_versions().existing() {
+        Some(range) => OpenShiftRange::parse(range.text()),
+        None => Some(OpenShiftRange::EVERY_RELEASE),
+    }
+}
+
+fn severity(bundle: &Bundle, newest_ruled_out: Release) -> Severity {
+    if newest_ruled_out < Release::OLDEST_CATALOG {
         Note
-    } else if claim.exists() {
+    } else if bundle.openshift_versions().exists() {
         Error
     } else {
         Warning
+    }
+}
+
+fn describe(bundle: &Bundle, minimum: Release, ruled_out: Release) -> Draft {
+    let range = bundle.openshift_versions();
+    let range_label = if range.exists() {
+        "the targeted releases"
+    } else {
+        "there is no range here, so every release is targeted"
     };
     let message = format!(
-        "the bundle targets OpenShift {last}, whose Kubernetes {} is below its minimum",
-        last.kubernetes()
+        "the bundle targets OpenShift {ruled_out}, whose Kubernetes {} is below `minKubeVersion`",
+        ruled_out.kubernetes()
     );
-    let draft = Draft::new(
-        bundle.csv.spec("minKubeVersion"),
+    Draft::new(
+        bundle.csv.min_kube_version(),
         message,
         "lower the minimum, or start the range later",
     )
-    .related(
-        claim,
-        if claim.exists() {
-            "the targeted releases"
-        } else {
-            "no range here, so every release"
-        },
-    )
-    .yaml(format!(
-        "{OPENSHIFT_VERSIONS}: v4.{}",
-        least.1.saturating_sub(13)
-    ));
-    out.report(
-        draft
-            .severity(severity)
-            .effect("there, the CSV stays Pending: minimum Kubernetes version requirement not met"),
-    );
+    .related(range, range_label)
+    .yaml(format!("{OPENSHIFT_VERSIONS}: v{}", minimum.openshift_4()))
+    .effect("on that release the CSV stays Pending: minimum Kubernetes version requirement not met")
 }

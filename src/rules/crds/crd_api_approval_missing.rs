@@ -1,3 +1,5 @@
+use super::error_if_v1;
+use crate::kube::Crd;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -5,50 +7,42 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A CRD is in a group of the Kubernetes project, without its approval",
     doc: "\
-A group that ends in `k8s.io` or `kubernetes.io` needs the annotation `api-approved.kubernetes.io`: the URL of the
-review, or a reason that starts with `unapproved`. The v1beta1 API did not ask for it, so there it is a warning.",
+A CRD in `k8s.io`, in `kubernetes.io` or in a subdomain of either needs the annotation
+`api-approved.kubernetes.io`. The annotation holds the URL of the API review, or a reason that
+starts with `unapproved`.
+
+The v1beta1 API did not ask for the annotation, so a v1beta1 CRD without it is a warning.",
     requires: &[],
     check: Check::Install(check),
 };
 
-const APPROVAL: &str = "api-approved.kubernetes.io";
+const PROTECTED_DOMAINS: &[&str] = &["k8s.io", "kubernetes.io"];
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let is_protected = |group: &str| {
-        [".k8s.io", ".kubernetes.io"]
-            .iter()
-            .any(|ending| format!(".{group}").ends_with(ending))
-    };
-    for (crd, manifest) in cx
-        .operator
-        .shipped_crds()
-        .filter(|(crd, _)| is_protected(crd.group))
-    {
-        let approval = manifest
-            .node
-            .at("metadata.annotations")
-            .entry(APPROVAL)
-            .text();
-        if !approval.starts_with("unapproved") && !approval.contains("://") {
-            let draft = Draft::new(
-                manifest.node.at("spec.group"),
-                format!(
-                    "the CRD `{}` is in the protected group {}",
-                    manifest.name, crd.group
-                ),
-                "use a group of your own, or add this annotation",
-            )
-            .yaml(format!("{APPROVAL}: unapproved"))
-            .effect("as apiextensions.k8s.io/v1, the API server refuses the CRD");
-            out.report(
-                draft
-                    .about(manifest.name)
-                    .severity(if manifest.version() == "v1" {
-                        Error
-                    } else {
-                        Warning
-                    }),
-            );
+    for (crd, manifest) in cx.operator.shipped_crds() {
+        if !is_protected(crd.group) || is_accepted(crd.api_approval()) {
+            continue;
         }
+        let name = manifest.name;
+        let draft = Draft::new(
+            crd.group_node(),
+            format!("the CRD `{name}` is in the protected group {}", crd.group),
+            "use a group of your own, or add this annotation",
+        )
+        .yaml(format!("{}: unapproved", Crd::API_APPROVAL))
+        .effect("as apiextensions.k8s.io/v1, the API server refuses the CRD");
+        out.report(draft.about(name).severity(error_if_v1(crd)));
     }
+}
+
+/// The community's `x-k8s.io` only ends like a protected domain.
+fn is_protected(group: &str) -> bool {
+    PROTECTED_DOMAINS
+        .iter()
+        .filter_map(|domain| group.strip_suffix(domain))
+        .any(|subdomain| subdomain.is_empty() || subdomain.ends_with('.'))
+}
+
+fn is_accepted(approval: &str) -> bool {
+    approval.starts_with("unapproved") || approval.contains("://")
 }

@@ -1,4 +1,4 @@
-use crate::kube::{Fault, crd_faults};
+use crate::kube::{Fault, Object, crd_faults};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -6,45 +6,48 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The API server would refuse a CRD",
     doc: "\
-Checked are its name, group, names, scope, versions, printer columns, subresources and conversion, and that it is
-shipped once. The inside of its schema is not validated.",
+The rule checks a CRD's name, group, names, scope, versions, printer columns, scale subresource and
+conversion. It also checks that a bundle ships each CRD only once. The inside of a CRD's schema is
+not checked.",
     requires: &[],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
     for (crd, manifest) in cx.operator.shipped_crds() {
-        for Fault {
-            cause,
-            at,
-            problem,
-            cure,
-        } in crd_faults::of(crd, manifest)
-        {
-            let draft = Draft::new(
-                at,
-                format!("the CRD `{}` is invalid: {problem}", manifest.name),
-                cure,
-            );
-            out.report(
-                draft
-                    .about(manifest.name)
-                    .cause(&cause)
-                    .effect("the API server refuses the CRD, and the install fails"),
-            );
+        for fault in crd_faults::of(crd, manifest) {
+            out.report(describe_fault(manifest, fault));
         }
     }
-    for (_, second) in cx
-        .operator
-        .shipped_crds()
-        .filter(|_| !cx.operator.is_applied_directly())
-        .duplicates_by(|(_, manifest)| manifest.name)
-    {
-        let draft = Draft::new(
-            second.node.at("metadata.name"),
-            format!("the CRD `{}` is shipped twice", second.name),
-            "remove one",
-        );
-        out.report(draft.about(second.name).effect("the bundle is refused"));
+    // It is the bundle validators that refuse a second copy, and not the API server.
+    if cx.operator.is_applied_directly() {
+        return;
     }
+    let manifests = cx.operator.shipped_crds().map(|(_, manifest)| manifest);
+    for copy in manifests.duplicates_by(|manifest| manifest.name) {
+        out.report(describe_copy(copy));
+    }
+}
+
+fn describe_fault(manifest: Object, fault: Fault) -> Draft {
+    Draft::new(
+        fault.at,
+        format!("the CRD `{}` is invalid: {}", manifest.name, fault.problem),
+        fault.cure,
+    )
+    .about(manifest.name)
+    .cause(&fault.cause)
+    // Several names or versions can have the same cause.
+    .parts(fault.at.non_empty())
+    .effect("the API server refuses the CRD, and the install fails")
+}
+
+fn describe_copy(copy: Object) -> Draft {
+    Draft::new(
+        copy.name_node(),
+        format!("the CRD `{}` is shipped twice", copy.name),
+        "remove one of the two manifests",
+    )
+    .about(copy.name)
+    .effect("the bundle is refused")
 }

@@ -1,3 +1,5 @@
+use crate::kube::metadata_faults;
+use crate::outcome::fingerprint::cause_key;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -5,36 +7,32 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A CRD's metadata would be refused",
     doc: "\
-A CRD has no namespace, and its labels and annotations must be well formed. A namespace is a warning: the API server
-drops it, but `operator-sdk` refuses the bundle.",
+The API server refuses a CRD whose name, labels or annotations are malformed.
+
+A CRD that has a namespace is a warning. The API server drops the namespace, but `operator-sdk`
+refuses the bundle.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
     for (_, manifest) in cx.operator.shipped_crds() {
-        if manifest.namespace().non_empty().is_some() {
+        let name = manifest.name;
+        if !manifest.namespace().text().is_empty() {
             let draft = Draft::new(
                 manifest.namespace(),
-                format!("the CRD `{}` has a namespace", manifest.name),
-                "remove it",
-            );
-            out.report(
-                draft
-                    .about(manifest.name)
-                    .severity(Warning)
-                    .effect("operator-sdk refuses the bundle"),
-            );
+                format!("the CRD `{name}` has a namespace"),
+                "remove the namespace",
+            )
+            .about(name)
+            .parts(["namespace"])
+            .effect("operator-sdk refuses the bundle");
+            out.report(draft.severity(Warning));
         }
-        for (at, problem) in manifest.metadata_faults() {
-            out.report(
-                Draft::new(
-                    at,
-                    format!("the CRD `{}` {problem}", manifest.name),
-                    "correct its metadata",
-                )
-                .about(manifest.name),
-            );
+        for fault in metadata_faults::of(&manifest) {
+            let message = format!("the CRD `{name}` {}", fault.problem);
+            let draft = Draft::new(fault.at, message, fault.cure);
+            out.report(draft.about(name).parts([cause_key(&fault.cause)]));
         }
     }
 }

@@ -1,3 +1,4 @@
+use super::error_if_v1;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -5,29 +6,26 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A CRD sets `spec.preserveUnknownFields: true`",
     doc: "\
-The v1 API refuses it. A v1beta1 CRD may set it, but cannot move to v1 that way, so there it is a warning. A v1beta1
-CRD that leaves the field out is not reported.",
+The API server refuses a v1 CRD that sets `spec.preserveUnknownFields: true`. In a v1beta1 CRD the
+setting is a warning: it is allowed there, but keeps the CRD from moving to v1. A v1beta1 CRD that
+leaves the field out is not reported.",
     requires: &[],
     check: Check::Install(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for (_, manifest) in cx.operator.shipped_crds() {
-        let node = manifest.node.at("spec.preserveUnknownFields");
-        if node.is_true() {
-            let draft = Draft::new(
-                node,
-                format!("the CRD `{}` preserves unknown fields", manifest.name),
-                "set `x-kubernetes-preserve-unknown-fields: true` in its schema instead",
-            );
-            let draft = draft
-                .about(manifest.name)
-                .effect("as apiextensions.k8s.io/v1, the API server refuses the CRD");
-            out.report(draft.severity(if manifest.version() == "v1" {
-                Error
-            } else {
-                Warning
-            }));
+    for (crd, manifest) in cx.operator.shipped_crds() {
+        let setting = crd.preserve_unknown_fields();
+        if !setting.is_true() {
+            continue;
         }
+        let draft = Draft::new(
+            setting,
+            format!("the CRD `{}` preserves unknown fields", manifest.name),
+            "set `x-kubernetes-preserve-unknown-fields: true` in its schema instead",
+        )
+        .about(manifest.name)
+        .effect("as apiextensions.k8s.io/v1, the API server refuses the CRD");
+        out.report(draft.severity(error_if_v1(crd)));
     }
 }

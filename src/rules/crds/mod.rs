@@ -6,6 +6,8 @@ pub(super) mod crd_preserve_unknown_fields;
 pub(super) mod owned_crd_missing;
 
 use super::Family;
+use crate::kube::Crd;
+use crate::outcome::Severity;
 
 pub const FAMILY: Family = Family {
     title: "CRDs",
@@ -19,3 +21,12 @@ pub const FAMILY: Family = Family {
         &crd_preserve_unknown_fields::RULE,
     ],
 };
+
+/// The severity of something that the v1 API refuses, and that v1beta1 let pass.
+fn error_if_v1(crd: &Crd) -> Severity {
+    if crd.is_v1() {
+        Severity::Error
+    } else {
+        Severity::Warning
+    }
+}

@@ -1,3 +1,5 @@
+use crate::kube::{Crd, CrdVersion};
+use crate::olm::CrdDescription;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -5,8 +7,11 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The CSV owns a CRD, or a version of one, that the bundle does not ship",
     doc: "\
-The group, version and kind of each entry in `customresourcedefinitions.owned` must match a shipped CRD. OLM waits
-for the version in the last entry of each CRD, so that one must be served.",
+The name, version and kind of each entry in `customresourcedefinitions.owned` must match a CRD that
+the bundle ships.
+
+OLM waits until the owned version is served, so the CRD must serve it. Where a CRD has several
+entries, OLM waits only for the version in the last one.",
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -15,71 +20,86 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     if !cx.operator.is_complete() {
         return out.skip("not every file that ships with the CSV was read");
     }
-    let owned = bundle.csv.owned_crds().items();
-    for (at, entry) in owned.clone().enumerate() {
-        let [name, kind, version] = ["name", "kind", "version"].map(|field| entry.get(field));
-        let shipped = cx
-            .operator
-            .shipped_crds()
-            .find(|(_, manifest)| manifest.name == name.text());
-        let is_last = || {
-            owned
-                .clone()
-                .skip(at + 1)
-                .all(|later| later.get("name").text() != name.text())
+    let entries = bundle.csv.owned_crd_descriptions().collect_vec();
+    for (index, entry) in entries.iter().enumerate() {
+        let name = entry.name.text();
+        let mut shipped = cx.operator.shipped_crds();
+        let Some((crd, manifest)) = shipped.find(|(_, manifest)| manifest.name == name) else {
+            report(entry, describe_unshipped(entry), out);
+            continue;
         };
-        let draft = match shipped {
-            None => Draft::new(
-                name,
-                format!("the bundle does not ship the owned CRD `{}`", name.text()),
-                "add its manifest, or remove the entry",
-            ),
-            Some((crd, _)) if crd.kind != kind.text() => Draft::new(
-                kind,
-                format!(
-                    "the kind of `{}` is {}, not {}",
-                    name.text(),
-                    crd.kind,
-                    kind.text()
-                ),
-                "correct the kind",
-            ),
-            Some((crd, _)) if crd.version(version.text()).is_none() => {
-                let help = format!(
-                    "name one of {}",
-                    quoted_list(crd.versions().iter().map(|version| version.name.text()))
-                );
-                Draft::new(
-                    version,
-                    format!("`{}` has no version `{}`", name.text(), version.text()),
-                    help,
-                )
-            }
-            Some((crd, _))
-                if crd
-                    .version(version.text())
-                    .is_some_and(|version| !version.is_served)
-                    && is_last() =>
-            {
-                let help = "serve it, or remove the entry";
-                Draft::new(
-                    version,
-                    format!(
-                        "`{}` does not serve the owned version `{}`",
-                        name.text(),
-                        version.text()
-                    ),
-                    help,
-                )
-            }
-            _ => continue,
-        };
-        let manifest = shipped.map(|(_, manifest)| manifest.node.at("metadata.name"));
-        out.report(
-            draft
-                .maybe_related(manifest, "the shipped CRD")
-                .about(name.text())
-                .effect("opm refuses the bundle, or the CSV stays Pending"),
-        );
+        let later_entries = &entries[index + 1..];
+        if let Some(draft) = disagreement(entry, crd, later_entries) {
+            let draft = draft.related(manifest.name_node(), "the shipped CRD");
+            report(entry, draft, out);
+        }
     }
+}
+
+fn report(entry: &CrdDescription, draft: Draft, out: &mut Verdict) {
+    let draft = draft.effect("opm refuses the bundle, or the CSV stays Pending");
+    out.report(draft.about(entry.name.text()));
+}
+
+/// The first way in which an entry does not fit the shipped CRD of its name.
+fn disagreement(entry: &CrdDescription, crd: &Crd, later: &[CrdDescription]) -> Option<Draft> {
+    if crd.kind != entry.kind().text() {
+        return Some(describe_other_kind(entry, crd));
+    }
+    let Some(version) = crd.version(entry.version().text()) else {
+        return Some(describe_unknown_version(entry, &crd.versions()));
+    };
+    if version.is_served {
+        return None;
+    }
+    // OLM waits only for the version in a CRD's last entry.
+    let name = entry.name.text();
+    if later.iter().any(|other| other.name.text() == name) {
+        return None;
+    }
+    Some(describe_unserved_version(entry))
+}
+
+fn describe_unshipped(entry: &CrdDescription) -> Draft {
+    let name = entry.name.text();
+    Draft::new(
+        entry.name,
+        format!("the bundle does not ship the owned CRD `{name}`"),
+        "add the CRD's manifest, or remove the entry",
+    )
+    .parts(["manifest"])
+}
+
+fn describe_other_kind(entry: &CrdDescription, crd: &Crd) -> Draft {
+    let name = entry.name.text();
+    let kind = entry.kind().text();
+    Draft::new(
+        entry.kind(),
+        format!("the kind of `{name}` is {}, not {kind}", crd.kind),
+        "correct the kind",
+    )
+    .parts([format!("kind {kind}")])
+}
+
+fn describe_unknown_version(entry: &CrdDescription, shipped: &[CrdVersion]) -> Draft {
+    let name = entry.name.text();
+    let version = entry.version().text();
+    let choices = quoted_list(shipped.iter().map(|version| version.name.text()));
+    Draft::new(
+        entry.version(),
+        format!("`{name}` has no version `{version}`"),
+        format!("name one of {choices}"),
+    )
+    .parts([format!("version {version}")])
+}
+
+fn describe_unserved_version(entry: &CrdDescription) -> Draft {
+    let name = entry.name.text();
+    let version = entry.version().text();
+    Draft::new(
+        entry.version(),
+        format!("`{name}` does not serve the owned version `{version}`"),
+        "serve the version, or remove the entry",
+    )
+    .parts([format!("served {version}")])
 }

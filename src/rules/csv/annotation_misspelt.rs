@@ -7,13 +7,16 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "An annotation's key is nearly one that OLM or the console reads",
     doc: "\
-Annotation keys are matched exactly, so a misspelt one does nothing. One of OLM's own in the wrong case, such as
-`olm.skiprange`, is an error. Other near misses are warnings.",
+Annotation keys are matched exactly, so a misspelt annotation does nothing.
+
+A key of OLM's own in the wrong case, such as `olm.skiprange`, is an error. Any other near miss is
+a warning, and is reported only when the correct key is absent.",
     requires: &[],
     check: Check::Listing(check),
 };
 
-const KNOWN: &[&str] = &[
+/// Keys that OLM, the console or OperatorHub reads in a CSV.
+const CSV_KEYS: &[&str] = &[
     "alm-examples",
     "capabilities",
     "categories",
@@ -38,36 +41,47 @@ const KNOWN: &[&str] = &[
     "support",
 ];
 
-const KNOWN_OF_BUNDLE: &[&str] = &[
+/// The optional keys of `metadata/annotations.yaml`. When a required key is misspelt,
+/// `bundle-annotations-invalid` reports that it is absent.
+const BUNDLE_KEYS: &[&str] = &[
     OPENSHIFT_VERSIONS,
     "operators.operatorframework.io.bundle.channel.default.v1",
 ];
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    for (map, known) in [
-        (bundle.csv.annotations(), KNOWN),
-        (bundle.annotations, KNOWN_OF_BUNDLE),
-    ] {
-        for (key, value) in map.entries().filter(|(key, _)| !known.contains(key)) {
-            let meant = match key {
-                "skipRange" => Some("olm.skipRange"),
-                MAX_OPENSHIFT if bundle.max_openshift().is_empty() => Some("olm.properties"),
-                _ => closest(key, known.iter().copied()),
-            };
-            let Some(meant) = meant else { continue };
-            let is_refused = meant.starts_with("olm.") && meant.eq_ignore_ascii_case(key);
-            if is_refused || !map.entry(meant).exists() {
-                let draft = Draft::new(
-                    value.key_span(),
-                    format!("nothing reads the annotation `{key}`"),
-                    format!("did you mean `{meant}`?"),
-                );
-                out.report(
-                    draft
-                        .about(key)
-                        .severity(if is_refused { Error } else { Warning }),
-                );
-            }
+    check_keys(bundle, bundle.csv.annotations(), CSV_KEYS, out);
+    check_keys(bundle, bundle.annotations, BUNDLE_KEYS, out);
+}
+
+fn check_keys(bundle: &Bundle, annotations: Node, known: &[&'static str], out: &mut Verdict) {
+    for (key, value) in annotations.entries() {
+        if known.contains(&key) {
+            continue;
         }
+        let Some(meant) = meant_key(bundle, key, known) else {
+            continue;
+        };
+        // The bundle validators refuse OLM's own keys in another case.
+        let is_refused = meant.starts_with("olm.") && meant.eq_ignore_ascii_case(key);
+        if !is_refused && annotations.entry(meant).exists() {
+            continue;
+        }
+        let draft = Draft::new(
+            value.key_span(),
+            format!("nothing reads the annotation `{key}`"),
+            format!("did you mean `{meant}`?"),
+        );
+        let severity = if is_refused { Error } else { Warning };
+        out.report(draft.about(key).severity(severity));
+    }
+}
+
+fn meant_key(bundle: &Bundle, key: &str, known: &[&'static str]) -> Option<&'static str> {
+    match key {
+        // This is the field's name in a catalog. It is too many edits away for `closest`.
+        "skipRange" => Some("olm.skipRange"),
+        // The maximum is a property, and does nothing as an annotation of its own.
+        MAX_OPENSHIFT if bundle.max_openshift().is_empty() => Some("olm.properties"),
+        _ => closest(key, known.iter().copied()),
     }
 }

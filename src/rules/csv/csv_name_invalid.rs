@@ -6,45 +6,51 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The CSV's name, or the name that it replaces, would be refused",
     doc: "\
-OLM puts the name into labels, so it must be both a DNS subdomain and a label value: lower case, and at most 63
-characters. With `spec.release` set, it must be `PACKAGE-vVERSION-RELEASE`.",
+OLM puts a CSV's name into labels, so the name must be both a DNS subdomain and a label value:
+lower case, and at most 63 characters. The same holds for the name in `spec.replaces`.
+
+A CSV that sets `spec.release` must be named `PACKAGE-vVERSION-RELEASE`.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    for path in ["metadata.name", "spec.replaces"] {
-        let node = bundle.csv.root.at(path);
-        if let Some(name) = node
-            .non_empty()
-            .filter(|name| !names::is_dns_subdomain(name) || !names::is_label_value(name))
-        {
-            let help = "use at most 63 lower-case letters, digits, `-` and `.`";
-            out.report(
-                Draft::new(
-                    node,
-                    format!("`{name}` is not a valid name for a CSV"),
-                    help,
-                )
-                .about(path),
-            );
-        }
+    check_syntax("metadata.name", bundle.csv.name(), out);
+    check_syntax("spec.replaces", bundle.csv.replaces(), out);
+    check_release_in_name(bundle, out);
+}
+
+/// `path` tells the findings about the two fields apart.
+fn check_syntax(path: &str, field: Node, out: &mut Verdict) {
+    let Some(name) = field.non_empty() else {
+        return;
+    };
+    if names::is_dns_subdomain(name) && names::is_label_value(name) {
+        return;
     }
-    let expected = bundle
-        .csv
-        .release()
-        .non_empty()
-        .map(|release| format!("{}-v{}-{release}", bundle.package, bundle.release()));
-    if let Some(expected) = expected.filter(|expected| expected != bundle.name) {
-        let draft = Draft::new(
-            bundle.name_node,
-            "the name does not follow from the version and the release",
-            "rename it",
-        );
-        out.report(
-            draft
-                .related(bundle.csv.release(), "a release is set")
-                .yaml(format!("name: {}", scalar(&expected))),
-        );
+    let draft = Draft::new(
+        field,
+        format!("`{name}` is not a valid name for a CSV"),
+        "use at most 63 lower-case letters, digits, `-` and `.`",
+    );
+    out.report(draft.about(path));
+}
+
+fn check_release_in_name(bundle: &Bundle, out: &mut Verdict) {
+    let Some(release) = bundle.csv.release().non_empty() else {
+        return;
+    };
+    let version = bundle.release();
+    let expected = format!("{}-v{version}-{release}", bundle.package);
+    if bundle.name == expected {
+        return;
     }
+    let draft = Draft::new(
+        bundle.name_node,
+        "the CSV's name does not follow from its version and its release",
+        "rename the CSV",
+    )
+    .related(bundle.csv.release(), "a release is set")
+    .yaml(format!("name: {}", scalar(&expected)));
+    out.report(draft);
 }

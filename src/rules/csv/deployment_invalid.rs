@@ -1,4 +1,4 @@
-use crate::kube::deployment_faults;
+use crate::kube::{Fault, Workload, deployment_faults};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -6,45 +6,52 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The API server would refuse one of the CSV's deployments",
     doc: "\
-Checked are the install strategy, the deployment's name, its selector against the pod's labels, and the pod's
-containers, volumes, mounts, environment, port names and resources. The rest of the pod is checked only for its
-fields' types.",
+The rule checks the install strategy, each deployment's name, and that its selector matches the
+pod's labels. In the pod it checks the labels, restart policy, containers, volumes, mounts,
+environment variables, port names and resources.
+
+The pod's other fields are checked only for their types, by `manifest-invalid`.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let strategy = bundle.csv.spec("install.strategy");
-    if let Some(name) = strategy.non_empty().filter(|&name| name != "deployment") {
-        let draft = Draft::new(
-            strategy,
-            format!("`{name}` is not an install strategy"),
-            "write `deployment`",
-        );
-        out.report(
-            draft
-                .about("strategy")
-                .effect("the CSV fails: unrecognized install strategy"),
-        );
-    }
+    check_strategy(bundle, out);
     for workload in &cx.operator.workloads {
-        let name = workload.name.text();
-        for fault in deployment_faults::of(workload)
-            .into_iter()
-            .filter(|fault| !cx.is_mistyped(fault.at))
-        {
-            let draft = Draft::new(
-                fault.at,
-                format!("the deployment `{name}` is invalid: {}", fault.problem),
-                fault.cure,
-            );
-            let draft = draft
-                .about(name)
-                .cause(&fault.cause)
-                .modes(bundle.modes.clone());
-            out.report(draft.effect(format!(
-                "the install fails: Deployment.apps \"{name}\" is invalid"
-            )));
+        for fault in deployment_faults::of(workload) {
+            if !cx.is_mistyped(fault.at) {
+                out.report(describe(workload, fault).modes(bundle.modes.clone()));
+            }
         }
     }
+}
+
+fn check_strategy(bundle: &Bundle, out: &mut Verdict) {
+    let strategy = bundle.csv.install_strategy();
+    // An absent strategy is for `csv-field-missing` to report.
+    if matches!(strategy.text(), "" | "deployment") {
+        return;
+    }
+    let draft = Draft::new(
+        strategy,
+        format!("`{}` is not an install strategy", strategy.text()),
+        "write `deployment`",
+    )
+    .about("strategy")
+    .effect("the CSV fails: unrecognized install strategy");
+    out.report(draft);
+}
+
+fn describe(workload: &Workload, fault: Fault) -> Draft {
+    let name = workload.name.text();
+    Draft::new(
+        fault.at,
+        format!("the deployment `{name}` is invalid: {}", fault.problem),
+        fault.cure,
+    )
+    .about(name)
+    .cause(&fault.cause)
+    .effect(format!(
+        "the install fails: Deployment.apps \"{name}\" is invalid"
+    ))
 }

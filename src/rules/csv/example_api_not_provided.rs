@@ -5,36 +5,34 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "An example is of a type that the CSV does not own",
     doc: "\
-Its group, version and kind must be those of an owned CRD or API service. The bundle validators refuse any other.",
+Each example in `alm-examples` must have the group, version and kind of a CRD or an API service
+that the CSV owns. The bundle validators refuse a bundle with any other example.",
     requires: &[],
     check: Check::Listing(check),
 };
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let provided = bundle.provided_apis();
-    for example in cx
-        .examples()
+    // Examples that cannot be read are for `examples-invalid-json` to report.
+    let Ok(examples) = cx.examples() else {
+        return;
+    };
+    let owned_apis = bundle.owned_apis();
+    let foreign = examples
         .iter()
-        .flatten()
-        .filter(|example| !provided.iter().any(|(api, _)| api == *example))
-        .unique()
-    {
-        let draft = Draft::new(
-            bundle.examples().key_span(),
-            format!("the CSV does not own the example's type, {example}"),
-            "correct its apiVersion and kind, or remove it",
-        );
-        let namesake = provided
+        .filter(|example| !owned_apis.iter().any(|owned| owned.api == **example));
+    for example in foreign.unique() {
+        let same_kind = owned_apis
             .iter()
-            .find(|(api, _)| api.kind == example.kind)
-            .map(|(_, node)| *node);
-        out.report(
-            draft
-                .maybe_related(namesake, "owned in another group or version")
-                .cause(&Cause::of(
-                    "example-api",
-                    &[&example.kind, &example.api_version],
-                )),
-        );
+            .find(|owned| owned.api.kind == example.kind)
+            .map(|owned| owned.kind_node);
+        let cause = Cause::of("example-api", &[&example.kind, &example.api_version]);
+        let draft = Draft::new(
+            bundle.csv.examples().key_span(),
+            format!("the CSV does not own the example's type, {example}"),
+            "correct the example's apiVersion and kind, or remove the example",
+        )
+        .maybe_related(same_kind, "owned in another group or version")
+        .cause(&cause);
+        out.report(draft);
     }
 }

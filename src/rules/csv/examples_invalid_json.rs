@@ -5,7 +5,8 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "`alm-examples` is not a JSON list of objects",
     doc: "\
-The console fills its forms from this annotation, and the bundle validators refuse a malformed one.",
+The console fills its forms from the annotation `alm-examples`. The bundle validators refuse a
+bundle whose examples cannot be read.",
     requires: &[],
     check: Check::Listing(check),
 };
@@ -13,9 +14,9 @@ The console fills its forms from this annotation, and the bundle validators refu
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     if let Err(problem) = cx.examples() {
         out.report(Draft::new(
-            bundle.examples().key_span(),
+            bundle.csv.examples().key_span(),
             format!("the examples cannot be read: {problem}"),
-            "write them as a JSON list of objects, each with a `kind`",
+            "write the examples as a JSON list of objects, each with a `kind`",
         ));
     }
 }

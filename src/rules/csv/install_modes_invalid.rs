@@ -5,77 +5,85 @@ use crate::text::closest;
 pub const RULE: Rule = Rule {
     id: "install-modes-invalid",
     severity: Error,
-    summary: "No install mode can work as listed",
+    summary: "The CSV's list of install modes cannot work as it is written",
     doc: "\
-Reported are no supported mode, a mode that is listed twice, an unknown mode, and a conversion webhook in a bundle
-that supports anything but AllNamespaces alone.",
+It is an error when the CSV supports no mode, or lists a mode twice. It is also an error when a CSV
+with a conversion webhook supports any mode but AllNamespaces.
+
+A supported mode that OLM does not know is a warning, or an error if no known mode is supported.",
     requires: &[],
     check: Check::Listing(check),
 };
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let names = bundle.csv.mode_claims().map(|claim| claim.name);
+    for repeat in names.duplicates_by(|name| name.text()) {
+        out.report(describe_repeat(repeat));
+    }
+
+    let unknown = unknown_supported_modes(bundle);
+    let supports_none = bundle.modes.is_empty();
+    for &name in &unknown {
+        let severity = if supports_none { Error } else { Warning };
+        out.report(describe_unknown(name).severity(severity));
+    }
+
+    // A misspelt mode or a field of the wrong type is the cause, and is reported by itself.
     let list = bundle.csv.install_modes();
-    for second in list
-        .items()
-        .map(|entry| entry.get("type"))
-        .duplicates_by(|name| name.text())
-    {
-        let draft = Draft::new(
-            second,
-            format!("the install mode {} is listed twice", second.text()),
-            "remove one",
-        );
-        out.report(
-            draft
-                .about(second.text())
-                .effect("the CSV fails: InvalidInstallModes"),
-        );
-    }
-    let unknown = list
-        .items()
-        .filter(|entry| entry.get("supported").is_true())
-        .map(|entry| entry.get("type"))
-        .filter(|name| Mode::named(name.text()).is_none());
-    for name in unknown.clone() {
-        let help = closest(name.text(), Mode::EVERY.map(Mode::name))
-            .map_or("remove it".into(), |meant| {
-                format!("did you mean `{meant}`?")
-            });
-        let draft = Draft::new(
-            name,
-            format!("`{}` is not an install mode", name.text()),
-            help,
-        )
-        .about(name.text());
-        out.report(draft.severity(if bundle.modes.is_empty() {
-            Error
-        } else {
-            Warning
-        }));
-    }
-    if bundle.modes.is_empty() && unknown.count() == 0 && !cx.is_mistyped(list) {
-        out.report(
-            Draft::new(list, "no install mode is supported", "support at least one")
-                .effect("the CSV fails: UnsupportedOperatorGroup"),
-        );
-    }
-    let converted = bundle
-        .csv
-        .spec("webhookdefinitions")
-        .items()
-        .find_map(|webhook| webhook.get("conversionCRDs").items().next());
-    if let Some(crd) = converted.filter(|_| !cx.operator.namespaced_modes().is_empty()) {
+    if supports_none && unknown.is_empty() && !cx.is_mistyped(list) {
         let draft = Draft::new(
             list,
-            "a conversion webhook needs AllNamespaces to be the only mode",
-            "support only AllNamespaces",
+            "no install mode is supported",
+            "support at least one mode",
         );
-        out.report(
-            draft
-                .related(crd, "converted by a webhook")
-                .modes(bundle.modes.clone())
-                .about("conversion")
-                .effect("OLM fails the install"),
-        );
+        out.report(draft.effect("the CSV fails: UnsupportedOperatorGroup"));
     }
+
+    if let Some(crd) = bundle.csv.converted_crds().next()
+        && !cx.operator.namespaced_modes().is_empty()
+    {
+        out.report(describe_conversion(bundle, crd));
+    }
+}
+
+fn unknown_supported_modes<'a>(bundle: &Bundle<'a>) -> Vec<Node<'a>> {
+    let claims = bundle.csv.mode_claims();
+    claims
+        .filter(|claim| claim.supported.is_true() && Mode::named(claim.name.text()).is_none())
+        .map(|claim| claim.name)
+        .collect()
+}
+
+fn describe_repeat(name: Node) -> Draft {
+    Draft::new(
+        name,
+        format!("the install mode {} is listed twice", name.text()),
+        "remove one of the two entries",
+    )
+    .about(name.text())
+    .parts(["repeated"])
+    .effect("the CSV fails: InvalidInstallModes")
+}
+
+fn describe_unknown(name: Node) -> Draft {
+    let help = match closest(name.text(), Mode::EVERY.map(Mode::name)) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "remove the entry".to_owned(),
+    };
+    let message = format!("`{}` is not an install mode", name.text());
+    Draft::new(name, message, help)
+        .about(name.text())
+        .parts(["unknown"])
+}
+
+fn describe_conversion(bundle: &Bundle, crd: Node) -> Draft {
+    Draft::new(
+        bundle.csv.install_modes(),
+        "a conversion webhook needs AllNamespaces to be the only mode",
+        "support only AllNamespaces",
+    )
+    .related(crd, "converted by a webhook")
+    .modes(bundle.modes.clone())
+    .about("conversion")
+    .effect("OLM fails the install")
 }

@@ -1,3 +1,5 @@
+use semver::Version;
+
 use crate::platform::Release;
 use crate::rules::prelude::*;
 
@@ -6,20 +8,25 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "`minKubeVersion` is not a whole semver version",
     doc: "\
-The bundle validators want three numbers and no `v`, as in `1.25.0`.",
+The bundle validators require `minKubeVersion` to have three numbers and no `v`, as in `1.25.0`.",
     requires: &[],
     check: Check::Listing(check),
 };
 
+/// What the help shows when no release can be made out in the value.
+const EXAMPLE: Release = Release(1, 25);
+
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let node = bundle.csv.spec("minKubeVersion");
-    if !node.text().trim().is_empty() && semver::Version::parse(node.text()).is_err() {
-        let example = bundle.min_kubernetes().unwrap_or(Release(1, 25));
-        let draft = Draft::new(
-            node,
-            format!("`{}` is not a whole semver version", node.text()),
-            "write all three numbers",
-        );
-        out.report(draft.yaml(format!("minKubeVersion: {example}.0")));
+    let minimum = bundle.csv.min_kube_version();
+    let text = minimum.text();
+    if text.trim().is_empty() || Version::parse(text).is_ok() {
+        return;
     }
+    let suggested = bundle.min_kubernetes().unwrap_or(EXAMPLE);
+    let draft = Draft::new(
+        minimum,
+        format!("`{text}` is not a whole semver version"),
+        "write three numbers and no `v`",
+    );
+    out.report(draft.yaml(format!("minKubeVersion: {suggested}.0")));
 }

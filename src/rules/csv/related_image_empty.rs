@@ -5,26 +5,23 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "An entry of `relatedImages` has no image",
     doc: "\
-Mirroring tools stop at it, and current bundle validators refuse it.",
+Mirroring tools stop at an entry of `relatedImages` that has no image. Current bundle validators
+refuse a bundle with such an entry.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    for entry in bundle
-        .csv
-        .spec("relatedImages")
-        .items()
-        .filter(|entry| entry.get("image").text().is_empty())
-    {
-        let name = entry.get("name").text();
-        out.report(
-            Draft::new(
-                entry.get("image"),
-                format!("the related image `{name}` is empty"),
-                "set its `image`, or remove the entry",
-            )
-            .about(name),
+    for related in bundle.csv.related_images() {
+        if !related.image.node.text().is_empty() {
+            continue;
+        }
+        let name = related.name.text();
+        let draft = Draft::new(
+            related.image.node,
+            format!("the related image `{name}` is empty"),
+            "set the entry's `image`, or remove the entry",
         );
+        out.report(draft.about(name));
     }
 }

@@ -6,26 +6,27 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "An entry of `relatedImages` is not an image reference",
     doc: "\
-Mirroring tools stop at it, and `opm validate` refuses the catalog entry that is made from it.",
+Mirroring tools stop at a malformed reference in `relatedImages`. `opm validate` refuses the
+catalog entry that is made from such a bundle.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    for entry in bundle.csv.spec("relatedImages").items() {
-        if let Some(fault) = entry.get("image").non_empty().and_then(Image::fault) {
-            let (name, help) = (
-                entry.get("name").text(),
-                "write it as REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@sha256:DIGEST",
-            );
-            out.report(
-                Draft::new(
-                    entry.get("image"),
-                    format!("the related image `{name}` is not a valid reference: {fault}"),
-                    help,
-                )
-                .about(name),
-            );
-        }
+    for related in bundle.csv.related_images() {
+        // An empty reference is for `related-image-empty` to report.
+        let Some(reference) = related.image.node.non_empty() else {
+            continue;
+        };
+        let Some(fault) = Image::fault(reference) else {
+            continue;
+        };
+        let name = related.name.text();
+        let draft = Draft::new(
+            related.image.node,
+            format!("the related image `{name}` is not a valid reference: {fault}"),
+            "write it as REGISTRY/REPOSITORY:TAG or REGISTRY/REPOSITORY@sha256:DIGEST",
+        );
+        out.report(draft.about(name));
     }
 }

@@ -5,36 +5,29 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A webhook or an API service names no deployment of the CSV",
     doc: "\
-OLM makes the Service and the certificate for the deployment in `deploymentName`. Without it the CSV never succeeds.",
+For each webhook and each owned API service, OLM gives a Service and a certificate to the
+deployment in `deploymentName`. If the CSV has no such deployment, the install never succeeds.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let names = cx
-        .operator
-        .workloads
-        .iter()
-        .map(|workload| workload.name.text())
-        .collect_vec();
-    let served = bundle
-        .csv
-        .spec("webhookdefinitions")
-        .items()
-        .chain(bundle.csv.spec("apiservicedefinitions.owned").items());
-    let unknown = served
-        .map(|entry| entry.get("deploymentName"))
-        .filter(|name| !names.is_empty() && !names.contains(&name.text()));
-    for name in unknown.unique_by(|name| name.text()) {
+    let workloads = cx.operator.workloads.iter();
+    let deployments = workloads.map(|workload| workload.name.text()).collect_vec();
+    // That is for `no-deployment` to report.
+    if deployments.is_empty() {
+        return;
+    }
+    let named = bundle.csv.serving_deployments();
+    let missing = named.filter(|name| !deployments.contains(&name.text()));
+    for name in missing.unique_by(|name| name.text()) {
         let draft = Draft::new(
             name,
             format!("the CSV has no deployment `{}`", name.text()),
-            format!("name one of {}", quoted_list(&names)),
-        );
-        out.report(
-            draft
-                .about(name.text())
-                .effect("the install fails: no deployment serves the webhook"),
-        );
+            format!("name one of {}", quoted_list(&deployments)),
+        )
+        .about(name.text())
+        .effect("the install fails: no deployment serves the webhook");
+        out.report(draft);
     }
 }

@@ -3,13 +3,15 @@ use crate::rules::prelude::*;
 pub const RULE: Rule = Rule {
     id: "capability-invalid",
     severity: Error,
-    summary: "The capability level is not one of the five",
+    summary: "The capability level is not one that OperatorHub knows",
     doc: "\
-OperatorHub draws the level from the `capabilities` annotation.",
+OperatorHub shows an operator's capability level from the `capabilities` annotation. The levels are
+`Basic Install`, `Seamless Upgrades`, `Full Lifecycle`, `Deep Insights` and `Auto Pilot`.",
     requires: &[],
     check: Check::Listing(check),
 };
 
+/// `validCapabilities` in operator-framework/api.
 const LEVELS: &[&str] = &[
     "Basic Install",
     "Seamless Upgrades",
@@ -19,15 +21,11 @@ const LEVELS: &[&str] = &[
 ];
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    if let Some(node) = bundle
-        .csv
-        .annotation("capabilities")
-        .existing()
-        .filter(|node| !LEVELS.contains(&node.text()))
-    {
+    let level = bundle.csv.capabilities();
+    if level.exists() && !LEVELS.contains(&level.text()) {
         out.report(Draft::new(
-            node,
-            format!("`{}` is not a capability level", node.text()),
+            level,
+            format!("`{}` is not a capability level", level.text()),
             format!("choose one of {}", LEVELS.join(", ")),
         ));
     }

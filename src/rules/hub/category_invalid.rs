@@ -6,11 +6,14 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A category is not one of OperatorHub's",
     doc: "\
-`Drivers and plugins` is a warning: the community pipeline lists it, and `operator-sdk` does not.",
+Each name in the `categories` annotation must be on OperatorHub's list, which `operator-sdk`
+enforces. The category `Drivers and plugins` is only a warning: the community pipeline lists it,
+and `operator-sdk` does not.",
     requires: &[],
     check: Check::Listing(check),
 };
 
+/// `validCategories` in operator-framework/api.
 const CATEGORIES: &[&str] = &[
     "AI/Machine Learning",
     "Application Runtime",
@@ -30,23 +33,30 @@ const CATEGORIES: &[&str] = &[
     "Streaming & Messaging",
 ];
 
+const KNOWN_ONLY_TO_PIPELINE: &str = "Drivers and plugins";
+
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let node = bundle.csv.annotation("categories");
-    for name in node
-        .text()
-        .split(',')
-        .map(str::trim)
-        .filter(|name| node.exists() && !CATEGORIES.contains(name))
-    {
-        let help = closest(name, CATEGORIES.iter().copied()).map_or_else(
-            || format!("choose from {}", CATEGORIES.join(", ")),
-            |meant| format!("did you mean `{meant}`?"),
-        );
-        let draft = Draft::new(node, format!("`{name}` is not a category"), help).about(name);
-        out.report(draft.severity(if name == "Drivers and plugins" {
-            Warning
-        } else {
-            Error
-        }));
+    let Some(annotation) = bundle.csv.categories().existing() else {
+        return;
+    };
+    for name in annotation.text().split(',').map(str::trim) {
+        if !CATEGORIES.contains(&name) {
+            out.report(describe(annotation, name));
+        }
     }
+}
+
+fn describe(annotation: Node, name: &str) -> Draft {
+    let help = match closest(name, CATEGORIES.iter().copied()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("choose from {}", CATEGORIES.join(", ")),
+    };
+    let severity = if name == KNOWN_ONLY_TO_PIPELINE {
+        Warning
+    } else {
+        Error
+    };
+    Draft::new(annotation, format!("`{name}` is not a category"), help)
+        .about(name)
+        .severity(severity)
 }

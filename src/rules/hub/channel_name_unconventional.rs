@@ -1,3 +1,4 @@
+use crate::olm::BundleAnnotation;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -5,23 +6,27 @@ pub const RULE: Rule = Rule {
     severity: Note,
     summary: "No channel starts with `candidate`, `fast` or `stable`",
     doc: "\
-These are the names that OLM's documentation recommends, and that tell a user what to expect.",
+OLM's documentation recommends channel names that start with `candidate`, `fast` or `stable`. Such
+a name tells a user how well tested the channel's releases are.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
+const RECOMMENDED_PREFIXES: &[&str] = &["candidate", "fast", "stable"];
+
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let is_usual = |name: &str| {
-        ["candidate", "fast", "stable"]
-            .iter()
-            .any(|start| name.starts_with(start))
-    };
-    if bundle.channels().next().is_some() && !bundle.channels().any(is_usual) {
-        let message = format!("the bundle is only in {}", quoted_list(bundle.channels()));
-        out.report(Draft::new(
-            bundle.bundle_annotation("channels.v1"),
-            message,
-            "consider a `stable`, `fast` or `candidate` channel",
-        ));
+    if bundle.channels().next().is_none() || bundle.channels().any(is_recommended) {
+        return;
     }
+    let draft = Draft::new(
+        bundle.annotation(BundleAnnotation::Channels),
+        format!("the bundle is only in {}", quoted_list(bundle.channels())),
+        "consider a `stable`, `fast` or `candidate` channel",
+    );
+    out.report(draft.parts(bundle.channels()));
+}
+
+fn is_recommended(channel: &str) -> bool {
+    let mut prefixes = RECOMMENDED_PREFIXES.iter();
+    prefixes.any(|prefix| channel.starts_with(prefix))
 }

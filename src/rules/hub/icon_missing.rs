@@ -5,17 +5,17 @@ pub const RULE: Rule = Rule {
     severity: Note,
     summary: "The CSV has no icon",
     doc: "\
-OperatorHub shows a placeholder.",
+OperatorHub shows a placeholder for an operator that has no icon.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    if bundle.csv.spec("icon").items().len() == 0 {
+    if bundle.csv.icons().next().is_none() {
         out.report(Draft::new(
-            bundle.csv.spec("icon"),
+            bundle.csv.icon_list(),
             "the CSV has no icon",
-            "add one to `spec.icon`, with `base64data` and `mediatype`",
+            "add an entry to `spec.icon`, with `base64data` and `mediatype`",
         ));
     }
 }

@@ -1,5 +1,8 @@
+use crate::kube::Object;
 use crate::olm::{CSV_KIND, Form};
+use crate::operator::Input;
 use crate::rules::prelude::*;
+use crate::text::Span;
 use crate::yaml::is_manifest_name;
 
 pub const RULE: Rule = Rule {
@@ -7,70 +10,80 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The bundle's folders are not as OLM's tools expect",
     doc: "\
-`manifests/` must be flat and hold one CSV, with `metadata/` beside it.
+A bundle's objects belong in `manifests/`, which must hold exactly one CSV and no folders.
 
-A second CSV is an error, since which one counts depends on the file names. `opm` steps over a folder or a
-YAML file that holds no object, where `operator-sdk` refuses the bundle, so those are warnings. A dot file is a note.",
+| Case | Severity |
+| --- | --- |
+| A second CSV; which of the two counts depends on the files' names | error |
+| No `manifests/` folder, so that no bundle image can be built | warning |
+| A folder in `manifests/`, or a YAML or JSON file there that holds no object | warning |
+| A file or folder in `manifests/` whose name starts with a dot | note |
+
+`opm` ignores an entry of `manifests/` that is not an object, but `operator-sdk` refuses the
+bundle.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let input = cx.operator.input;
-    if bundle.files.form == Form::Flat {
+    match bundle.files.form {
+        Form::Flat => out.report(describe_flat(input)),
+        Form::Bundle => {
+            check_one_csv(cx.operator, bundle, out);
+            check_only_objects(input, bundle, out);
+        }
+        // These have no folders.
+        Form::LoneCsv | Form::Embedded | Form::Listing | Form::Loose => {}
+    }
+}
+
+fn describe_flat(input: &Input) -> Draft {
+    Draft::new(
+        input.whole.start(),
+        "the bundle has no `manifests/` folder",
+        "move the CSV and its CRDs into `manifests/`",
+    )
+    .severity(Warning)
+    .effect("no bundle image can be built from the folder")
+}
+
+fn check_one_csv(operator: &Operator, bundle: &Bundle, out: &mut Verdict) {
+    // The CSV that counts is not among the operator's objects.
+    for object in &operator.objects {
+        if object.kind != CSV_KIND {
+            continue;
+        }
         let draft = Draft::new(
-            input.whole.start(),
-            "the bundle has no `manifests/` folder",
-            "move the CSV and its CRDs into `manifests/`",
-        );
-        return out.report(
-            draft
-                .severity(Warning)
-                .effect("it cannot be built into a bundle image"),
-        );
+            object.kind_node(),
+            format!("the bundle has a second CSV, `{}`", object.name),
+            "keep only one CSV",
+        )
+        .related(bundle.csv.kind_node(), "this one counts");
+        out.report(draft.about(object.name));
     }
-    if bundle.files.form != Form::Bundle {
-        return;
+}
+
+fn check_only_objects(input: &Input, bundle: &Bundle, out: &mut Verdict) {
+    for name in &bundle.files.strays {
+        out.report(describe_non_object(input.whole.start(), name));
     }
-    for second in cx
-        .operator
-        .objects
-        .iter()
-        .filter(|object| object.kind == CSV_KIND)
-    {
-        let draft = Draft::new(
-            second.node.get("kind"),
-            format!("the bundle has a second CSV, `{}`", second.name),
-            "remove one",
-        );
-        out.report(
-            draft
-                .related(bundle.csv.root.get("kind"), "this one counts")
-                .about(second.name),
-        );
+    for file in &input.manifests {
+        // A file that cannot be parsed is for `manifest-invalid` to report.
+        if is_manifest_name(file.name()) && file.problem().is_none() && !Object::is_any_in(file) {
+            out.report(describe_non_object(file.start(), file.name()));
+        }
     }
-    let is_object = |root: Node| root.get("kind").exists() || root.get("apiVersion").exists();
-    let empty = input.manifests.iter().filter(|file| {
-        is_manifest_name(file.name())
-            && file.problem().is_none()
-            && !file.documents().any(is_object)
-    });
-    let strays = bundle
-        .files
-        .strays
-        .iter()
-        .map(|name| (input.whole.start(), name.as_str()));
-    for (at, name) in strays.chain(empty.map(|file| (file.start(), file.name()))) {
-        let draft = Draft::new(
-            at,
-            format!("`manifests/{name}` is not a Kubernetes object"),
-            "remove it",
-        );
-        out.report(
-            draft
-                .about(name)
-                .severity(if name.starts_with('.') { Note } else { Warning })
-                .effect("opm steps over it, and operator-sdk refuses the bundle"),
-        );
-    }
+}
+
+fn describe_non_object(at: Span, name: &str) -> Draft {
+    let severity = if name.starts_with('.') { Note } else { Warning };
+    Draft::new(
+        at,
+        format!("`manifests/{name}` is not a Kubernetes object"),
+        "remove it from `manifests/`",
+    )
+    .about(name)
+    .severity(severity)
+    .effect("opm ignores it, and operator-sdk refuses the bundle")
 }

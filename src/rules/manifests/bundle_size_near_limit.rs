@@ -1,3 +1,4 @@
+use super::describe_size;
 use crate::olm::size;
 use crate::rules::prelude::*;
 
@@ -6,15 +7,17 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "The bundle takes over 85% of the size that OLM can unpack",
     doc: "\
-See `bundle-too-large`. CRD descriptions are usually the bulk of it.",
+OLM can unpack at most 1 MiB of a bundle, so a bundle near that size has little room to grow. The
+descriptions in its CRDs are usually the bulk of it. `bundle-too-large` says how the size is
+measured, and reports a bundle that is over the limit.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
-    out.extend(
-        cx.size_near_limit()
-            .filter(|&size| size <= size::LIMIT)
-            .map(|size| super::describe_size(cx, size)),
-    );
+    if let Some(size) = cx.size_near_limit()
+        && size <= size::LIMIT
+    {
+        out.report(describe_size(cx, size));
+    }
 }

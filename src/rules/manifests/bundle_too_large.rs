@@ -1,3 +1,4 @@
+use super::describe_size;
 use crate::olm::size;
 use crate::rules::prelude::*;
 
@@ -6,16 +7,17 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The bundle does not fit in a ConfigMap",
     doc: "\
-OLM unpacks a bundle into one ConfigMap, with each manifest gzipped and then base64-encoded. The limit is 1 MiB.",
+OLM unpacks a bundle into one ConfigMap, with each manifest gzipped and then base64-encoded. A
+ConfigMap holds at most 1 MiB.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
-    if let Some(size) = cx.size_near_limit().filter(|&size| size > size::LIMIT) {
-        out.report(
-            super::describe_size(cx, size)
-                .effect("the bundle cannot be unpacked, and the install never starts"),
-        );
+    if let Some(size) = cx.size_near_limit()
+        && size > size::LIMIT
+    {
+        let draft = describe_size(cx, size);
+        out.report(draft.effect("the bundle cannot be unpacked, and the install never starts"));
     }
 }

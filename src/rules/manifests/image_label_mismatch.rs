@@ -1,5 +1,5 @@
 use crate::olm::claims::OPENSHIFT_VERSIONS;
-use crate::olm::{ANNOTATION_PREFIX, Bundle, Form};
+use crate::olm::{ANNOTATION_PREFIX, Form};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -7,46 +7,50 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "An image's label disagrees with `annotations.yaml`",
     doc: "\
-A bundle image repeats its annotations as labels. Some tools read the one and some the other, so the bundle may land
-in another channel or OpenShift release than was meant. A label that is absent is no mismatch.",
+A bundle image repeats the annotations of `metadata/annotations.yaml` as labels. Some tools read the
+labels and some read the file. When the two differ, the bundle may land in another channel or
+OpenShift release than was meant. An annotation that has no label is not reported.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let Some(labels) = &bundle.files.labels else {
-        if bundle.files.form == Form::Bundle && bundle.files.folder_name.is_none() {
+        if is_from_image(bundle) {
             out.skip("the labels of a catalog's bundle images are read only with --inspect-images");
         }
         return;
     };
-    let parts = |text: &str| {
-        text.split(',')
-            .map(|part| part.trim().trim_matches(['/', '"']).to_owned())
-            .sorted()
-            .collect_vec()
-    };
-    for (key, value) in bundle
-        .annotations
-        .entries()
-        .filter(|(key, _)| key.starts_with(ANNOTATION_PREFIX) || *key == OPENSHIFT_VERSIONS)
-    {
-        if let Some(label) = labels
-            .get(key)
-            .filter(|label| parts(label) != parts(value.text()))
-        {
-            let message = format!(
-                "`{key}` is `{}` here, and `{label}` in the image's labels",
-                value.text()
-            );
-            out.report(
-                Draft::new(
-                    value,
-                    message,
-                    "make the Dockerfile's LABEL and this line agree",
-                )
-                .about(key),
-            );
+    for (key, annotation) in bundle.annotations.entries() {
+        if !key.starts_with(ANNOTATION_PREFIX) && key != OPENSHIFT_VERSIONS {
+            continue;
         }
+        let Some(label) = labels.get(key) else {
+            continue;
+        };
+        let annotated = annotation.text();
+        if normalised(label) == normalised(annotated) {
+            continue;
+        }
+        let draft = Draft::new(
+            annotation,
+            format!("`{key}` is `{annotated}` here, and `{label}` in the image's labels"),
+            "make the Dockerfile's LABEL and this line agree",
+        );
+        out.report(draft.about(key));
     }
+}
+
+fn is_from_image(bundle: &Bundle) -> bool {
+    bundle.files.form == Form::Bundle && bundle.files.folder_name.is_none()
+}
+
+/// A value without what does not change its meaning: the order of channels, the slash after a
+/// folder, and quotes that a Dockerfile left in.
+fn normalised(value: &str) -> Vec<&str> {
+    value
+        .split(',')
+        .map(|item| item.trim().trim_matches(['/', '"']))
+        .sorted()
+        .collect()
 }

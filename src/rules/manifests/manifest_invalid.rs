@@ -1,63 +1,42 @@
-use crate::olm::csv_schema::Flaw;
+use crate::kube::KindlessObject;
+use crate::olm::csv_schema::{Flaw, Mismatch};
 use crate::rules::prelude::*;
-use crate::yaml::{Kind, is_manifest_name};
+use crate::yaml::{File, Kind, Problem, is_manifest_name};
 
 pub const RULE: Rule = Rule {
     id: "manifest-invalid",
     severity: Error,
     summary: "A file cannot be read as OLM would read it",
     doc: "\
-Reported are a YAML or JSON file that does not parse or is past a limit, an object with no `kind`, a CSV field of the
-wrong type, and a bundle with no CSV. Mind that OLM reads YAML 1.1: an unquoted `yes`, `on` or `1.10` is not a string.
+The rule reports these:
 
-Files with other endings that hold no Kubernetes object are strays, and are stepped over.",
+- A YAML or JSON file that does not parse, or that is past one of olmscan's limits.
+- An object that has no `kind`.
+- A bundle that has no CSV.
+- A field of the CSV that has the wrong type. OLM reads YAML 1.1, in which an unquoted `yes`, `on`
+  or `1.10` is not a string.
+
+A file of a bundle that holds no Kubernetes object is ignored, unless its name ends in `.yaml`,
+`.yml` or `.json`.",
     requires: &[],
     check: Check::Files(check),
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
     let input = cx.operator.input;
-    for (file, problem) in input
-        .broken_files()
-        .filter_map(|file| Some((file, file.problem()?)))
-    {
-        let message = format!("`{}` cannot be read: {}", file.name(), problem.cause);
-        let draft = Draft::new(
-            file.span(problem.offset, problem.offset + 1),
-            message,
-            "correct the file",
-        );
-        out.report(
-            draft
-                .about(file.name())
-                .parts([file.problem_line()])
-                .effect("OLM's tools refuse the bundle, or leave the file out"),
-        );
-    }
-    for file in input
-        .manifests
-        .iter()
-        .filter(|file| is_manifest_name(file.name()))
-    {
-        let is_kindless = |root: &Node| {
-            root.get("kind").text().is_empty()
-                && root.get("apiVersion").exists()
-                && root.get("metadata").exists()
-        };
-        for root in file.documents().filter(is_kindless) {
-            let draft = Draft::new(
-                root.get("apiVersion"),
-                format!("an object in `{}` has no `kind`", file.name()),
-                "add its `kind`",
-            );
-            out.report(
-                draft
-                    .about(file.name())
-                    .parts([root.at("metadata.name").text()])
-                    .effect("the object is not installed"),
-            );
+    for file in input.broken_files() {
+        if let Some(problem) = file.problem() {
+            out.report(describe_broken(file, problem));
         }
     }
+    for file in &input.manifests {
+        if is_manifest_name(file.name()) {
+            for object in file.documents().filter_map(KindlessObject::read) {
+                out.report(describe_kindless(file, &object));
+            }
+        }
+    }
+    // A broken file may be the CSV.
     if cx.operator.lacks_csv() && input.broken_files().next().is_none() {
         let draft = Draft::new(
             input.whole.start(),
@@ -66,34 +45,57 @@ fn check(cx: &Context, out: &mut Verdict) {
         );
         out.report(draft.effect("no csv in bundle"));
     }
-    for wrong in cx.mismatches() {
-        let Flaw::WrongType(expected) = wrong.flaw else {
-            continue;
-        };
-        let message = format!(
-            "`{}` must be {}, and is {}",
-            wrong.field,
-            expected.describe(),
-            wrong.node.kind().describe()
-        );
-        let draft = match (expected, wrong.node.kind()) {
-            (Kind::String, Kind::Bool | Kind::Number) => {
-                Draft::new(wrong.node, message, "quote it").yaml(scalar(wrong.node.text()))
-            }
-            (Kind::Bool | Kind::Number, Kind::String) => {
-                Draft::new(wrong.node, message, "write the value without quotes")
-            }
-            _ => Draft::new(
-                wrong.node,
-                message,
-                format!("make it {}", expected.describe()),
-            ),
-        };
-        out.report(
-            draft
-                .about(wrong.field)
-                .parts([wrong.node.span().line_text().trim()])
-                .effect("OLM cannot unmarshal the CSV, and the install fails"),
-        );
+    for mismatch in cx.mismatches() {
+        if let Flaw::WrongType(expected) = mismatch.flaw {
+            out.report(describe_wrong_type(mismatch, expected));
+        }
     }
+}
+
+fn describe_broken(file: &File, problem: &Problem) -> Draft {
+    Draft::new(
+        file.span(problem.offset, problem.offset + 1),
+        format!("`{}` cannot be read: {}", file.name(), problem.cause),
+        "correct the file",
+    )
+    .about(file.name())
+    .parts([file.problem_line()])
+    .effect("OLM's tools refuse the bundle, or leave the file out")
+}
+
+fn describe_kindless(file: &File, object: &KindlessObject) -> Draft {
+    Draft::new(
+        object.api_version,
+        format!("an object in `{}` has no `kind`", file.name()),
+        "add the object's `kind`",
+    )
+    .about(file.name())
+    .parts([object.name])
+    .effect("the object is not installed")
+}
+
+fn describe_wrong_type(mismatch: &Mismatch, expected: Kind) -> Draft {
+    let value = mismatch.node;
+    let message = format!(
+        "`{}` must be {}, and is {}",
+        mismatch.field,
+        expected.describe(),
+        value.kind().describe()
+    );
+    let draft = match (expected, value.kind()) {
+        (Kind::String, Kind::Bool | Kind::Number) => {
+            Draft::new(value, message, "quote the value").yaml(scalar(value.text()))
+        }
+        (Kind::Bool | Kind::Number, Kind::String) => {
+            Draft::new(value, message, "write the value without quotes")
+        }
+        _ => {
+            let help = format!("make the value {}", expected.describe());
+            Draft::new(value, message, help)
+        }
+    };
+    draft
+        .about(mismatch.field)
+        .parts([value.span().line_text().trim()])
+        .effect("OLM cannot unmarshal the CSV, and the install fails")
 }

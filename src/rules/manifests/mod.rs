@@ -12,6 +12,7 @@ pub(super) mod object_disruptive;
 pub(super) mod object_metadata_invalid;
 pub(super) mod removed_api;
 pub(super) mod service_account_duplicates_csv;
+mod targeting;
 pub(super) mod unsupported_kind;
 
 use super::{Context, Draft, Family};
@@ -39,20 +40,14 @@ pub const FAMILY: Family = Family {
     ],
 };
 
+/// The finding of both rules about a bundle's size. `size` is in bytes, as OLM stores them.
 fn describe_size(cx: &Context, size: usize) -> Draft {
     let input = cx.operator.input;
-    let largest = input
-        .manifests
-        .iter()
-        .max_by_key(|file| file.text().len())
-        .unwrap_or(&input.whole);
-    let message = format!(
-        "packed, the manifests take {}% of the 1 MiB that OLM can unpack",
-        size * 100 / size::LIMIT
-    );
+    let largest = input.manifests.iter().max_by_key(|file| file.text().len());
+    let percent = size * 100 / size::LIMIT;
     Draft::new(
-        largest.start(),
-        message,
+        largest.unwrap_or(&input.whole).start(),
+        format!("the compressed manifests take {percent}% of the 1 MiB that OLM can unpack"),
         "shrink the CRDs, as with controller-gen's `crd:maxDescLen=0`",
     )
     .label("the largest file")

@@ -1,3 +1,5 @@
+use crate::kube::{Object, PolicyRule, Role, scheduling};
+use crate::rbac::Request;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -5,12 +7,16 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "A shipped object can harm the whole cluster",
     doc: "\
-Reported are a PodDisruptionBudget that allows no eviction, a PriorityClass that is the global default, and a shipped
-role that may change one of OpenShift's built-in security context constraints by name.",
+The rule reports these objects:
+
+- A PodDisruptionBudget that allows no eviction, and so keeps nodes from being drained.
+- A PriorityClass that is the global default, and so applies to other people's pods.
+- A role that names one of OpenShift's built-in security context constraints, and may change it.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
+/// `defaultSCCs` in the object validator of operator-framework/api.
 const BUILT_IN_CONSTRAINTS: &[&str] = &[
     "anyuid",
     "hostaccess",
@@ -24,54 +30,47 @@ const BUILT_IN_CONSTRAINTS: &[&str] = &[
 
 fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
     for object in &cx.operator.objects {
-        let (path, values, effect): (_, &[&str], _) = match object.kind {
-            "PodDisruptionBudget" if object.node.at("spec.minAvailable").exists() => {
-                ("spec.minAvailable", &["100%"], "blocks every node drain")
-            }
-            "PodDisruptionBudget" => (
-                "spec.maxUnavailable",
-                &["0", "0%"],
-                "blocks every node drain",
-            ),
-            "PriorityClass" => (
-                "globalDefault",
-                &["true"],
-                "sets the priority of every pod in the cluster",
-            ),
-            _ => continue,
-        };
-        let node = object.node.at(path);
-        if values.contains(&node.text()) {
-            out.report(
-                Draft::new(
-                    node,
-                    format!("{object} {effect}"),
-                    "change or remove this value",
-                )
-                .cause(&object.cause()),
-            );
+        if let Some(setting) = scheduling::eviction_ban(object) {
+            out.report(describe_setting(object, setting, "blocks every node drain"));
+        }
+        if let Some(setting) = scheduling::default_priority(object) {
+            let harm = "sets the priority of every pod in the cluster";
+            out.report(describe_setting(object, setting, harm));
         }
     }
-    for (role, rule) in cx
-        .operator
-        .grants
-        .roles
-        .iter()
-        .flat_map(|role| role.rules.iter().map(move |rule| (role, rule)))
-    {
-        let change = rule.requests().find(|request| {
-            request.resource == "securitycontextconstraints"
-                && BUILT_IN_CONSTRAINTS.contains(&request.name)
-                && ["*", "update", "patch", "delete"].contains(&request.verb)
-        });
-        if let Some((request, at)) =
-            change.and_then(|request| Some((request, rule.locate_verb(request.verb)?)))
-        {
-            let message = format!(
-                "{} may change the built-in constraint `{}`",
-                role.object, request.name
-            );
-            out.report(Draft::new(at, message, "grant only `use`").cause(&role.object.cause()));
+    for role in &cx.operator.grants.roles {
+        for rule in &role.rules {
+            check_constraints(role, rule, out);
         }
     }
+}
+
+/// `harm` is the rest of a sentence that starts with the object.
+fn describe_setting(object: &Object, setting: Node, harm: &str) -> Draft {
+    let message = format!("{object} {harm}");
+    Draft::new(setting, message, "change or remove this value").cause(&object.cause())
+}
+
+fn check_constraints(role: &Role, rule: &PolicyRule, out: &mut Verdict) {
+    let changes = rule.requests().filter(changes_constraint).collect_vec();
+    let Some(first) = changes.first() else {
+        return;
+    };
+    let Some(verb) = rule.locate_verb(first.verb) else {
+        return;
+    };
+    let message = format!(
+        "{} may change the built-in constraint `{}`",
+        role.object, first.name
+    );
+    let draft = Draft::new(verb, message, "grant only `use`")
+        .cause(&role.object.cause())
+        .parts(changes.iter().map(|request| request.name).unique());
+    out.report(draft);
+}
+
+fn changes_constraint(request: &Request) -> bool {
+    request.resource == "securitycontextconstraints"
+        && BUILT_IN_CONSTRAINTS.contains(&request.name)
+        && matches!(request.verb, "*" | "update" | "patch" | "delete")
 }

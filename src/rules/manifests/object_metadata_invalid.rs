@@ -1,4 +1,6 @@
+use crate::kube::{CRD_KIND, Fault, Object, metadata_faults};
 use crate::olm::CSV_KIND;
+use crate::outcome::fingerprint::cause_key;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -6,38 +8,45 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A shipped object's name, labels or annotations would be refused",
     doc: "\
-A namespace on a shipped object is a warning: OLM overrides it, but `operator-sdk` refuses the bundle.",
+The API server refuses an object whose name, labels or annotations are malformed, and that fails
+the install. CRDs have a rule of their own, `crd-metadata-invalid`.
+
+A shipped object that has a namespace is a warning. OLM overrides the namespace, but `operator-sdk`
+refuses the bundle.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
-    for object in cx
-        .operator
-        .objects
-        .iter()
-        .filter(|object| !["CustomResourceDefinition", CSV_KIND].contains(&object.kind))
-    {
-        if object.namespace().non_empty().is_some() {
-            let draft = Draft::new(
-                object.namespace(),
-                format!("{object} has a namespace"),
-                "remove it",
-            );
-            out.report(
-                draft
-                    .cause(&object.cause())
-                    .severity(Warning)
-                    .effect("OLM overrides it, and operator-sdk refuses the bundle"),
-            );
+    for object in &cx.operator.objects {
+        // `crd-metadata-invalid` checks CRDs, and `bundle-layout-invalid` reports a second CSV.
+        if matches!(object.kind, CRD_KIND | CSV_KIND) {
+            continue;
         }
-        for (at, problem) in object.metadata_faults() {
-            let draft = Draft::new(at, format!("{object} {problem}"), "correct its metadata");
-            out.report(
-                draft
-                    .cause(&object.cause())
-                    .effect("the API server refuses the object, and the InstallPlan fails"),
-            );
+        if !object.namespace().text().is_empty() {
+            out.report(describe_namespace(object));
+        }
+        for fault in metadata_faults::of(object) {
+            out.report(describe_fault(object, fault));
         }
     }
+}
+
+fn describe_namespace(object: &Object) -> Draft {
+    Draft::new(
+        object.namespace(),
+        format!("{object} has a namespace"),
+        "remove the namespace",
+    )
+    .cause(&object.cause())
+    .parts(["namespace"])
+    .severity(Warning)
+    .effect("OLM overrides the namespace, and operator-sdk refuses the bundle")
+}
+
+fn describe_fault(object: &Object, fault: Fault) -> Draft {
+    Draft::new(fault.at, format!("{object} {}", fault.problem), fault.cure)
+        .cause(&object.cause())
+        .parts([cause_key(&fault.cause)])
+        .effect("the API server refuses the object, and the InstallPlan fails")
 }

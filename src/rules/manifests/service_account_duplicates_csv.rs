@@ -1,4 +1,4 @@
-use crate::kube::Subject;
+use crate::kube::{Object, Subject, Workload};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -6,48 +6,44 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "A shipped ServiceAccount has the name that a deployment runs as",
     doc: "\
-OLM creates that account from the CSV's permissions, and `operator-sdk` refuses a bundle that ships it too. OLM itself
-accepts the bundle, so this is a warning.",
+OLM creates a deployment's service account from the CSV's permissions, so the bundle need not ship
+the account. `operator-sdk` refuses a bundle that does. OLM itself accepts such a bundle, so this is
+a warning.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
-    for object in cx
-        .operator
-        .objects
-        .iter()
-        .filter(|object| object.kind == Subject::ACCOUNT)
-    {
-        let Some(workload) = cx
-            .operator
-            .workloads
-            .iter()
-            .find(|workload| workload.pod.get("serviceAccountName").text() == object.name)
-        else {
-            continue;
-        };
-        let is_created = cx
-            .operator
-            .grants
-            .permissions
-            .iter()
-            .any(|permission| permission.account.text() == object.name);
-        let help = if is_created {
-            "remove the manifest"
-        } else {
-            "give the account an entry in `permissions`, and remove the manifest"
-        };
-        let draft = Draft::new(
-            object.node.at("metadata.name"),
-            format!("{object} is shipped and also named in the CSV"),
-            help,
-        );
-        out.report(
-            draft
-                .related(workload.account_node(), "named here")
-                .about(object.name)
-                .effect("operator-sdk refuses the bundle"),
-        );
+    let operator = cx.operator;
+    for object in &operator.objects {
+        if object.kind == Subject::ACCOUNT
+            && let Some(workload) = workload_naming(operator, object.name)
+        {
+            out.report(describe(operator, object, workload));
+        }
     }
+}
+
+/// The validator compares `serviceAccountName` alone, and not the account that a pod defaults to.
+fn workload_naming<'a>(operator: &'a Operator, account: &str) -> Option<&'a Workload<'a>> {
+    let mut workloads = operator.workloads.iter();
+    workloads.find(|workload| workload.service_account_name().text() == account)
+}
+
+fn describe(operator: &Operator, account: &Object, workload: &Workload) -> Draft {
+    let mut permissions = operator.grants.permissions.iter();
+    let is_created_by_olm = permissions.any(|permission| permission.account.text() == account.name);
+    let help = if is_created_by_olm {
+        "remove the manifest"
+    } else {
+        "give the account an entry in `permissions`, and remove the manifest"
+    };
+    Draft::new(
+        account.name_node(),
+        format!("{account} is shipped and also named in the CSV"),
+        help,
+    )
+    .related(workload.account_node(), "named here")
+    .about(account.name)
+    .effect("operator-sdk refuses the bundle")
 }

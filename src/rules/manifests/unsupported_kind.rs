@@ -6,28 +6,29 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The bundle ships a kind that OLM does not install",
     doc: "\
-OLM installs a fixed list of kinds: CRDs, RBAC, Services, ConfigMaps, Secrets, and a few for monitoring and the
-console. Any other fails the whole InstallPlan.",
+OLM installs a fixed list of kinds: CRDs, RBAC, Services, ConfigMaps, Secrets, and a few for
+scheduling, networking, monitoring and the console. An object of any other kind fails the whole
+InstallPlan.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let objects = cx
-        .operator
-        .objects
-        .iter()
-        .filter(|_| bundle.files.form == Form::Bundle);
-    for object in objects.filter(|object| !may_ship_in_bundle(object)) {
+    // In the other forms, an object beside the CSV may not be meant for a bundle image.
+    if bundle.files.form != Form::Bundle {
+        return;
+    }
+    for object in &cx.operator.objects {
+        if may_ship_in_bundle(object) {
+            continue;
+        }
         let draft = Draft::new(
-            object.node.get("kind"),
+            object.kind_node(),
             format!("OLM cannot install {object}"),
-            "remove it, and let the operator create it",
-        );
-        out.report(
-            draft
-                .cause(&object.cause())
-                .effect("the InstallPlan fails: unknown kind"),
-        );
+            "remove the object from the bundle, and let the operator create it",
+        )
+        .cause(&object.cause())
+        .effect("the InstallPlan fails: unknown kind");
+        out.report(draft);
     }
 }

@@ -6,27 +6,28 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "OLM v1 cannot install the bundle in any of its modes",
     doc: "\
-OLM v1 installs only for AllNamespaces. OwnNamespace and SingleNamespace need its alpha gate
-`SingleOwnNamespaceInstallSupport`, and MultiNamespace never works.",
+By default, OLM v1 installs a bundle only in AllNamespaces mode. OwnNamespace and SingleNamespace
+work only with its alpha feature gate `SingleOwnNamespaceInstallSupport`. MultiNamespace never
+works.",
     requires: &[],
     check: Check::Listing(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    if !bundle.supports(Mode::All) {
-        let is_gated = bundle.supports(Mode::Own) || bundle.supports(Mode::Single);
-        let effect = if is_gated {
-            "the install is refused, unless the cluster has the alpha gate on"
-        } else {
-            "the install is refused"
-        };
-        out.report(
-            Draft::new(
-                bundle.csv.install_modes(),
-                "OLM v1 needs AllNamespaces",
-                "support AllNamespaces",
-            )
-            .effect(effect),
-        );
+    if bundle.supports(Mode::All) {
+        return;
     }
+    let works_with_gate = bundle.supports(Mode::Own) || bundle.supports(Mode::Single);
+    let effect = if works_with_gate {
+        "the install is refused, unless the cluster has the alpha feature gate \
+         `SingleOwnNamespaceInstallSupport` on"
+    } else {
+        "the install is refused"
+    };
+    let draft = Draft::new(
+        bundle.csv.install_modes(),
+        "OLM v1 needs AllNamespaces",
+        "support AllNamespaces",
+    );
+    out.report(draft.effect(effect));
 }

@@ -1,4 +1,6 @@
+use super::upgrades_or_skip;
 use crate::olm::Mode;
+use crate::operator::Upgrade;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -6,56 +8,58 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "An install mode is no longer supported",
     doc: "\
-An install in that mode takes the upgrade, and its new CSV fails. The user must uninstall and install again. That is
-often meant, so this is a warning.",
+An operator that was installed in the dropped mode still takes the upgrade, and then its new CSV
+fails. The user must uninstall the operator and install it again. A mode is often dropped on
+purpose, so this is a warning.",
     requires: &[],
     check: Check::Listing(check),
 };
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let dropped = |mode: &Mode| {
-        cx.upgrades()
-            .iter()
-            .find(|upgrade| upgrade.from.supports(*mode) && !bundle.supports(*mode))
-    };
-    let modes = Mode::EVERY
+    // That is for `install-modes-invalid` to report.
+    if bundle.modes.is_empty() {
+        return;
+    }
+    // Such a bundle has dropped nothing, whatever came before it.
+    if bundle.modes == Mode::EVERY {
+        return;
+    }
+    let upgrades = upgrades_or_skip(cx, out);
+    let dropped = Mode::EVERY
         .into_iter()
-        .filter(|mode| dropped(mode).is_some())
+        .filter(|&mode| !bundle.supports(mode) && nearest_supporting(upgrades, mode).is_some())
         .collect_vec();
-    let Some(upgrade) = super::upgrades(cx, out)
-        .and(modes.first())
-        .and_then(dropped)
-        .filter(|_| !bundle.modes.is_empty())
-    else {
-        return;
-    };
-    let entry = |list: Node<'_>| {
-        list.items()
-            .position(|entry| entry.get("type").text() == modes[0].name())
-    };
-    let Some(previous) = upgrade.from.bundle() else {
-        return;
-    };
-    let [ours, theirs] = [bundle, previous].map(|bundle| {
-        let list = bundle.csv.install_modes();
-        entry(list)
-            .and_then(|at| list.items().nth(at))
-            .map_or(list, |entry| entry.get("supported"))
-    });
-    let message = format!(
-        "{} upgrades to this version, which drops {}",
-        upgrade.from.release(),
-        and_list(&modes)
-    );
-    let draft = Draft::new(
-        ours,
-        message,
-        "keep supporting it, or release this in a new channel",
-    )
-    .related(theirs, "supported here");
-    out.report(
-        draft
-            .modes(modes)
-            .effect("such an install is stuck: UnsupportedOperatorGroup"),
-    );
+    // The finding points at the narrowest mode, and names them all.
+    if let Some(&narrowest) = dropped.first()
+        && let Some(earlier) = nearest_supporting(upgrades, narrowest)
+    {
+        let message = format!(
+            "{} upgrades to this version, which drops {}",
+            earlier.release(),
+            and_list(&dropped)
+        );
+        let draft = Draft::new(
+            support_of(bundle, narrowest),
+            message,
+            "keep supporting the mode, or release this version in a new channel",
+        )
+        .related(support_of(earlier, narrowest), "supported here")
+        .modes(dropped)
+        .effect("an install in a dropped mode is stuck: UnsupportedOperatorGroup");
+        out.report(draft);
+    }
+}
+
+fn nearest_supporting<'a>(upgrades: &[Upgrade<'a>], mode: Mode) -> Option<&'a Bundle<'a>> {
+    let mut bundles = upgrades.iter().filter_map(|upgrade| upgrade.from.bundle());
+    bundles.find(|bundle| bundle.supports(mode))
+}
+
+/// Where a CSV says whether it supports a mode, else its whole list of modes.
+fn support_of<'a>(bundle: &Bundle<'a>, mode: Mode) -> Node<'a> {
+    let mut claims = bundle.csv.mode_claims();
+    match claims.find(|claim| claim.name.text() == mode.name()) {
+        Some(claim) => claim.supported,
+        None => bundle.csv.install_modes(),
+    }
 }

@@ -1,5 +1,6 @@
-use std::collections::BTreeMap;
-
+use super::{error_if_certain, upgrades_or_skip};
+use crate::kube::{Workload, selector};
+use crate::operator::Upgrade;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -7,70 +8,63 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A Deployment keeps its name and changes its selector",
     doc: "\
-The selector is immutable. OLM updates the Deployment in place and does not create it anew, so the upgrade fails until
-someone deletes the old one. It is a warning when the graph does not show that the earlier version upgrades to this
-one.",
+A Deployment's selector is immutable. OLM updates a Deployment in place, so an upgrade that changes
+the selector fails until someone deletes the old Deployment.
+
+The change is a warning when the upgrade graph does not show that the earlier version upgrades to
+this one.",
     requires: &[],
     check: Check::Install(check),
 };
 
-fn meaning(selector: Node<'_>) -> (BTreeMap<&str, &str>, Vec<serde_json::Value>) {
-    let labels = selector
-        .get("matchLabels")
-        .entries()
-        .map(|(key, value)| (key, value.text()))
-        .collect();
-    (
-        labels,
-        selector
-            .get("matchExpressions")
-            .items()
-            .map(Node::to_json)
-            .collect(),
-    )
+/// A selector that an earlier version has left on the cluster.
+struct OldSelector<'a> {
+    node: Node<'a>,
+    upgrade: Upgrade<'a>,
 }
 
 fn check(cx: &Context, out: &mut Verdict) {
-    let Some(upgrades) = super::upgrades(cx, out) else {
+    if cx.operator.workloads.is_empty() {
         return;
-    };
-    for workload in cx
-        .operator
-        .workloads
-        .iter()
-        .filter(|workload| workload.selector.exists())
-    {
-        let (name, ours) = (workload.name.text(), workload.selector);
-        let changed = upgrades.iter().filter_map(|upgrade| {
-            let old = upgrade
-                .from
-                .workloads
-                .iter()
-                .find(|old| old.name.text() == name)?
-                .selector
-                .existing()?;
-            (!old.is_written_as(ours) && meaning(old) != meaning(ours)).then_some((upgrade, old))
-        });
-        let Some((upgrade, old)) = changed.min_by_key(|(upgrade, _)| !upgrade.is_certain) else {
-            continue;
-        };
-        let draft = Draft::new(
-            ours,
-            format!(
-                "the selector of `{name}` differs from that in {}",
-                upgrade.from.release()
-            ),
-            "keep the old selector, or rename the deployment",
-        )
-        .related(old, "the selector that is on the cluster")
-        .effect(format!(
-            "Deployment.apps \"{name}\" is invalid: spec.selector: field is immutable"
-        ));
-        out.report(
-            draft
-                .about(name)
-                .modes(cx.operator.modes().to_vec())
-                .severity(if upgrade.is_certain { Error } else { Warning }),
-        );
     }
+    let upgrades = upgrades_or_skip(cx, out);
+    for workload in &cx.operator.workloads {
+        if !workload.selector.exists() {
+            continue;
+        }
+        let differing = upgrades
+            .iter()
+            .filter_map(|&upgrade| differing_selector(workload, upgrade));
+        // The nearest of the certain upgrades is taken, else the nearest of all.
+        if let Some(old) = differing.min_by_key(|old| !old.upgrade.is_certain) {
+            out.report(describe(workload, &old).modes(cx.operator.modes().to_vec()));
+        }
+    }
+}
+
+/// The selector of the earlier version's workload of the same name, if it is another.
+fn differing_selector<'a>(workload: &Workload, upgrade: Upgrade<'a>) -> Option<OldSelector<'a>> {
+    let mut old_workloads = upgrade.from.workloads.iter();
+    let namesake = old_workloads.find(|old| old.name.text() == workload.name.text())?;
+    let node = namesake.selector.existing()?;
+    if selector::are_equal(node, workload.selector) {
+        return None;
+    }
+    Some(OldSelector { node, upgrade })
+}
+
+fn describe(workload: &Workload, old: &OldSelector) -> Draft {
+    let name = workload.name.text();
+    let earlier = old.upgrade.from.release();
+    Draft::new(
+        workload.selector,
+        format!("the selector of `{name}` differs from that in {earlier}"),
+        "keep the old selector, or rename the deployment",
+    )
+    .related(old.node, "the selector that is on the cluster")
+    .effect(format!(
+        "Deployment.apps \"{name}\" is invalid: spec.selector: field is immutable"
+    ))
+    .about(name)
+    .severity(error_if_certain(&old.upgrade))
 }

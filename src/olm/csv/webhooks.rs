@@ -1,0 +1,61 @@
+//! The admission and conversion webhooks that a CSV declares.
+
+use super::Csv;
+use crate::yaml::Node;
+
+impl<'a> Csv<'a> {
+    pub fn webhooks(&self) -> impl Iterator<Item = Webhook<'a>> + use<'a> {
+        let definitions = self.spec.get("webhookdefinitions").items();
+        definitions.map(|node| Webhook { node })
+    }
+
+    /// The names of the CRDs that the webhooks convert, with any repeats.
+    pub fn converted_crds(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        self.webhooks()
+            .flat_map(|webhook| webhook.node.get("conversionCRDs").items())
+    }
+}
+
+/// An entry of `webhookdefinitions`.
+#[derive(Clone, Copy)]
+pub struct Webhook<'a> {
+    node: Node<'a>,
+}
+
+impl<'a> Webhook<'a> {
+    /// Such as `ValidatingAdmissionWebhook`.
+    pub fn type_name(&self) -> &'a str {
+        self.node.get("type").text()
+    }
+
+    /// The field `generateName`, which is the only name that a webhook has.
+    pub fn name(&self) -> Node<'a> {
+        self.node.get("generateName")
+    }
+
+    /// The deployment that serves it.
+    pub fn deployment_name(&self) -> Node<'a> {
+        self.node.get("deploymentName")
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = WebhookRule<'a>> + use<'a> {
+        let rules = self.node.get("rules").items();
+        rules.map(|node| WebhookRule { node })
+    }
+}
+
+/// Says which requests the API server sends to an admission webhook.
+#[derive(Clone, Copy)]
+pub struct WebhookRule<'a> {
+    node: Node<'a>,
+}
+
+impl<'a> WebhookRule<'a> {
+    pub fn groups(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        self.node.get("apiGroups").items()
+    }
+
+    pub fn resources(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.node.get("resources").items().map(Node::text)
+    }
+}
