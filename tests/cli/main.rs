@@ -4,6 +4,7 @@ mod account;
 mod archives;
 mod baselines;
 mod browser;
+mod bundle_rules;
 mod can_i;
 mod catalogs;
 mod check;

@@ -1,3 +1,4 @@
+use super::missing_csv;
 use crate::kube::KindlessObject;
 use crate::olm::csv_schema::{Flaw, Mismatch};
 use crate::rules::prelude::*;
@@ -12,7 +13,8 @@ The rule reports these:
 
 - A YAML or JSON file that does not parse, or that is past one of olmscan's limits.
 - An object that has no `kind`.
-- A bundle that has no CSV.
+- A bundle that has no CSV. If the CSV's file is there and holds no object, the finding names the
+  file and says what it holds.
 - A field of the CSV that has the wrong type. OLM reads YAML 1.1, in which an unquoted `yes`, `on`
   or `1.10` is not a string.
 
@@ -38,12 +40,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
     // A broken file may be the CSV.
     if cx.operator.lacks_csv() && input.broken_files().next().is_none() {
-        let draft = Draft::new(
-            input.whole.start(),
-            "the bundle has no ClusterServiceVersion",
-            "put the CSV in `manifests/`",
-        );
-        out.report(draft.effect("no csv in bundle"));
+        out.report(missing_csv::describe(input));
     }
     for mismatch in cx.mismatches() {
         if let Flaw::WrongType(expected) = mismatch.flaw {

@@ -8,6 +8,7 @@ pub(super) mod document_ignored;
 pub(super) mod duplicate_key;
 pub(super) mod image_label_mismatch;
 pub(super) mod manifest_invalid;
+mod missing_csv;
 pub(super) mod object_disruptive;
 pub(super) mod object_metadata_invalid;
 pub(super) mod removed_api;
