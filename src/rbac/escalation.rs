@@ -1,4 +1,7 @@
 //! What the API server says when an account creates a role or a binding.
+//!
+//! An account may grant only what it holds itself, unless it may `escalate` roles or `bind` the
+//! role in question. The checks are those of `pkg/registry/rbac` in Kubernetes.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +10,10 @@ use itertools::Itertools;
 use super::{Access, Answer, Request, Scope, UnknownRole};
 use crate::kube::{PolicyRule, RBAC_GROUP};
 
-/// An object to be created.
+/// No object has this name, so only a rule that is not limited to names allows a request for it.
+const IMPOSSIBLE_NAME: &str = "\0";
+
+/// A role or a binding that is to be created.
 pub struct Creation<'a> {
     /// `roles`, `clusterrolebindings` and so on.
     pub resource: &'static str,
@@ -18,9 +24,11 @@ pub struct Creation<'a> {
     pub rules: Option<Vec<PolicyRule<'a>>>,
     /// For a binding, its role.
     pub bound: Option<RoleName<'a>>,
+    /// It is a ClusterRole with an `aggregationRule`.
     pub is_aggregated: bool,
 }
 
+/// The role that a binding refers to.
 #[derive(Clone, Copy)]
 pub struct RoleName<'a> {
     /// `roles` or `clusterroles`.
@@ -28,6 +36,7 @@ pub struct RoleName<'a> {
     pub name: &'a str,
 }
 
+/// The API server's decision on a [`Creation`].
 pub enum Admission<'a> {
     Accepted,
     Refused(Refusal<'a>),
@@ -35,10 +44,15 @@ pub enum Admission<'a> {
     Unknown(UnknownRole<'a>),
 }
 
+/// Why the API server refuses a [`Creation`].
 pub enum Refusal<'a> {
+    /// The account may not make this request, and so may not create such objects at all.
     NoCreate(Request<'a>),
+    /// The binding's role does not exist, so the server cannot tell what it would grant.
     RoleNotFound,
+    /// The object would grant these, which the account does not hold.
     NotHeld(Vec<Request<'a>>),
+    /// An `aggregationRule` can gather any permission, and the account does not hold them all.
     Aggregation,
 }
 
@@ -52,35 +66,33 @@ impl<'a> Creation<'a> {
             Answer::Denied => return Admission::Refused(Refusal::NoCreate(create)),
             Answer::Unknown(role) => return Admission::Unknown(role),
         }
-        let exemption = match self.bound {
+
+        let unknown_role = match self.ask(access, &self.exemption()) {
+            Answer::Allowed(_) => return Admission::Accepted,
+            Answer::Denied => None,
+            Answer::Unknown(role) => Some(role),
+        };
+        let Some(refusal) = self.escalation(access) else {
+            return Admission::Accepted;
+        };
+        match unknown_role {
+            Some(role) => Admission::Unknown(role),
+            None => Admission::Refused(refusal),
+        }
+    }
+
+    /// The permission that lets an account create this object without holding what it grants.
+    fn exemption(&self) -> Request<'a> {
+        match self.bound {
             Some(role) => Request {
                 name: role.name,
                 ..Request::new("bind", RBAC_GROUP, role.resource)
             },
-            None => Request {
-                verb: "escalate",
-                ..create
-            },
-        };
-        let answer = self.ask(access, &exemption);
-        if let Answer::Allowed(_) = answer {
-            return Admission::Accepted;
-        }
-        match (self.escalation(access), answer) {
-            (None, _) => Admission::Accepted,
-            (Some(_), Answer::Unknown(role)) => Admission::Unknown(role),
-            (Some(refusal), _) => Admission::Refused(refusal),
+            None => Request::new("escalate", RBAC_GROUP, self.resource),
         }
     }
 
-    fn ask<'s, 'g>(&self, access: &'s Access<'g>, request: &Request) -> Answer<'s, 'g> {
-        match self.scope {
-            Some(scope) => access.ask(request, scope),
-            None => access.ask_anywhere(request),
-        }
-    }
-
-    /// What the object grants beyond the account's known rules.
+    /// The refusal that is due if the object grants more than the account's known rules.
     fn escalation(&self, access: &Access) -> Option<Refusal<'a>> {
         let Some(rules) = &self.rules else {
             return Some(Refusal::RoleNotFound);
@@ -93,84 +105,109 @@ impl<'a> Creation<'a> {
         if !missing.is_empty() {
             return Some(Refusal::NotHeld(missing));
         }
-        let everything = [Request::new("*", "*", "*"), Request::url("*", "*")];
-        if self.is_aggregated
-            && !everything
-                .iter()
-                .all(|request| self.is_held(access, request))
-        {
+        if self.is_aggregated && !self.holds_everything(access) {
             return Some(Refusal::Aggregation);
         }
         None
+    }
+
+    /// Whether the account holds all that `granted` would grant.
+    fn is_covered(&self, access: &Access, granted: &Request) -> bool {
+        if !self.is_held(access, granted) {
+            return false;
+        }
+        if !granted.name.is_empty() {
+            return true;
+        }
+        // With no name it grants every object. A rule that lists the empty name allows the request
+        // above, and yet does not cover that.
+        let for_any_name = Request {
+            name: IMPOSSIBLE_NAME,
+            ..*granted
+        };
+        self.is_held(access, &for_any_name)
+    }
+
+    fn holds_everything(&self, access: &Access) -> bool {
+        self.is_held(access, &Request::new("*", "*", "*"))
+            && self.is_held(access, &Request::url("*", "*"))
     }
 
     fn is_held(&self, access: &Access, request: &Request) -> bool {
         matches!(self.ask(access, request), Answer::Allowed(_))
     }
 
-    /// A rule that is limited to names never covers one that is not, even if one of its names is
-    /// empty. So a request with no name must also be held for a name that no rule can list.
-    fn is_covered(&self, access: &Access, request: &Request) -> bool {
-        let unlistable = Request {
-            name: "\0",
-            ..*request
-        };
-        self.is_held(access, request)
-            && (!request.name.is_empty() || self.is_held(access, &unlistable))
+    fn ask<'s, 'g>(&self, access: &'s Access<'g>, request: &Request) -> Answer<'s, 'g> {
+        match self.scope {
+            Some(scope) => access.ask(request, scope),
+            None => access.ask_anywhere(request),
+        }
     }
 
     /// The refusal in the server's own words.
     pub fn message(&self, refusal: &Refusal, access: &Access) -> String {
-        let (resource, name, home) = (self.resource, self.name, access.home);
-        let forbidden = format!("{resource}.{RBAC_GROUP} {name:?} is forbidden");
+        let resource = format!("{}.{RBAC_GROUP}", self.resource);
+        let forbidden = format!("{resource} {:?} is forbidden", self.name);
         match refusal {
             Refusal::NoCreate(request) => {
-                access.denial(request, self.scope.unwrap_or(Scope::Namespace(home)))
+                access.denial(request, self.scope.unwrap_or(access.home_scope()))
             }
             Refusal::RoleNotFound => {
-                format!(
-                    "{resource}.{RBAC_GROUP} {:?} not found",
-                    self.bound.map_or("", |role| role.name)
-                )
+                let role_name = self.bound.map_or("", |role| role.name);
+                format!("{resource} {role_name:?} not found")
             }
-            Refusal::Aggregation => {
-                format!(
-                    "{forbidden}: must have cluster-admin privileges to use the aggregationRule"
-                )
-            }
+            Refusal::Aggregation => format!(
+                "{forbidden}: must have cluster-admin privileges to use the aggregationRule"
+            ),
             Refusal::NotHeld(missing) => format!(
-                "{forbidden}: user \"system:serviceaccount:{home}:{}\" (groups=[\"system:serviceaccounts\" \
-                 \"system:serviceaccounts:{home}\" \"system:authenticated\"]) is attempting to grant RBAC permissions \
-                 not currently held:\n{}",
-                access.account,
+                "{forbidden}: {} is attempting to grant RBAC permissions not currently held:\n{}",
+                user_and_groups(access),
                 rule_lines(missing).join("\n")
             ),
         }
     }
 }
 
+/// How the server names the account that made a request.
+fn user_and_groups(access: &Access) -> String {
+    let Access { account, home, .. } = access;
+    format!(
+        "user \"system:serviceaccount:{home}:{account}\" (groups=[\"system:serviceaccounts\" \
+         \"system:serviceaccounts:{home}\" \"system:authenticated\"])"
+    )
+}
+
 /// The server merges the verbs of a resource and name, but not those of a URL, and sorts the lines.
 fn rule_lines(missing: &[Request]) -> Vec<String> {
-    let mut verbs_of: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut verbs_by_target: BTreeMap<Request, Vec<&str>> = BTreeMap::new();
     for request in missing {
-        let key = Request {
-            verb: if request.is_url { request.verb } else { "" },
-            ..*request
-        };
-        verbs_of
-            .entry(key)
-            .or_default()
-            .push(format!("{:?}", request.verb));
-    }
-    let lines = verbs_of.into_iter().map(|(Request { group, resource, name, is_url, .. }, verbs)| {
-        let verbs = verbs.join(" ");
-        match name {
-            _ if is_url => format!("{{NonResourceURLs:[{resource:?}], Verbs:[{verbs}]}}"),
-            "" => format!("{{APIGroups:[{group:?}], Resources:[{resource:?}], Verbs:[{verbs}]}}"),
-            _ => format!(
-                "{{APIGroups:[{group:?}], Resources:[{resource:?}], ResourceNames:[{name:?}], Verbs:[{verbs}]}}"
-            ),
+        let mut target = *request;
+        if !target.is_url {
+            target.verb = "";
         }
-    });
-    lines.sorted().collect()
+        let verbs = verbs_by_target.entry(target).or_default();
+        verbs.push(request.verb);
+    }
+    verbs_by_target
+        .iter()
+        .map(|(target, verbs)| rule_line(target, verbs))
+        .sorted()
+        .collect()
+}
+
+/// Such as `{APIGroups:[""], Resources:["pods"], Verbs:["get" "list"]}`.
+fn rule_line(target: &Request, verbs: &[&str]) -> String {
+    let mut fields = Vec::new();
+    if target.is_url {
+        fields.push(format!("NonResourceURLs:[{:?}]", target.resource));
+    } else {
+        fields.push(format!("APIGroups:[{:?}]", target.group));
+        fields.push(format!("Resources:[{:?}]", target.resource));
+        if !target.name.is_empty() {
+            fields.push(format!("ResourceNames:[{:?}]", target.name));
+        }
+    }
+    let verbs = verbs.iter().map(|verb| format!("{verb:?}")).join(" ");
+    fields.push(format!("Verbs:[{verbs}]"));
+    format!("{{{}}}", fields.join(", "))
 }
