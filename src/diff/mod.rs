@@ -2,13 +2,12 @@
 
 mod permissions;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::{EitherOrBoth, Itertools};
+use itertools::Itertools;
 use serde::Serialize;
 
-use crate::kube::{Workload, schema};
-use crate::olm::Mode;
+use crate::kube::{Image, schema};
 use crate::operator::{Operator, Watch};
 
 pub use permissions::Permission;
@@ -21,12 +20,16 @@ pub struct Change {
     pub new: Option<String>,
 }
 
+/// What differs between two releases, in the shape of `diff --format json`.
 #[derive(Serialize)]
 pub struct Diff {
+    /// What the old release is called.
     pub old: String,
+    /// What the new release is called.
     pub new: String,
     pub images: Vec<Change>,
     pub install_modes: Vec<Change>,
+    /// Where each workload is told to watch.
     pub watch: Vec<Change>,
     pub crd_versions: Vec<Change>,
     /// Changes of a schema that existing objects may not survive.
@@ -35,100 +38,93 @@ pub struct Diff {
     pub permissions_lost: Vec<Permission>,
 }
 
-type Facts = BTreeMap<String, String>;
-
 impl Diff {
     pub fn between<'a>(old: &'a Operator<'a>, new: &'a Operator<'a>) -> Self {
-        let changes = |facts: fn(&Operator) -> Facts| {
-            let pairs = facts(old)
-                .into_iter()
-                .merge_join_by(facts(new), |left, right| left.0.cmp(&right.0));
-            let changes = pairs.map(|pair| match pair {
-                EitherOrBoth::Both((name, old), (_, new)) => Change {
-                    name,
-                    old: Some(old),
-                    new: Some(new),
-                },
-                EitherOrBoth::Left((name, old)) => Change {
-                    name,
-                    old: Some(old),
-                    new: None,
-                },
-                EitherOrBoth::Right((name, new)) => Change {
-                    name,
-                    old: None,
-                    new: Some(new),
-                },
-            });
-            changes.filter(|change| change.old != change.new).collect()
-        };
-        let title = |operator: &Operator| {
-            if operator.bundle().is_some() {
-                operator.name.to_owned()
-            } else {
-                operator.input.source.clone()
-            }
-        };
         Self {
             old: title(old),
             new: title(new),
-            images: changes(images),
-            install_modes: changes(|operator| {
-                operator
-                    .modes()
-                    .iter()
-                    .map(|mode| (Mode::name(*mode).into(), "supported".into()))
-                    .collect()
-            }),
-            watch: changes(|operator| {
-                operator
-                    .workloads
-                    .iter()
-                    .map(|workload| (workload.name.text().into(), watch(workload)))
-                    .collect()
-            }),
-            crd_versions: changes(crd_versions),
-            schemas: schemas(old, new),
+            images: changes(&images(old), &images(new)),
+            install_modes: changes(&install_modes(old), &install_modes(new)),
+            watch: changes(&watch_settings(old), &watch_settings(new)),
+            crd_versions: changes(&crd_versions(old), &crd_versions(new)),
+            schemas: schema_changes(old, new),
             permissions_gained: permissions::beyond(new, old),
             permissions_lost: permissions::beyond(old, new),
         }
     }
 }
 
-fn images(operator: &Operator) -> Facts {
-    let running = operator.workloads.iter().flat_map(|workload| {
-        workload.containers.iter().map(|container| {
-            (
-                format!("{}/{}", workload.name.text(), container.name()),
-                container.image.text().to_owned(),
-            )
-        })
-    });
-    let is_running = |text: &str| {
-        operator
-            .containers()
-            .any(|container| container.image.text() == text)
-    };
-    let related = operator
-        .related_images()
-        .filter(|image| !is_running(image.text()))
-        .into_group_map_by(|image| image.name());
-    let related = related.into_iter().map(|(name, images)| {
-        (
-            format!("related: {name}"),
-            images
-                .iter()
-                .map(|image| image.text())
-                .sorted()
-                .dedup()
-                .join(", "),
-        )
-    });
-    running.chain(related).collect()
+/// A CSV's name holds its version. Both releases of a chart have one name, so the path serves.
+fn title(operator: &Operator) -> String {
+    match operator.bundle() {
+        Some(bundle) => bundle.name.to_owned(),
+        None => operator.input.source.clone(),
+    }
 }
 
-fn watch(workload: &Workload) -> String {
-    match workload.watch() {
+/// One release's things of one kind: the name of each, and its value in words.
+type Values = BTreeMap<String, String>;
+
+/// In the order of their names.
+fn changes(old: &Values, new: &Values) -> Vec<Change> {
+    let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
+    names
+        .into_iter()
+        .filter(|&name| old.get(name) != new.get(name))
+        .map(|name| Change {
+            name: name.clone(),
+            old: old.get(name).cloned(),
+            new: new.get(name).cloned(),
+        })
+        .collect()
+}
+
+fn images(operator: &Operator) -> Values {
+    let mut values = Values::new();
+    for workload in &operator.workloads {
+        for container in &workload.containers {
+            let name = format!("{}/{}", workload.name.text(), container.name());
+            values.insert(name, container.image.text().to_owned());
+        }
+    }
+
+    // An entry's own name is optional and often generated, so related images go by repository.
+    let related_by_name = operator
+        .related_images()
+        .filter(|image| !is_run(operator, image))
+        .into_group_map_by(Image::name);
+    for (name, images) in related_by_name {
+        let mut references = images.iter().map(Image::text).sorted().dedup();
+        values.insert(format!("related: {name}"), references.join(", "));
+    }
+    values
+}
+
+fn is_run(operator: &Operator, image: &Image) -> bool {
+    operator
+        .containers()
+        .any(|container| container.image.text() == image.text())
+}
+
+fn install_modes(operator: &Operator) -> Values {
+    operator
+        .modes()
+        .iter()
+        .map(|mode| (mode.name().to_owned(), "supported".to_owned()))
+        .collect()
+}
+
+fn watch_settings(operator: &Operator) -> Values {
+    let mut values = Values::new();
+    for workload in &operator.workloads {
+        let name = workload.name.text().to_owned();
+        values.insert(name, describe_watch(workload.watch()));
+    }
+    values
+}
+
+fn describe_watch(watch: Watch) -> String {
+    match watch {
         Watch::Targets => "the OperatorGroup's targets".into(),
         Watch::OwnNamespace => "its own namespace".into(),
         Watch::Empty | Watch::Absent => "not set, so all namespaces".into(),
@@ -137,46 +133,45 @@ fn watch(workload: &Workload) -> String {
     }
 }
 
-fn crd_versions(operator: &Operator) -> Facts {
-    let versions = operator.shipped_crds().flat_map(|(crd, manifest)| {
-        let scope = if crd.is_cluster_scoped() {
-            ", cluster-scoped"
-        } else {
-            ""
-        };
-        crd.versions().into_iter().map(move |version| {
-            let (served, storage) = (
-                if version.is_served {
-                    "served"
-                } else {
-                    "not served"
-                },
-                if version.is_storage { ", storage" } else { "" },
-            );
-            (
-                format!("{} {}", manifest.name, version.name.text()),
-                format!("{served}{storage}{scope}"),
-            )
-        })
-    });
-    versions.collect()
-}
-
-fn schemas(old: &Operator, new: &Operator) -> Vec<String> {
-    let mut lines = Vec::new();
-    for (crd, manifest) in new.shipped_crds() {
+fn crd_versions(operator: &Operator) -> Values {
+    let mut values = Values::new();
+    for (crd, manifest) in operator.shipped_crds() {
         for version in crd.versions() {
-            let before = old
-                .crd(crd.group, crd.plural)
-                .and_then(|old| old.version(version.name.text()));
-            let changes = before
-                .into_iter()
-                .flat_map(|before| schema::changes(before.schema, version.schema));
-            lines.extend(
-                changes
-                    .map(|change| format!("{} {}: {change}", manifest.name, version.name.text())),
-            );
+            let mut traits = Vec::new();
+            if version.is_served {
+                traits.push("served");
+            } else {
+                traits.push("not served");
+            }
+            if version.is_storage {
+                traits.push("storage");
+            }
+            if crd.is_cluster_scoped() {
+                traits.push("cluster-scoped");
+            }
+            let name = format!("{} {}", manifest.name, version.name.text());
+            values.insert(name, traits.join(", "));
         }
     }
-    lines
+    values
+}
+
+/// A sentence for each breaking change, in the versions of CRDs that both releases have.
+fn schema_changes(old: &Operator, new: &Operator) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for (crd, manifest) in new.shipped_crds() {
+        let Some(old_crd) = old.crd(crd.group, crd.plural) else {
+            continue;
+        };
+        for version in crd.versions() {
+            let name = version.name.text();
+            let Some(old_version) = old_crd.version(name) else {
+                continue;
+            };
+            for change in schema::changes(old_version.schema, version.schema) {
+                sentences.push(format!("{} {name}: {change}", manifest.name));
+            }
+        }
+    }
+    sentences
 }

@@ -9,6 +9,15 @@ use crate::text::{inert, markdown_text, table};
 const NO_CHANGES: &str =
     "Nothing changed in images, install modes, watched namespaces, CRDs or permissions.\n";
 
+const UNCERTAIN_GAIN: &str = "
+A gain that is marked uncertain may be none: the old release binds the account to a role whose
+rules olmscan does not know.
+";
+const UNCERTAIN_LOSS: &str = "
+A loss that is marked uncertain may be none: the new release binds the account to a role whose
+rules olmscan does not know.
+";
+
 pub fn text(diff: &Diff) -> String {
     let heading = inert(&format!("From {} to {}", diff.old, diff.new));
     document(&heading, diff, Style::Text)
@@ -20,6 +29,7 @@ pub fn markdown(diff: &Diff) -> String {
     document(&format!("## From {old} to {new}"), diff, Style::Markdown)
 }
 
+/// Fields are only ever added, so the version stays at 1.
 pub fn json(diff: &Diff) -> String {
     let mut document = serde_json::json!(diff);
     document["version"] = 1.into();
@@ -34,10 +44,9 @@ enum Style {
 }
 
 fn document(heading: &str, diff: &Diff, style: Style) -> String {
-    let (sensitive, ordinary): (Vec<_>, Vec<_>) = diff
-        .permissions_gained
-        .iter()
-        .partition(|permission| permission.sensitive);
+    let gained = diff.permissions_gained.iter();
+    let sensitive = gained.clone().filter(|permission| permission.sensitive);
+    let ordinary = gained.filter(|permission| !permission.sensitive);
 
     // What a reviewer must not miss comes first, and the long lists come last.
     let mut sections = Sections::new(style);
@@ -53,7 +62,18 @@ fn document(heading: &str, diff: &Diff, style: Style) -> String {
     if sections.rendered.is_empty() {
         return format!("{heading}\n\n{NO_CHANGES}");
     }
-    format!("{heading}\n\n{}", sections.rendered.join("\n"))
+    let mut document = format!("{heading}\n\n{}", sections.rendered.join("\n"));
+    if any_uncertain(&diff.permissions_gained) {
+        document += UNCERTAIN_GAIN;
+    }
+    if any_uncertain(&diff.permissions_lost) {
+        document += UNCERTAIN_LOSS;
+    }
+    document
+}
+
+fn any_uncertain(permissions: &[Permission]) -> bool {
+    permissions.iter().any(|permission| permission.uncertain)
 }
 
 /// The titled tables of a document. One with no rows is left out.
@@ -110,18 +130,19 @@ fn change_row(change: &Change) -> [String; 3] {
 }
 
 fn permission_row(permission: &Permission) -> [String; 4] {
-    let resource = resources::qualified(&permission.group, &permission.resource);
-    let resource_and_name = format!("{resource} {}", permission.name);
-    let mut scope = permission.scope.to_string();
+    let mut resource = resources::qualified(&permission.group, &permission.resource);
+    if !permission.name.is_empty() {
+        resource += &format!(" {}", permission.name);
+    }
+    let mut scope = permission.scope.clone();
     if !permission.modes.is_empty() {
         scope += &format!(" ({})", permission.modes.iter().join(", "));
     }
-    [
-        resource_and_name.trim_end().to_owned(),
-        permission.verbs.join(", "),
-        permission.account.clone(),
-        scope,
-    ]
+    let mut verbs = permission.verbs.join(", ");
+    if permission.uncertain {
+        verbs += " (uncertain)";
+    }
+    [resource, verbs, permission.account.clone(), scope]
 }
 
 fn text_table<const N: usize>(columns: [&str; N], mut rows: Vec<[String; N]>) -> String {

@@ -51,7 +51,8 @@ fn every_kind_of_change_is_shown_with_the_sensitive_ones_first() {
 
 #[test]
 fn rules_that_are_only_written_differently_are_no_change() {
-    let split = "resources: [configmaps], verbs: [update, get]}\n        - {apiGroups: [\"\"], resources: [configmaps], verbs: [watch, list]}";
+    let split = "resources: [configmaps], verbs: [update, get]}
+        - {apiGroups: [\"\"], resources: [configmaps], verbs: [watch, list]}";
     let output = releases(&[(CONFIG_MAPS, split)]).run("diff old new");
     assert!(
         output.code == 0 && output.stdout.contains("Nothing changed"),
@@ -62,6 +63,39 @@ fn rules_that_are_only_written_differently_are_no_change() {
         .json();
     assert_eq!(widened["permissions_lost"], serde_json::json!([]));
     assert_eq!(widened["permissions_gained"][0]["verbs"][0], "*");
+}
+
+/// A binding to one of OpenShift's roles, whose rules olmscan does not know.
+const UNKNOWN_BINDING: &str = "\
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: reader}
+roleRef: {kind: ClusterRole, name: cluster-reader}
+subjects: [{kind: ServiceAccount, name: demo, namespace: demo-system}]
+";
+
+#[test]
+fn a_change_that_an_unknown_role_may_make_up_for_is_marked_uncertain() {
+    let sandbox = releases(&[("[poddisruptionbudgets]", "[evictions]")]);
+    assert!(!sandbox.run("diff old new").stdout.contains("uncertain"));
+    sandbox.write("new/manifests/binding.yaml", UNKNOWN_BINDING);
+
+    let json = sandbox.run("diff old new --format json").json();
+    assert_eq!(json["permissions_lost"][0]["uncertain"], true);
+    for format in ["text", "markdown"] {
+        let forwards = sandbox.run(&format!("diff old new --format {format}"));
+        let (gained, lost) = forwards.stdout.split_once("Permissions lost").unwrap();
+        assert!(gained.contains("evictions.policy"), "{forwards:?}");
+        assert!(!gained.contains("uncertain"), "{forwards:?}");
+        assert!(lost.contains("create (uncertain)"), "{forwards:?}");
+        assert!(lost.contains("the new release binds"), "{forwards:?}");
+        assert!(!lost.contains("the old release binds"), "{forwards:?}");
+
+        let backwards = sandbox.run(&format!("diff new old --format {format}"));
+        let (gained, rest) = backwards.stdout.split_once("Permissions lost").unwrap();
+        assert!(gained.contains("create (uncertain)"), "{backwards:?}");
+        assert!(rest.contains("the old release binds"), "{backwards:?}");
+    }
 }
 
 #[test]
