@@ -1,5 +1,9 @@
-use super::{earlier_release_running, stale_image};
-use crate::kube::{Image, Standing};
+use std::cmp::Ordering;
+
+use super::{
+    NOT_COMPARABLE, earlier_release_running, is_comparable, is_tag_of, retagging, stale_image,
+};
+use crate::kube::{Image, Tag};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -9,85 +13,99 @@ pub const RULE: Rule = Rule {
     doc: "\
 Consoles, scanners and some mirroring tools take the annotation for the image that runs.
 
-It is reported when it names the deployment's repository with other version numbers, or with the digest of an earlier
-bundle. These are no mismatch: no tag, `latest`, another spelling of the same numbers, this version's tag against a
-digest, and another repository. When the deployment is the stale side, `stale-image` reports it instead.",
+The annotation is reported when it names the deployment's repository with other version numbers, or
+with the digest of an earlier bundle. It is accepted when it has no tag or the tag `latest`, spells
+the same numbers in another way, has this version's tag where the deployment has a digest, or names
+another repository.
+
+When it is the deployment that is out of date, `stale-image` reports that instead.",
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
-    let Some((annotated, image)) = cx.operator.annotated_image().zip(cx.operator.own_image())
-    else {
+    let Some(annotated) = cx.operator.annotated_image() else {
         return;
     };
-    let mut running = cx.operator.containers().map(|container| container.image);
-    if !annotated.shares_repository(&image)
-        || running.any(|running| running.is_same_build(&annotated))
-    {
+    let Some(running) = cx.operator.own_image() else {
+        return;
+    };
+    if !annotated.shares_repository(&running) || is_run(cx.operator, annotated) {
         return;
     }
-    let earlier = earlier_release_running(cx, &annotated);
-    if earlier.is_none() && !tag_disagrees(cx, &annotated, &image) {
-        if annotated.digest.is_some() && image.digest.is_some() {
-            out.skip("two digests that no earlier bundle runs may be one release");
+
+    let earlier = earlier_release_running(cx, annotated);
+    if earlier.is_none() && !tag_disagrees(cx, annotated, running) {
+        if !is_comparable(cx.operator, annotated, running) {
+            out.skip(NOT_COMPARABLE);
         }
         return;
     }
-    let message = format!(
-        "the annotation names `{}`, but the deployment runs `{}`",
-        annotated.short(),
-        image.short()
-    );
-    let draft = Draft::new(annotated.node, message, "name the image that runs")
-        .related(image.node, "this is what runs")
-        .maybe_related(
-            earlier
-                .and_then(Operator::own_image)
-                .map(|image| image.node),
-            "an earlier release ran it",
-        )
-        .effect("consoles and scanners show an image that is not the one installed")
-        .yaml(format!("containerImage: {}", scalar(image.text())));
-    // An annotation that is ahead may be the side that is right.
-    let is_behind = earlier.is_some()
-        || annotated
-            .tag
-            .zip(image.tag)
-            .is_none_or(|(tag, running)| tag.compare(running) == Some(std::cmp::Ordering::Less));
-    let draft = if is_behind {
-        super::retagging::with_fix(draft, annotated, image)
-    } else {
-        draft
-    };
+
+    let mut draft = describe(annotated, running, earlier);
+    // An annotation that is ahead may be the side that is right, so it gets no fix.
+    if earlier.is_some() || is_behind(annotated, running) {
+        draft = retagging::with_fix(draft, annotated, running);
+    }
     out.report(draft.yields_to(&stale_image::RULE));
 }
 
-fn tag_disagrees(cx: &Context, annotated: &Image, image: &Image) -> bool {
-    let Some(tag) = annotated
-        .tag
-        .filter(|tag| !tag.is_floating() && !image.is_floating())
-    else {
+fn is_run(operator: &Operator, image: Image) -> bool {
+    operator
+        .containers()
+        .any(|container| container.image.is_same_build(&image))
+}
+
+fn tag_disagrees(cx: &Context, annotated: Image, running: Image) -> bool {
+    let Some(tag) = annotated.tag else {
         return false;
     };
-    if let Some(order) = image.tag.and_then(|running| tag.compare(running)) {
-        return order.is_ne();
+    if tag.is_floating() || running.is_floating() {
+        return false;
     }
-    // Against a digest, a tag is wrong when it was the predecessor's and the digest has changed since.
-    let is_behind = cx
-        .operator
-        .version
-        .as_ref()
-        .and_then(|version| tag.standing(version))
-        .is_some_and(Standing::is_older);
-    let was_left = cx.predecessor().is_some_and(|previous| {
-        previous
-            .version
-            .as_ref()
-            .is_some_and(|version| tag.names(version))
-            && previous
-                .own_image()
-                .is_some_and(|old| old.digest.is_some() && old.digest != image.digest)
-    });
-    is_behind && was_left && image.digest.is_some()
+    match running.tag.and_then(|running_tag| tag.compare(running_tag)) {
+        Some(order) => order.is_ne(),
+        None => is_left_from_predecessor(cx, tag, running),
+    }
+}
+
+/// Against a digest, a tag is wrong when it is the predecessor's and the digest has changed since.
+fn is_left_from_predecessor(cx: &Context, tag: Tag, running: Image) -> bool {
+    let Some(version) = &cx.operator.version else {
+        return false;
+    };
+    if running.digest.is_none() || !tag.is_older_than(version) {
+        return false;
+    }
+    let Some(previous) = cx.predecessor() else {
+        return false;
+    };
+    let previous_digest = previous.own_image().and_then(|image| image.digest);
+    is_tag_of(tag, previous) && previous_digest.is_some() && previous_digest != running.digest
+}
+
+/// Whether an annotation that disagrees is the older of the two.
+fn is_behind(annotated: Image, running: Image) -> bool {
+    match (annotated.tag, running.tag) {
+        (Some(tag), Some(running_tag)) => tag.compare(running_tag) == Some(Ordering::Less),
+        // Against a bare digest, only an older tag disagrees.
+        _ => true,
+    }
+}
+
+fn describe(annotated: Image, running: Image, earlier: Option<&Operator>) -> Draft {
+    let message = format!(
+        "the `containerImage` annotation names `{}`, but the deployment runs `{}`",
+        annotated.short(),
+        running.short()
+    );
+    let earlier_image = earlier.and_then(Operator::own_image);
+    Draft::new(annotated.node, message, "name the image that runs")
+        .related(running.node, "this is what runs")
+        .maybe_related(
+            earlier_image.map(|image| image.node),
+            "an earlier release ran the annotation's image",
+        )
+        .effect("consoles and scanners show an image that is not the one installed")
+        .yaml(format!("containerImage: {}", scalar(running.text())))
 }

@@ -8,20 +8,19 @@ use crate::yaml::Change;
 /// Words in a variable's or a container's name which say that its image is old on purpose.
 const WORDS_FOR_OLD: &[&str] = &["old", "older", "prev", "previous", "legacy"];
 
+/// Adds the fix that replaces `stale` with `current`.
 pub fn with_fix(draft: Draft, stale: Image, current: Image) -> Draft {
+    // A digest is there so that the image cannot change, and so that a mirror can serve it.
     let drops_digest = stale.digest.is_some() && current.digest.is_none();
-    // A mirror or a private copy is where it is for a reason, and may be all that a cluster reaches.
-    let moves = stale.repository != current.repository;
-    let safety = if drops_digest || moves {
+    // A mirror or a private copy is where it is for a reason: it may be all that a cluster reaches.
+    let changes_repository = stale.repository != current.repository;
+    let safety = if drops_digest || changes_repository {
         Safety::Unsafe
     } else {
         Safety::Safe
     };
-    draft.fix(
-        stale.node.file,
-        Change::replace(stale.node, current.text().into()),
-        safety,
-    )
+    let change = Change::replace(stale.node, current.text().into());
+    draft.fix(stale.node.file, change, safety)
 }
 
 /// As [`with_fix`], but with no fix where the name that the image goes by says that it is meant.
