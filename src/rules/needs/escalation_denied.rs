@@ -16,12 +16,15 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The API server would refuse a role or binding that the operator creates",
     doc: "\
-Runs with `--creates`. An account may grant only what it holds, unless it may `escalate` roles or `bind` that role. It
-also needs `create` on the kind, and everything to set an `aggregationRule`. The finding has the server's own message.
+Runs with `--creates`. An account may grant only what it holds, unless it may `escalate` roles or
+`bind` the role in question. It also needs `create` on the kind of object, and every permission in
+order to set an `aggregationRule`. The finding quotes the API server's message. A role or binding
+that is malformed is reported too.
 
-A binding's role may be in the target, among the created objects, or one of the cluster's. If it is none of them, the
-finding is a warning. So is one for a Go literal whose kind of role the source does not show. A literal built from
-values that cannot be resolved is counted as skipped.",
+A binding's role may be shipped with the operator, among the created objects, or one of the
+cluster's. If it is none of these, the finding is a warning. It is a warning too for a Go literal
+when the source does not show whether it goes into a Role or a ClusterRole. A literal that is built
+from values that cannot be resolved is counted as skipped.",
     requires: &[Requirement::Creates],
     check: Check::Install(check),
 };
@@ -32,7 +35,8 @@ struct Created<'a> {
     /// For a sentence, such as "Role `reader`".
     description: String,
     cause: Cause,
-    /// Several when the source does not show which kind of role it is. One that is accepted clears it.
+    /// Several when the source does not show which kind of role it is. If any is accepted, there is
+    /// no finding.
     readings: Vec<Creation<'a>>,
 }
 
@@ -139,7 +143,8 @@ fn scope_of<'a>(
     if namespace.is_empty() || namespace.contains("${") {
         return Scope::Namespace(home);
     }
-    // The user picks a bundle's namespace, so a fixed one may be it, unless the bundle suggests another.
+    // The user picks a bundle's namespace, so a fixed one may be it, unless the bundle suggests
+    // another.
     let is_foreign = namespace.starts_with("kube-")
         || operator
             .suggested_namespace()
@@ -249,7 +254,7 @@ fn describe(
         creation.scope != Some(access.home_scope()),
     );
     let lead = format!(
-        "`{}` may not create {}",
+        "the account `{}` may not create {}",
         access.account, created.description
     );
     let add = format!("add this to {}", home.name);

@@ -5,8 +5,9 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "A `+kubebuilder:rbac` marker never reaches the generated role",
     doc: "\
-Runs with `--needs`. controller-gen reads these markers only at package level. It silently ignores one inside a function
-or a struct, and one in the doc comment that touches a func, type, var or const. Such a marker still counts as a need.
+Runs with `--needs`. controller-gen reads these markers only at package level. It silently ignores
+one inside a function or a struct, and one in the doc comment of a func, type, var or const. olmscan
+still counts such a marker as a need.
 
 A marker that does not parse, or that names resources and no `groups`, is reported too.",
     requires: &[Requirement::Needs],
@@ -14,14 +15,14 @@ A marker that does not parse, or that names resources and no `groups`, is report
 };
 
 fn check(cx: &Context, out: &mut Verdict) {
-    for lost in cx
-        .settings
-        .needs
-        .iter()
-        .flat_map(|needs| &needs.lost_markers)
-    {
-        let draft =
-            Draft::new(lost.place.span(), &lost.problem, lost.cure).about(lost.place.span().text());
-        out.report(draft.effect("the generated role lacks this rule"));
+    let Some(needs) = &cx.settings.needs else {
+        return;
+    };
+    for marker in &needs.lost_markers {
+        let span = marker.place.span();
+        let draft = Draft::new(span, &marker.problem, marker.cure)
+            .about(span.text())
+            .effect("the generated role lacks this rule");
+        out.report(draft);
     }
 }

@@ -13,13 +13,17 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The operator's source or role needs a permission that the install does not grant",
     doc: "\
-Runs with `--needs`. Each need must be granted in every supported mode, at the scope that the operator watches in that
-mode. A need from a Role, or from a marker with a `namespace`, must be granted in the operator's own namespace.
+Runs with `--needs`. A need is a permission that the operator's RBAC markers, its controllers'
+watches or its generated role call for. Each must be granted in every supported mode, wherever the
+operator watches in that mode. A need from a Role, or from a marker with a `namespace`, must be
+granted in the operator's own namespace.
 
-Where the manifests do not show the watch scope, a need that is granted only in the operator's own namespace is counted
-as skipped. A missing rule is then placed cluster-wide if the account already watches namespaced resources that way.
+Where the manifests do not show the watch scope, a need that is granted only in the operator's own
+namespace is counted as skipped. For one that is not granted at all, the suggested rule is
+cluster-wide if the account already watches namespaced resources across the cluster.
 
-A need that names no real resource, such as `jobs` in the core group or the singular of a shipped CRD, is left out.",
+A need that names no real resource, such as `jobs` in the core group or the singular of a shipped
+CRD, is left out.",
     requires: &[Requirement::Needs],
     check: Check::Install(check),
 };
@@ -113,7 +117,10 @@ fn describe(cx: &Context, access: &Access, mut gaps: Vec<Gap>) -> Draft {
         .unique()
         .join(", ");
     let resource = first.request.qualified_resource();
-    let mut message = format!("`{}` may not {verbs} {resource}", access.account);
+    let mut message = format!(
+        "the account `{}` may not {verbs} {resource}",
+        access.account
+    );
     if narrower.is_some() && first.scope == Scope::Cluster {
         message += " across the cluster";
     }

@@ -6,12 +6,14 @@ use crate::rules::prelude::*;
 pub const RULE: Rule = Rule {
     id: "permission-unused",
     severity: Note,
-    summary: "A grant that no need explains",
+    summary: "A permission is granted that nothing in the operator's source or role needs",
     doc: "\
-Runs with `--needs`, and only on request: pass `--unused`, or name it in `--select`. Permissions that the operator hands
-on through `--creates` count as needs.
+Runs with `--needs`, and only on request: pass `--unused`, or name the rule in `--select`. The
+permissions in the roles that `--creates` names count as needed, since the operator must hold them
+to hand them on.
 
-A call that has neither a marker nor a watch is not seen, so check the code before you remove a grant.",
+olmscan does not see an API call that has neither a marker nor a watch, so check the code before you
+remove a grant.",
     requires: &[Requirement::Needs, Requirement::UnusedFlag],
     check: Check::Install(check),
 };
@@ -68,7 +70,10 @@ fn overlap(granted: Request, needed: Request) -> bool {
 fn describe(at: Node, unused: &[Request]) -> Draft {
     let resources = unused.iter().map(Request::qualified_resource).collect_vec();
     let verbs = and_list(unused.iter().map(|request| request.verb));
-    let message = format!("no need explains {verbs} on {}", and_list(&resources));
+    let message = format!(
+        "nothing is known to need {verbs} on {}",
+        and_list(&resources)
+    );
     let rules = suggest::compact(unused.iter().copied());
     Draft::new(
         at,

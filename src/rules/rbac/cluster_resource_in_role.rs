@@ -7,20 +7,21 @@ use crate::rules::prelude::*;
 pub const RULE: Rule = Rule {
     id: "cluster-resource-in-role",
     severity: Warning,
-    summary: "A cluster-scoped resource is granted only in a namespace, where the rule does nothing",
+    summary: "A cluster-scoped resource is granted only in a namespace, which has no effect",
     doc: "\
-`permissions` become a Role. Only AllNamespaces lifts them to cluster scope, so in any other mode a rule on nodes,
-storage classes or another resource without a namespace is inert.
+OLM turns `permissions` into a Role, and grants them across the cluster only in AllNamespaces. In
+any other mode, a rule there on nodes, storage classes or another resource without a namespace
+grants nothing.
 
-Exempt are the rules that do work from a Role: those on namespaces, projects, security context constraints and pod
-security policies, and the verbs `use`, `bind` and `escalate`. So is a resource on which the account has any
-cluster-wide grant.",
+The rules that do work from a Role are accepted: those on namespaces, projects, security context
+constraints and pod security policies, and those for the verbs `use`, `bind` and `escalate`. So is a
+rule on a resource for which the account also has a cluster-wide grant.",
     requires: &[],
     check: Check::Install(check),
 };
 
-/// The API server asks for these within a namespace, though they have none: a namespace or a project
-/// counts as lying in itself, and pod admission asks in the pod's.
+/// The API server asks for these within a namespace, though they have none: a namespace or a
+/// project counts as lying in itself, and pod admission asks in the pod's.
 const WORK_FROM_A_ROLE: &[&str] = &[
     "namespaces",
     "projects",
@@ -78,7 +79,7 @@ fn is_inert(cx: &Context, access: &Access, group: &str, resource: &str) -> bool 
     if !cx.operator.is_cluster_scoped(group, plural) || WORK_FROM_A_ROLE.contains(&plural) {
         return false;
     }
-    // Any cluster-wide verb shows that the author knows, and that the rule in the Role is a leftover.
+    // Any cluster-wide verb shows that the author knows, and that the Role's rule is a leftover.
     let cluster_wide = access.ask_for_rule(group, plural, Some(Scope::Cluster), |rule| {
         rule.lists_resource(group, plural) || rule.lists_resource(group, resource)
     });
@@ -92,7 +93,7 @@ fn describe(cx: &Context, access: &Access, at: Node, requests: &[Request]) -> Dr
             .map(|request| resources::without_subresource(request.resource)),
     );
     let message = format!(
-        "`{}` is granted the cluster-scoped {names} only in a namespace",
+        "the account `{}` is granted the cluster-scoped {names} only in a namespace",
         access.account
     );
     let home = Home::of(cx.operator, access, true);

@@ -7,8 +7,9 @@ pub const RULE: Rule = Rule {
     severity: Note,
     summary: "A binding for a deployment's account refers to a role that does not exist",
     doc: "\
-The role is neither shipped nor one that Kubernetes or OpenShift provides, so the binding grants nothing. It is usually
-left over from generating the bundle, which folds roles into the CSV and gives them new names.",
+The role is neither shipped nor one that Kubernetes or OpenShift provides, so the binding grants
+nothing. Such a binding is usually left over from generating the bundle, which folds roles into the
+CSV and gives them new names.",
     requires: &[],
     check: Check::Install(check),
 };

@@ -9,10 +9,13 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "Leader election is on, and the account cannot hold a lease",
     doc: "\
-The manager waits for a lock that it can never take, so the pod looks healthy and reconciles nothing.
+The manager waits for a lock that it can never take, so the pod looks healthy and reconciles
+nothing. Leader election counts as on when a container has the flag `--leader-elect` or
+`--enable-leader-election`.
 
-Older builds lock a ConfigMap instead. So a missing grant on leases is reported when `createdAt` is in 2024 or later, or
-when the account cannot update a ConfigMap either.",
+Older builds lock a ConfigMap instead of a Lease. So an account that may not update leases is
+reported when the CSV's `createdAt` is in 2024 or later, or when the account may not update a
+ConfigMap either.",
     requires: &[],
     check: Check::Install(check),
 };
@@ -76,10 +79,10 @@ fn describe(cx: &Context, workload: &Workload, flag: Node, access: &Access) -> D
         .collect_vec();
     let name = workload.name.text();
     let message = format!(
-        "`{name}` elects a leader, but `{}` may not update leases",
+        "`{name}` elects a leader, but its account `{}` may not update leases",
         access.account
     );
-    Draft::new(flag, message, "grant the lock")
+    Draft::new(flag, message, "grant access to leases")
         .about(name)
         .effect(access.denial(&missing[0], scope))
         .modes(cx.operator.modes().to_vec())

@@ -8,11 +8,12 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "An object is in OpenShift's legacy group `authorization.openshift.io`",
     doc: "\
-Hive refuses a SyncSet or SelectorSyncSet that holds such a role, binding or access review, so there it is an error.
-Elsewhere it is a warning, since only OpenShift serves the group.
+Hive refuses a SyncSet or SelectorSyncSet that holds a role, a binding or an access review of this
+group, so there it is an error. Elsewhere it is a warning, since only OpenShift serves the group.
 
-The help is the object as OpenShift converts it. Mind that `userNames` or `groupNames`, even an empty one, replaces
-`subjects`, and that `roleRef.namespace` alone decides between a Role and a ClusterRole.",
+The finding shows the object as OpenShift converts it. In that conversion `userNames` or
+`groupNames`, even an empty one, replaces `subjects`, and `roleRef.namespace` alone decides between
+a Role and a ClusterRole.",
     requires: &[],
     check: Check::Install(check),
 };

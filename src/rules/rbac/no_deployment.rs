@@ -3,10 +3,11 @@ use crate::rules::prelude::*;
 pub const RULE: Rule = Rule {
     id: "no-deployment",
     severity: Error,
-    summary: "The CSV installs nothing",
+    summary: "The CSV has no deployments",
     doc: "\
-`spec.install.spec.deployments` is empty. An upgrade to this bundle removes the running operator and starts none. It
-usually means that the CSV's template was published before the generator filled it in.",
+`spec.install.spec.deployments` is empty. An upgrade to this bundle removes the running operator and
+starts none. The usual cause is that the CSV's template was published before the generator filled it
+in.",
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -9,11 +9,15 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "No account has any verb on a CRD that the bundle owns or ships",
     doc: "\
-A controller that cannot list its own resource never syncs its cache, and holds up the others in its process.
+A controller that cannot list its own resource never syncs its cache, and holds up the other
+controllers in its process.
 
-It is an error when that is so for every owned CRD, and otherwise a warning. Two shapes explain a CRD without a grant
-and are left alone: an operator that may `escalate` or `bind` roles can hand the CRD to an operand, and a CRD whose
-plural ends in `templates` is read by another operator.",
+It is an error when none of the owned CRDs is granted. It is a warning when some are, when the
+operator may grant roles that it does not hold, or when not all of its manifests were read.
+
+Unless none of the owned CRDs is granted, two kinds are not reported. An operator that may
+`escalate` or `bind` roles can hand a CRD to an operand, so the rule is counted as skipped. A CRD
+whose plural ends in `templates` is taken to be for another operator to read.",
     requires: &[],
     check: Check::Install(check),
 };
@@ -64,8 +68,8 @@ fn is_ungranted(cx: &Context, crd: &Crd) -> bool {
     cx.is_denied(Answer::any(answers))
 }
 
-/// A remediation operator ships such a CRD for a health checker to read. The ending is fitted to two
-/// packages of the community catalog that do so.
+/// A remediation operator ships such a CRD for a health checker to read. The ending is fitted to
+/// two packages of the community catalog that do so.
 fn is_template(crd: &Crd) -> bool {
     crd.plural.ends_with("templates")
 }

@@ -11,11 +11,13 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "The deployments lose a permission that the predecessor had",
     doc: "\
-With the same image it is a warning: the same binary still asks for what it asked for before. With a new image it is a
-note, since most such losses are deliberate; so is a wildcard that was narrowed.
+When both versions run the same image, a lost permission is a warning: the binary still asks for
+what it asked for before. With a new image it is a note, since most such losses are deliberate. It
+is a note too when all that was lost is a wildcard for resources or groups.
 
-Grants are compared by meaning, over all the deployments' accounts, in the narrowest mode that both versions support.
-Rules that only moved between lists or roles lose nothing, and neither does a rule that named no real resource.",
+Grants are compared by meaning, over all the deployments' accounts, in the narrowest mode that both
+versions support. Nothing is lost when a rule only moves between lists or roles, or when the rule
+that is gone named no real resource.",
     requires: &[],
     check: Check::Install(check),
 };

@@ -8,11 +8,14 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "A deployment runs as an account that does not exist, or that is granted nothing",
     doc: "\
-OLM creates only the accounts that `permissions` and `clusterPermissions` name, and those that the bundle ships. It does
-not check a deployment's `serviceAccountName` against them.
+OLM creates only the accounts that `permissions` and `clusterPermissions` name, and those that the
+bundle ships. It does not check a deployment's `serviceAccountName` against them.
 
-A helper that needs no API access may run as `default`, as long as some deployment's account has a grant, or the bundle
-has neither CRDs nor permissions. For a lone CSV this is a warning, since a manifest beside it could supply the account.",
+A helper that needs no API access may run as an account with no grants, such as `default`. That is
+reported only when no deployment's account has a grant, though there are CRDs or permissions.
+
+For a lone CSV, or when a file could not be read, the finding is a warning, since another manifest
+could supply the account.",
     requires: &[],
     check: Check::Install(check),
 };
@@ -88,7 +91,8 @@ fn describe(cx: &Context, workload: &Workload, fault: &str) -> Draft {
         .iter()
         .map(|permission| permission.account);
     let unused = granted.find(|name| !running.contains(&name.text()));
-    let message = format!("`{}` runs as `{account}`, {fault}", workload.name.text());
+    let name = workload.name.text();
+    let message = format!("`{name}` runs as the account `{account}`, {fault}");
     let draft = if let Some(name) = unused.and_then(Node::non_empty) {
         Draft::new(at, message, "run as the account that has the permissions")
             .yaml(format!("serviceAccountName: {}", scalar(name)))

@@ -7,14 +7,15 @@ use crate::text::closest;
 pub const RULE: Rule = Rule {
     id: "unknown-resource",
     severity: Warning,
-    summary: "A rule names a resource that does not exist, and the one that was meant is not granted",
+    summary: "An RBAC rule names no real resource, and the one that was meant is not granted",
     doc: "\
-The API server accepts any name in a rule, so a slip grants nothing and shows only at run time. Caught are a misspelt or
-singular name, a version in the group (`policy/v1`), `core` for the core group, and a built-in resource under the wrong
-built-in group.
+The API server accepts any name in an RBAC rule, so a slip grants nothing and shows only at run
+time. These slips are found: a misspelt or singular name, a version in the group (`policy/v1`),
+`core` for the core group, and a built-in resource under the wrong built-in group.
 
-A rule that lists several groups and resources always holds pairs that name nothing. They are left alone when the right
-pair is granted too. Resources that were once served, and groups of other projects, are never reported.",
+A rule that lists several groups and resources often holds pairs that name nothing. They are
+accepted when the right pair is granted too. Resources that were once served, and the resources of
+other projects, are not reported.",
     requires: &[],
     check: Check::Install(check),
 };
@@ -47,7 +48,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
 }
 
-/// Whether another group of the same rule has the resource, or is not known here and may well have it.
+/// Whether another group of the same rule has the resource, or is unknown and may well have it.
 fn is_meant_for_another_group(rule: &PolicyRule, written: ResourceName) -> bool {
     if rule
         .groups
@@ -102,7 +103,7 @@ fn without_version(group: &str) -> &str {
     }
 }
 
-/// The built-in resources with this plural: those that are still served first, then Kubernetes's own.
+/// The built-in resources with this plural: first those still served, then Kubernetes's own.
 fn namesakes(plural: &str) -> Vec<ResourceName<'_>> {
     let known = resources::named(plural)
         .iter()
@@ -174,7 +175,7 @@ fn describe(
         .map(|verb| Request::new(verb, meant.group, meant.plural))
         .collect_vec();
     let message =
-        format!("`{resource}` in the group \"{group}\" names nothing, and {meant} is not granted");
+        format!("there is no `{resource}` in the group \"{group}\", and {meant} is not granted");
     let help = "name the real resource, or remove this one if it is not used";
     let draft = if meant.group == group {
         Draft::new(rule.locate_resource(resource)?, message, help)

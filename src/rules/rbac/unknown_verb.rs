@@ -5,10 +5,10 @@ use crate::text::closest;
 pub const RULE: Rule = Rule {
     id: "unknown-verb",
     severity: Note,
-    summary: "A verb looks like a slip for a standard one",
+    summary: "A verb in an RBAC rule looks like a misspelling of a standard one",
     doc: "\
-The API server accepts any verb, and some products check verbs of their own. So only a near miss is reported: a
-misspelling, the wrong case, or standard verbs run together.",
+The API server accepts any verb, and some products check verbs of their own. So only a near miss is
+reported: a misspelling, the wrong case, or standard verbs run together.",
     requires: &[],
     check: Check::Install(check),
 };
@@ -34,7 +34,7 @@ fn check(cx: &Context, out: &mut Verdict) {
             {
                 let help = format!("did you mean {}?", quoted_list(meant));
                 out.report(
-                    Draft::new(at, format!("`{verb}` is not a verb"), help)
+                    Draft::new(at, format!("`{verb}` is not a standard verb"), help)
                         .about(verb)
                         .effect("it grants nothing"),
                 );

@@ -7,12 +7,13 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "The bundle works only when it is installed in one particular namespace",
     doc: "\
-The user picks the install namespace, and OLM rewrites neither env values nor the subjects of shipped bindings. Reported
-are a variable such as `OPERATOR_NAMESPACE` or `POD_NAMESPACE` with a literal value, and a shipped ClusterRoleBinding
-that names a deployment's account in a fixed namespace.
+The user picks the install namespace, and OLM rewrites neither env values nor the subjects of
+shipped bindings. Two things are reported: a variable such as `OPERATOR_NAMESPACE` or
+`POD_NAMESPACE` with a literal value, and a shipped ClusterRoleBinding that names a deployment's
+account in a fixed namespace.
 
-The suggested namespace is accepted, and so is `openshift-operators` when AllNamespaces is supported and none is
-suggested.",
+The namespace that the CSV suggests is accepted. So is `openshift-operators`, when the CSV supports
+AllNamespaces and suggests none.",
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -75,7 +76,7 @@ fn describe_variable(variable: EnvVar) -> Draft {
     let effect =
         "installed anywhere else, the operator looks for its own objects in the wrong namespace";
     let source = "valueFrom:\n    fieldRef:\n      fieldPath: metadata.namespace";
-    Draft::new(variable.value(), message, "take it from the pod")
+    Draft::new(variable.value(), message, "take the namespace from the pod")
         .about(name)
         .effect(effect)
         .yaml(format!("- name: {name}\n  {source}"))

@@ -8,8 +8,9 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "A supported install mode has no effect on where the operator watches",
     doc: "\
-OLM passes the chosen namespaces only through the pod annotation `olm.targetNamespaces`. Any variable that is filled
-from it counts, whatever its name.
+OLM tells an operator the chosen namespaces only through the pod annotation `olm.targetNamespaces`.
+Any variable or downward API file that is filled from that annotation counts, whatever its name.
+Without one, the rule goes by a setting such as `WATCH_NAMESPACE` or `--watch-namespace`.
 
 | Watch setting | Modes that it ignores | Severity |
 | --- | --- | --- |
@@ -73,7 +74,7 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
         out.report(
             draft
                 .severity(Note)
-                .effect("it may act outside its targets"),
+                .effect("the operator may act outside the target namespaces"),
         );
     }
 }

@@ -12,19 +12,22 @@ pub const RULE: Rule = Rule {
     severity: Error,
     summary: "The operator watches further than its RBAC reaches",
     doc: "\
-With no watch setting an operator lists across the cluster, but outside AllNamespaces its `permissions` hold only in
-its own and its target namespaces. The cache never syncs, and no controller starts.
+An operator that is not told where to watch lists across the cluster. Outside AllNamespaces, its
+`permissions` hold only in its own namespace and in the target namespaces. So its cache never syncs,
+and no controller starts.
 
-It is an error when the predecessor passed a namespace, this version passes none, something can be listed only through
-`permissions`, and no cluster-wide `list` was added to make up for it.
+It is an error when the predecessor was told a namespace, this version is not, some resource can be
+listed only through `permissions`, and no cluster-wide `list` was added to make up for that.
 
-It is a warning when an owned CRD can be listed somewhere, but not where the setting points in a supported mode. With no
-setting at all, any variable, flag or `envFrom` that could carry a namespace keeps it quiet.",
+It is a warning when an owned CRD can be listed somewhere, but not everywhere that the operator
+watches in a supported mode. If there is no watch setting, but a variable, a flag or `envFrom` could
+carry a namespace, the rule is counted as skipped instead.",
     requires: &[],
     check: Check::Install(check),
 };
 
-/// Scaffolding grants these in a Role, for the leader lock and for reporting. No controller watches them.
+/// Scaffolding grants these in a Role, for the leader lock and for reporting. No controller
+/// watches them.
 const NEVER_CACHED: &[&str] = &["leases", "events"];
 
 /// Something that an account may list, but not where it watches.
@@ -152,19 +155,25 @@ fn describe(
         Scope::Cluster => "all namespaces".to_owned(),
         Scope::Namespace(name) => format!("`{name}`"),
     };
+    let granted = match first.scope {
+        Scope::Cluster => "in some",
+        Scope::Namespace(_) => "elsewhere",
+    };
     let name = workload.name.text();
     let resources = and_list(lists.iter().map(Request::qualified_resource));
-    let message = format!("`{name}` watches {watched}, but may list {resources} only in some");
+    let message = format!("`{name}` watches {watched}, but may list {resources} only {granted}");
     let WatchSetting { watch, node } = workload.watch_setting();
     let draft = if cx.operator.is_applied_directly() {
-        let help = "set WATCH_NAMESPACE to a namespace where it is granted, or grant this where it watches";
+        let help = "set WATCH_NAMESPACE to a namespace where the operator may list, \
+                    or grant this where it watches";
         Draft::new(node, message, help).granting(
             cx.operator,
             &Home::of(cx.operator, access, true),
             &missing,
         )
     } else if watch == Watch::Targets {
-        let help = "OLM does not copy a shipped Role to the targets; grant it in the CSV";
+        let help = "OLM does not copy a shipped Role to the target namespaces; \
+                    grant this in the CSV";
         Draft::new(node, message, help).granting(
             cx.operator,
             &Home::of(cx.operator, access, false),

@@ -9,10 +9,12 @@ pub const RULE: Rule = Rule {
     severity: Warning,
     summary: "The predecessor told the operator where to watch, and this version does not",
     doc: "\
-After the upgrade, an operator installed for some namespaces acts on all of them, and competes with other installs.
+After the upgrade, an operator that was installed for some namespaces acts on all of them, and
+competes with other installs.
 
-It stays quiet when AllNamespaces is now the only mode, when a new variable or flag carries the namespace, and when the
-rules of an operator with CRDs moved to `clusterPermissions` in the same release, which shows a deliberate switch.",
+Three changes show that it is deliberate, and are not reported: AllNamespaces is the only mode left,
+a new variable or flag can carry the namespace, or an operator with CRDs moves its rules to
+`clusterPermissions` in the same release.",
     requires: &[],
     check: Check::Install(check),
 };
