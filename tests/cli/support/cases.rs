@@ -1,201 +1,220 @@
-//! Reads the cases in tests/cases, a file for each rule. docs/development.md has their format.
+//! The cases in tests/cases, a file for each rule. docs/development.md has their format.
+
+mod parse;
+mod step;
 
 use std::fs;
 
 use itertools::Itertools;
+use serde_json::{Value, json};
 
 use super::registry::{OCI, Registry, bundle_layer, config};
-use super::{CSV, Sandbox, WATCH_ENV, project};
+use super::{CSV, Output, Sandbox, project};
 
+pub use step::{Step, bundle_folder};
+
+/// What a case with a `label` pushes its bundle as.
+pub const BUNDLE_IMAGE: &str = "demo:1.0.0";
+/// The version of the bundle in that image.
+pub const BUNDLE_IMAGE_VERSION: &str = "1.0.0";
+
+/// Files to build, and what one rule must say of them.
+#[derive(Clone)]
 pub struct Case {
-    pub sandbox: Sandbox,
     pub title: String,
-    /// The severities expected of the rule, in order; none for a case that must stay quiet.
+    /// The severities of the rule's findings, in order. A case that must stay quiet has none.
     pub expected: Vec<String>,
-    pub arguments: String,
+    /// It is picked as the rule's bad example in the documentation, or if quiet, as its good one.
+    pub is_example: bool,
+    pub target: Target,
+    pub steps: Vec<Step>,
+    /// Texts that the rule's findings must hold, as JSON.
     says: Vec<String>,
+    /// No other rule may give a warning or an error.
     is_alone: bool,
-    /// With `label` it holds the bundle 1.0.0, and with `image` an operator's image.
-    _registry: Option<Registry>,
 }
 
-/// Text that does not compress below this many KiB.
-fn noise(size: usize) -> String {
-    let mut bytes = vec![0; size * 1024];
-    blake3::Hasher::new().finalize_xof().fill(&mut bytes);
-    base64::Engine::encode(&base64::prelude::BASE64_STANDARD, bytes)
+/// What a case checks.
+#[derive(Clone)]
+pub enum Target {
+    /// Whatever these arguments of `olmscan check` name.
+    Files { arguments: String },
+    /// The bundle 1.0.0, as an image with this label.
+    BundleImage { key: String, value: String },
+    /// The package, against a registry that holds only this image.
+    Inspected { image: String },
 }
 
-fn expand(text: &str) -> String {
-    let digests = ["a", "b", "c"].map(|digit| {
-        (
-            format!("DIGEST_{}", digit.to_uppercase()),
-            format!("sha256:{}", digit.repeat(64)),
-        )
-    });
-    let text = text
-        .replace("WATCH_ENV", WATCH_ENV)
-        .replace("IMAGE:", "registry.example/demo/operator:")
-        .replace("IMAGE@", "registry.example/demo/operator@");
-    let text = match text.split_once("NOISE:") {
-        Some((before, size)) => format!("{before}{}", noise(size.parse().unwrap())),
-        None => text,
-    };
-    digests
-        .iter()
-        .fold(text, |text, (name, digest)| text.replace(name, digest))
+/// A case's files on disk, with the registry that it needs.
+pub struct Prepared {
+    pub sandbox: Sandbox,
+    /// Those of `olmscan check`.
+    pub arguments: String,
+    pub registry: Option<Registry>,
+}
+
+impl Prepared {
+    pub fn check(&self) -> Output {
+        self.sandbox.check(&self.arguments)
+    }
+}
+
+/// In the order of `olmscan rules`.
+pub fn rule_ids() -> Vec<String> {
+    let listing = Sandbox::new().run("rules").stdout;
+    // A rule's line is indented under the title of its family.
+    let rule_lines = listing.lines().filter(|line| line.starts_with(' '));
+    rule_lines
+        .filter_map(|line| line.split_whitespace().next())
+        .map(String::from)
+        .collect()
+}
+
+pub fn cases(rule: &str) -> Vec<Case> {
+    let path = format!("tests/cases/{rule}.txt");
+    let text = fs::read_to_string(project(&path)).unwrap_or_else(|error| panic!("{path}: {error}"));
+    parse::file(&text).unwrap_or_else(|problem| panic!("{path}: {problem}"))
 }
 
 impl Case {
-    fn parse(text: &str) -> Self {
-        let mut sections = text.trim_end().split("\n--- ");
-        let mut head = sections.next().unwrap().lines();
-        let (expected, title) = head.next().unwrap().split_once(": ").unwrap();
-        let settings = head
-            .map(|line| line.split_once(' ').unwrap_or((line, "")))
-            .collect_vec();
-        let values = |name: &'static str| {
-            settings
-                .iter()
-                .filter(move |(key, _)| *key == name)
-                .map(|(_, value)| value.to_string())
-        };
-        let mut case = Self {
-            _registry: None,
-            sandbox: Sandbox::new(),
-            title: title.to_owned(),
-            expected: expected
-                .split(' ')
-                .filter(|word| *word != "quiet")
-                .map(String::from)
-                .collect(),
-            arguments: values("check").next().unwrap_or("demo".into()),
-            says: values("says").collect(),
-            is_alone: values("alone").next().is_some(),
-        };
-        for section in sections {
-            let (name, body) = section.split_once('\n').unwrap_or((section, ""));
-            match name {
-                "commit" => ["init -q", "add .", "commit -qm published"]
-                    .iter()
-                    .for_each(|step| case.sandbox.git(step)),
-                _ => case.build(name, &expand(body)),
-            }
-        }
-        if let Some(label) = values("label").next() {
-            let (registry, (key, value)) = (Registry::start(), label.split_once('=').unwrap());
-            let layer = bundle_layer(&case.sandbox.read(&format!("demo/1.0.0/{CSV}")));
-            registry.push_as(
-                "demo:1.0.0",
-                OCI,
-                &config(serde_json::json!({key: value})),
-                &[layer],
-            );
-            case.arguments = format!("{}/demo:1.0.0 --plain-http", registry.host);
-            case._registry = Some(registry);
-        }
-        if let Some(name) = values("image").next() {
-            let registry = Registry::start();
-            registry.push(&name, &[b"a layer".to_vec()]);
-            case.sandbox.mirror_to(&registry.host);
-            (case.arguments, case._registry) = ("demo --inspect-images".into(), Some(registry));
-        }
-        case
+    pub fn is_quiet(&self) -> bool {
+        self.expected.is_empty()
     }
 
-    fn build(&self, name: &str, body: &str) {
-        let version = name.split('/').next().unwrap();
-        let is_bundle = version.starts_with(|c: char| c.is_ascii_digit());
-        if is_bundle && !self.sandbox.path(&format!("demo/{version}")).exists() {
-            self.sandbox.bundle(&format!("demo/{version}"), version);
+    /// A case that checks the same target, built by other steps, and must stay quiet.
+    pub fn quiet_with(&self, steps: Vec<Step>) -> Self {
+        Self {
+            title: self.title.clone(),
+            expected: Vec::new(),
+            is_example: false,
+            target: self.target.clone(),
+            steps,
+            says: Vec::new(),
+            is_alone: false,
         }
-        let path = match is_bundle {
-            true if name == version => format!("demo/{version}/{CSV}"),
-            true => format!("demo/{name}"),
-            false => name.to_owned(),
-        };
-        if body == "deleted" {
-            fs::remove_file(self.sandbox.path(&path)).unwrap();
-        } else if let Some(edits) = body.strip_prefix("~ ") {
-            for edit in edits.split("\n~ ") {
-                let (from, to) = edit.split_once(" =>").unwrap();
-                self.sandbox
-                    .edit(&path, from, to.strip_prefix(' ').unwrap_or(to));
-            }
-        } else if !body.is_empty() {
-            self.sandbox.write(&path, format!("{body}\n"));
+    }
+
+    pub fn prepare(&self) -> Prepared {
+        self.try_prepare()
+            .unwrap_or_else(|problem| panic!("{}: {problem}", self.title))
+    }
+
+    /// Fails when a step does not find the file or the text that it changes.
+    pub fn try_prepare(&self) -> Result<Prepared, String> {
+        let sandbox = Sandbox::new();
+        for step in &self.steps {
+            step.apply(&sandbox)?;
         }
+        Ok(match &self.target {
+            Target::Files { arguments } => Prepared {
+                sandbox,
+                arguments: arguments.clone(),
+                registry: None,
+            },
+            Target::BundleImage { key, value } => with_bundle_image(sandbox, json!({key: value})),
+            Target::Inspected { image } => with_operator_image(sandbox, image),
+        })
     }
 
     /// Those of the rule's findings, joined by spaces.
     pub fn fingerprints(&self, rule: &str) -> String {
-        let findings = self.sandbox.check(&self.arguments).findings();
-        let ours = findings.iter().filter(|finding| finding["rule"] == rule);
-        ours.map(|finding| finding["fingerprint"].as_str().unwrap())
+        let findings = self.prepare().check().findings();
+        findings
+            .iter()
+            .filter(|finding| finding["rule"] == rule)
+            .map(|finding| finding["fingerprint"].as_str().unwrap())
             .join(" ")
     }
 
     /// Whether a baseline of just these fingerprints hides one finding each, and leaves none.
     pub fn is_hidden_by(&self, rule: &str, fingerprints: &str) -> bool {
-        let entries: Vec<_> = fingerprints.split(' ').map(|fingerprint| serde_json::json!({
-            "package": "", "bundle": "", "rule": rule, "severity": "error", "message": "", "fingerprint": fingerprint,
-        })).collect();
-        let baseline = serde_json::json!({"version": 1, "findings": entries});
-        self.sandbox.write("pinned.json", baseline.to_string());
-        let output = self
-            .sandbox
-            .check(&format!("{} --baseline pinned.json", self.arguments));
+        let entry = |fingerprint| {
+            json!({
+                "package": "",
+                "bundle": "",
+                "rule": rule,
+                "severity": "error",
+                "message": "",
+                "fingerprint": fingerprint,
+            })
+        };
+        let entries = fingerprints.split(' ').map(entry).collect_vec();
+        let baseline = json!({"version": 1, "findings": entries});
+
+        let mut prepared = self.prepare();
+        prepared.sandbox.write("pinned.json", baseline.to_string());
+        prepared.arguments += " --baseline pinned.json";
+        let output = prepared.check();
         output.json()["summary"]["suppressed"] == entries.len()
             && !output.rules().iter().any(|found| found == rule)
     }
 
+    /// Runs the case. If it does not go as written, this says what happened.
     pub fn problem(&self, rule: &str) -> Option<String> {
-        let output = self.sandbox.check(&self.arguments);
-        let (ours, others): (Vec<_>, Vec<_>) = output
+        let output = self.prepare().check();
+        let mismatch = self.mismatch(rule, &output)?;
+        let mut problem = format!("{rule}: {}: {mismatch}", self.title);
+        for finding in output.findings() {
+            problem += &format!(
+                "\n    {} {} {} {}",
+                finding["severity"], finding["rule"], finding["message"], finding["help"]
+            );
+        }
+        Some(problem)
+    }
+
+    /// How the output of the case departs from what it expects.
+    pub fn mismatch(&self, rule: &str, output: &Output) -> Option<String> {
+        if output.code == 2 {
+            return Some(format!("the run failed: {}", output.stderr));
+        }
+        let (ours, others): (Vec<Value>, Vec<Value>) = output
             .findings()
             .into_iter()
             .partition(|finding| finding["rule"] == rule);
-        let said = serde_json::to_string(&ours).unwrap();
-        // A broken fixture would keep every rule quiet.
-        let is_broken = output.code == 2
-            || self.expected.is_empty()
-                && others
-                    .iter()
-                    .any(|other| other["rule"] == "manifest-invalid");
-        let is_right = ours
+
+        let severities = ours
             .iter()
             .map(|finding| finding["severity"].as_str().unwrap())
-            .eq(self.expected.iter().map(String::as_str))
-            && self.says.iter().all(|text| said.contains(text))
-            && (!self.is_alone || others.iter().all(|other| other["severity"] == "note"));
-        let seen = output
-            .findings()
+            .collect_vec();
+        if severities != self.expected {
+            return Some(format!("expected {:?}, got {severities:?}", self.expected));
+        }
+        let said = serde_json::to_string(&ours).unwrap();
+        if let Some(text) = self.says.iter().find(|&text| !said.contains(text)) {
+            return Some(format!("no finding says {text:?}"));
+        }
+        if self.is_alone && others.iter().any(|other| other["severity"] != "note") {
+            return Some("another rule warns too".into());
+        }
+        let is_broken = others
             .iter()
-            .map(|f| {
-                format!(
-                    "\n    {} {} {} {}",
-                    f["severity"], f["rule"], f["message"], f["help"]
-                )
-            })
-            .join("");
-        (is_broken || !is_right).then(|| format!("{rule}: {}: {}{seen}", self.title, output.stderr))
+            .any(|other| other["rule"] == "manifest-invalid");
+        if self.is_quiet() && is_broken {
+            return Some("a file is broken, which would keep any rule quiet".into());
+        }
+        None
     }
 }
 
-pub fn rule_ids() -> Vec<String> {
-    let listing = Sandbox::new().run("rules").stdout;
-    listing
-        .lines()
-        .filter_map(|line| Some(line.strip_prefix("  ")?.split(' ').next()?.to_owned()))
-        .collect()
+fn with_bundle_image(sandbox: Sandbox, labels: Value) -> Prepared {
+    let registry = Registry::start();
+    let csv = sandbox.read(&format!("{}/{CSV}", bundle_folder(BUNDLE_IMAGE_VERSION)));
+    registry.push_as(BUNDLE_IMAGE, OCI, &config(labels), &[bundle_layer(&csv)]);
+    Prepared {
+        sandbox,
+        arguments: format!("{}/{BUNDLE_IMAGE} --plain-http", registry.host),
+        registry: Some(registry),
+    }
 }
 
-pub fn cases(rule: &str) -> Vec<Case> {
-    let text = fs::read_to_string(project(&format!("tests/cases/{rule}.txt")))
-        .unwrap_or_else(|_| panic!("{rule} has no cases"));
-    format!("\n{text}")
-        .split("\n=== ")
-        .skip(1)
-        .map(Case::parse)
-        .collect()
+fn with_operator_image(sandbox: Sandbox, image: &str) -> Prepared {
+    let registry = Registry::start();
+    registry.push(image, &[b"a layer".to_vec()]);
+    sandbox.mirror_to(&registry.host);
+    Prepared {
+        sandbox,
+        arguments: "demo --inspect-images".into(),
+        registry: Some(registry),
+    }
 }
