@@ -1,4 +1,5 @@
-//! Prints the errors in the given targets, and fails if there are any: `cargo run --example gate -- catalogs/demo`
+//! Prints the errors in the given targets, and fails if there are any: `cargo run --example gate --
+//! catalogs/demo`
 
 use std::process::ExitCode;
 

@@ -1,10 +1,13 @@
 //! Feeds arbitrary bytes to the parsers that this project wrote. The first byte picks one.
 
+use std::cmp::Ordering;
+
 use itertools::Itertools;
 use semver::Version;
 
 use crate::kube::{Image, Tag};
 use crate::needs::log::Explanation;
+use crate::needs::marker;
 use crate::olm::VersionRange;
 use crate::registry::Layers;
 use crate::yaml::{Change, File, FilePool, Node, Route};
@@ -18,23 +21,21 @@ pub fn run(data: &[u8]) {
     }
 }
 
+/// The order of two tags is the same from either side, and nothing else about a tag panics.
 fn tags(text: &str) {
     let (left, right) = text.split_once(' ').unwrap_or((text, "1.2"));
-    assert_eq!(
-        Tag(left).compare(Tag(right)),
-        Tag(right)
-            .compare(Tag(left))
-            .map(std::cmp::Ordering::reverse)
-    );
+    let forwards = Tag(left).compare(Tag(right));
+    let backwards = Tag(right).compare(Tag(left));
+    assert_eq!(forwards, backwards.map(Ordering::reverse));
+
     let version = right.parse().unwrap_or(Version::new(1, 2, 3));
-    let _ = (
-        Tag(left).standing(&version),
-        Tag(left).respelt(&version),
-        Tag(left).is_floating(),
-        Image::fault(text),
-    );
+    Tag(left).standing(&version);
+    Tag(left).respelt(&version);
+    Tag(left).is_floating();
+    Image::fault(text);
 }
 
+/// A range's bounds take in every version that it contains.
 fn ranges(text: &str) {
     let sorted = ["0.0.0", "1.0.0-rc.1", "1.0.0", "1.1.0", "2.0.0"]
         .map(|text| Version::parse(text).expect("it is valid"));
@@ -50,42 +51,48 @@ fn ranges(text: &str) {
     }
 }
 
+/// A marker that parses grants some verb.
 fn markers(text: &str) {
-    assert!(!crate::needs::marker::parse(text).is_ok_and(|marker| marker.rule.verbs.is_empty()));
+    if let Ok(marker) = marker::parse(text) {
+        assert!(!marker.rule.verbs.is_empty());
+    }
 }
 
+/// No escape sequence gets from a log to the terminal.
 fn logs(text: &str) {
     let found = Explanation::read(text.as_bytes()).expect("memory can be read");
     assert!(!crate::output::explanation::text(&found, None).contains('\x1b'));
 }
 
+/// The header of an empty entry, with none of the checks that the tar crate makes of names.
+fn raw_header(kind: &str, path: &str, target: &str) -> tar::Header {
+    let mut header = tar::Header::new_old();
+    let fields = header.as_old_mut();
+    for (slot, byte) in fields.name.iter_mut().zip(path.bytes()) {
+        *slot = byte;
+    }
+    for (slot, byte) in fields.linkname.iter_mut().zip(target.bytes()) {
+        *slot = byte;
+    }
+    header.set_entry_type(tar::EntryType::new(kind.bytes().next().unwrap_or(b'0')));
+    header.set_size(0);
+    header.set_cksum();
+    header
+}
+
+/// No entry gets out of the folder that is kept.
+///
 /// A line is a tar entry: its type, its path and a link's target. A blank line ends a layer.
 fn layers(text: &str) {
     let mut stack = Layers::new(vec!["m".into()]);
     for layer in text.split("\n\n") {
         let mut bytes = Vec::new();
-        for (kind, path, target) in layer
-            .lines()
-            .filter_map(|line| line.splitn(3, ' ').collect_tuple())
-        {
-            let mut header = tar::Header::new_old();
-            header
-                .as_old_mut()
-                .name
-                .iter_mut()
-                .zip(path.bytes())
-                .for_each(|(slot, byte)| *slot = byte);
-            header
-                .as_old_mut()
-                .linkname
-                .iter_mut()
-                .zip(target.bytes())
-                .for_each(|(slot, byte)| *slot = byte);
-            header.set_entry_type(tar::EntryType::new(kind.bytes().next().unwrap_or(b'0')));
-            header.set_size(0);
-            header.set_cksum();
-            bytes.extend(header.as_bytes());
+        for line in layer.lines() {
+            if let Some((kind, path, target)) = line.splitn(3, ' ').collect_tuple() {
+                bytes.extend(raw_header(kind, path, target).as_bytes());
+            }
         }
+        // A layer may be refused.
         let _ = stack.apply(&bytes[..]);
     }
     for (path, _) in stack.paths_under("") {
@@ -122,23 +129,27 @@ fn edits(text: &str) {
     }
 }
 
+/// A file reads the same whether or not its blocks are taken from the pool.
 fn reuse(text: &str) {
-    let files = [
-        FilePool::default().file(String::new(), text.as_bytes()),
-        File::new(String::new(), text.as_bytes()),
-    ];
-    let [reused, plain] = files.each_ref().map(|file| {
-        (
-            file.problem().map(|problem| problem.offset),
-            file.documents().map(Node::to_json).collect_vec(),
-        )
-    });
-    assert_eq!(reused, plain);
+    let reused = FilePool::default().file(String::new(), text.as_bytes());
+    let plain = File::new(String::new(), text.as_bytes());
+    assert_eq!(problem_offset(&reused), problem_offset(&plain));
+    assert_eq!(documents(&reused), documents(&plain));
+}
+
+fn problem_offset(file: &File) -> Option<usize> {
+    file.problem().map(|problem| problem.offset)
+}
+
+fn documents(file: &File) -> Vec<serde_json::Value> {
+    file.documents().map(Node::to_json).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
     use proptest::prelude::*;
+    use proptest::sample::select;
 
     #[test]
     fn an_entry_with_a_tag_an_anchor_or_an_odd_scalar_is_not_edited_wrongly() {
@@ -217,8 +228,10 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 3000, ..crate::seeded() })]
 
         #[test]
-        fn every_parser_keeps_its_promise(words in prop::collection::vec(prop::sample::select(WORDS), 0..16)) {
-            (0..super::TARGETS.len() as u8).for_each(|choice| super::run(&[&[choice], words.concat().as_bytes()].concat()));
+        fn every_parser_keeps_its_promise(words in vec(select(WORDS), 0..16)) {
+            for target in super::TARGETS {
+                target(&words.concat());
+            }
         }
     }
 }

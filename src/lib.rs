@@ -1,4 +1,5 @@
-//! Finds the faults that make a Kubernetes operator fail after it is installed, before release and with no cluster.
+//! Finds the faults that make a Kubernetes operator fail after it is installed, before release and
+//! with no cluster.
 //!
 //! ```
 //! use olmscan::{Scan, Severity};

@@ -38,7 +38,8 @@ pub struct Args {
     /// The service account that makes the request [default: the operator's; with --list, all]
     #[arg(long = "as", value_name = "ACCOUNT")]
     account: Option<String>,
-    /// The install mode: OwnNamespace, SingleNamespace, MultiNamespace or AllNamespaces [default: every supported mode]
+    /// The install mode: OwnNamespace, SingleNamespace, MultiNamespace or AllNamespaces [default:
+    /// every supported mode]
     #[arg(long, value_parser = parse_mode)]
     mode: Option<Mode>,
     /// Where the operator is installed [default: the suggested namespace, else `operators`]
@@ -235,7 +236,8 @@ impl Args {
         Ok(if is_allowed { Exit::Clean } else { Exit::Found })
     }
 
-    /// As in kubectl, what follows a slash is an object's name, even if it reads like a subresource.
+    /// As in kubectl, what follows a slash is an object's name, even if it reads like a
+    /// subresource.
     fn with_subresource(&self, plural: &str, name: &str) -> String {
         if let Some(subresource) = &self.subresource
             && !subresource.is_empty()

@@ -23,13 +23,15 @@ pub struct Args {
     /// Report only the findings that this baseline does not have
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Write every finding to this baseline; findings then fail the run only if --baseline is given too
+    /// Write every finding to this baseline; findings then fail the run only if --baseline is given
+    /// too
     #[arg(long, value_name = "FILE")]
     write_baseline: Option<PathBuf>,
     /// Edit the files to make the safe fixes, and report the findings that are left
     #[arg(long)]
     fix: bool,
-    /// With --fix, also widen RBAC, and replace an image where that drops a digest or changes its repository
+    /// With --fix, also widen RBAC, and replace an image where that drops a digest or changes its
+    /// repository
     #[arg(long, requires = "fix")]
     unsafe_fixes: bool,
     /// With --fix, print all of its edits as a patch in place of a report, and change no file

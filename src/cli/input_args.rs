@@ -32,7 +32,8 @@ pub struct InputArgs {
     #[arg(long, value_name = "FILE")]
     ca_file: Option<PathBuf>,
     /// Give up on a request when the registry is silent for this long
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
     timeout: u64,
     /// How many times to repeat a request to a registry that failed [default: 6]
     #[arg(long, value_name = "N")]
@@ -78,8 +79,8 @@ impl InputArgs {
         }
     }
 
-    /// The one operator of a target. An answer drawn from part of it could be wrong, so a broken file
-    /// is an error.
+    /// The one operator of a target. An answer drawn from part of it could be wrong, so a broken
+    /// file is an error.
     pub fn load_one(&self, target: &str) -> Result<Input> {
         let registries = Registries::new(self.network(&self.config(&[target])?));
         let mut inputs = Vec::new();

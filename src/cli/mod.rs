@@ -18,7 +18,11 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::system::atomic;
 use crate::text::inert;
+
+/// What a shell reports of a program that Ctrl-C ended: 128, and the number of SIGINT.
+const INTERRUPTED: i32 = 130;
 
 /// Finds the faults that make a Kubernetes operator fail after it is installed, with no cluster.
 #[derive(Parser)]
@@ -50,14 +54,16 @@ enum Command {
 #[derive(Clone, Copy)]
 enum Exit {
     Clean = 0,
+    /// There are findings, or the answer is no.
     Found = 1,
+    /// The usage is wrong, or something could not be checked.
     Failed = 2,
 }
 
 /// Runs the `olmscan` command with the process's arguments.
 pub fn main() -> ExitCode {
     // Without the handler an interrupt still ends the run, and may only leave a temporary file.
-    let _ = ctrlc::set_handler(|| crate::system::atomic::exit(130));
+    let _ = ctrlc::set_handler(|| atomic::exit(INTERRUPTED));
     let outcome = match Command::parse() {
         Command::Check(args) => args.run(),
         Command::CanI(args) => args.run(),

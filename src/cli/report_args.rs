@@ -15,7 +15,8 @@ use crate::output::{Format, View};
 pub struct ReportArgs {
     /// The report's format: text, json, sarif, github, junit, markdown, html, json-alpha1 or
     /// operator-pipelines. For several reports, repeat the flag and give each a FILE
-    #[arg(long, value_name = "FORMAT[=FILE]", default_value = "text", value_parser = Destination::parse)]
+    #[arg(long, value_name = "FORMAT[=FILE]", default_value = "text")]
+    #[arg(value_parser = Destination::parse)]
     format: Vec<Destination>,
     /// Write the report to this file, unless its --format names one
     #[arg(long, short, value_name = "FILE")]

@@ -21,7 +21,8 @@ pub struct Permission {
     pub verbs: Vec<String>,
     pub modes: Vec<Mode>,
     pub sensitive: bool,
-    /// The other release binds the account to a role whose rules are not known, and which may hold this.
+    /// The other release binds the account to a role whose rules are not known, and which may hold
+    /// this.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub uncertain: bool,
 }

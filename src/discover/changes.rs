@@ -182,8 +182,8 @@ impl Changes {
             .collect()
     }
 
-    /// What has changed below `root` and is not on disk: files that a sparse checkout leaves out, and
-    /// submodules that were not fetched.
+    /// What has changed below `root` and is not on disk: files that a sparse checkout leaves out,
+    /// and submodules that were not fetched.
     pub fn not_checked_out<'a>(&'a self, root: &'a Path) -> Vec<&'a Path> {
         let present = self
             .under(root)

@@ -63,8 +63,8 @@ fn catalog_content(file: &File) -> Option<Content> {
         .captures_iter(file.text())
         .filter_map(|found| found.get(1));
     let mut schemas: Vec<_> = found.map(|schema| schema.as_str()).collect();
-    // The search settles it for what opm writes, and spares a parse. It misses other ways to write a
-    // key, and is misled by a ConfigMap that holds a catalog as text.
+    // The search settles it for what opm writes, and spares a parse. It misses other ways to write
+    // a key, and is misled by a ConfigMap that holds a catalog as text.
     if schemas.is_empty() || has_api_version(file) {
         let written = file.documents().map(|root| root.get("schema").text());
         let parsed: Vec<_> = written

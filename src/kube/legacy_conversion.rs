@@ -28,7 +28,8 @@ pub fn convert(object: &Object) -> Result<Value, Obstacle> {
         }
         _ => {
             return Err(
-                "a SubjectAccessReview has no RBAC form; its counterpart is in authorization.k8s.io",
+                "a SubjectAccessReview has no RBAC form; its counterpart is in \
+                 authorization.k8s.io",
             );
         }
     }
@@ -139,7 +140,11 @@ fn convert_role_ref(object: &Object, written: Node, binding: &mut Fields) -> Res
         return Err("`roleRef.namespace` must be the binding's own, \
              and a ClusterRoleBinding cannot have one");
     }
-    let converted = json!({"apiGroup": RBAC_GROUP, "kind": legacy_rbac::role_kind(role_ref), "name": role_ref.get("name").text()});
+    let converted = json!({
+        "apiGroup": RBAC_GROUP,
+        "kind": legacy_rbac::role_kind(role_ref),
+        "name": role_ref.get("name").text(),
+    });
     set(binding, "roleRef", converted);
     Ok(())
 }

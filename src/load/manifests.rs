@@ -52,7 +52,8 @@ pub(super) fn input(source: String, files: Vec<File>, packaging: PackagingFiles)
     Input::new(source, files, packaging)
 }
 
-/// Fills in the parameters of an OpenShift Template that have a default. The others stay as `${NAME}`.
+/// Fills in the parameters of an OpenShift Template that have a default. The others stay as
+/// `${NAME}`.
 pub fn with_defaults(file: File) -> File {
     static PARAMETER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\$\{\{(\w+)\}\}|\$\{(\w+)\}").expect("the pattern is valid"));

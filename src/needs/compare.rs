@@ -24,12 +24,13 @@ pub struct Shortfall<'a> {
     pub request: Request<'a>,
     /// Where it falls short.
     pub scope: Scope<'a>,
-    pub standing: Standing<'a>,
+    pub lack: Lack<'a>,
     /// The need follows a watch scope that the manifests do not show, so `scope` is a least case.
     pub is_scope_hidden: bool,
 }
 
-pub enum Standing<'a> {
+/// Why a request is not proven to be allowed.
+pub enum Lack<'a> {
     Denied,
     Unknown(UnknownRole<'a>),
     /// It is granted in the operator's own namespace, which may or may not be all that it watches.
@@ -71,26 +72,27 @@ impl<'a> Comparer<'a> {
             need,
             request,
             scope: home,
-            standing: Standing::Denied,
+            lack: Lack::Denied,
             is_scope_hidden: false,
         };
         match self.extent(need, &request) {
             Extent::Everywhere(scopes) => {
-                let unmet = scopes
-                    .into_iter()
-                    .filter_map(|scope| Some((scope, standing(self.access.ask(&request, scope))?)));
+                let mut unmet = Vec::new();
+                for scope in scopes {
+                    if let Some(lack) = lack(self.access.ask(&request, scope)) {
+                        unmet.push((scope, lack));
+                    }
+                }
                 // A proven denial in one namespace outweighs a doubt in another.
-                (shortfall.scope, shortfall.standing) =
-                    unmet.min_by_key(|(_, standing)| !matches!(standing, Standing::Denied))?;
+                unmet.sort_by_key(|(_, lack)| !matches!(lack, Lack::Denied));
+                (shortfall.scope, shortfall.lack) = unmet.into_iter().next()?;
             }
-            Extent::AnyNamespace => {
-                shortfall.standing = standing(self.access.ask_anywhere(&request))?
-            }
+            Extent::AnyNamespace => shortfall.lack = lack(self.access.ask_anywhere(&request))?,
             Extent::HiddenWatch => {
                 // What is granted across the cluster is granted wherever the operator watches.
-                standing(self.access.ask(&request, Scope::Cluster))?;
-                shortfall.standing =
-                    standing(self.access.ask(&request, home)).unwrap_or(Standing::DependsOnWatch);
+                lack(self.access.ask(&request, Scope::Cluster))?;
+                shortfall.lack =
+                    lack(self.access.ask(&request, home)).unwrap_or(Lack::DependsOnWatch);
                 shortfall.is_scope_hidden = true;
             }
         }
@@ -99,7 +101,8 @@ impl<'a> Comparer<'a> {
 
     fn extent(&self, need: &'a Need, request: &Request) -> Extent<'a> {
         let home = self.access.home_scope();
-        // The leader lock is granted like any other resource, and lives in the operator's namespace.
+        // The leader lock is granted like any other resource, and lives in the operator's
+        // namespace.
         let is_lock = request.resource == "leases" && !matches!(need.evidence, Evidence::Watch(_));
         let scope = match &need.reach {
             Reach::Observed(Observed::SomeNamespace) => return Extent::AnyNamespace,
@@ -123,8 +126,8 @@ impl<'a> Comparer<'a> {
         Extent::Everywhere(vec![scope])
     }
 
-    /// A marker multiplies its groups by its resources, and so names pairs that do not exist. It may
-    /// also misspell one of the operator's own CRDs. No code can ask for either.
+    /// A marker multiplies its groups by its resources, and so names pairs that do not exist. It
+    /// may also misspell one of the operator's own CRDs. No code can ask for either.
     fn names_a_resource(&self, request: &Request) -> bool {
         if request.is_url {
             return true;
@@ -144,17 +147,18 @@ impl<'a> Comparer<'a> {
 }
 
 /// `None` for what is allowed.
-fn standing<'a>(answer: Answer<'_, 'a>) -> Option<Standing<'a>> {
+/// `None` when the request is allowed.
+fn lack<'a>(answer: Answer<'_, 'a>) -> Option<Lack<'a>> {
     match answer {
         Answer::Allowed(_) => None,
-        Answer::Denied => Some(Standing::Denied),
-        Answer::Unknown(role) => Some(Standing::Unknown(role)),
+        Answer::Denied => Some(Lack::Denied),
+        Answer::Unknown(role) => Some(Lack::Unknown(role)),
     }
 }
 
 impl Need {
-    /// Its single permissions. A CRD of the operator's knows a watched kind's plural better than the
-    /// source does.
+    /// Its single permissions. A CRD of the operator's knows a watched kind's plural better than
+    /// the source does.
     pub fn requests<'a>(&'a self, operator: &Operator<'a>) -> Vec<Request<'a>> {
         let mut requests: Vec<_> = self.rule.view().requests().collect();
         if let Evidence::Watch(kind) = &self.evidence {

@@ -3,9 +3,7 @@
 use itertools::Itertools;
 use semver::Version;
 
-use super::{
-    BundleAnnotation, BundleFiles, Csv, Form, Mode, bundle_annotation_key, catalog, folder_version,
-};
+use super::{BundleAnnotation, BundleFiles, Csv, Form, Mode, folder_version, properties};
 use crate::yaml::{File, Node};
 
 /// A bundle that has a CSV, or at least the part of one that a catalog keeps.
@@ -76,12 +74,7 @@ impl<'a> Bundle<'a> {
 
     /// An entry of `metadata/annotations.yaml`.
     pub fn annotation(&self, annotation: BundleAnnotation) -> Node<'a> {
-        self.bundle_annotation(annotation.short_name())
-    }
-
-    /// An entry of `metadata/annotations.yaml`, by the end of its key, such as `package.v1`.
-    pub fn bundle_annotation(&self, short_name: &str) -> Node<'a> {
-        self.annotations.entry(&bundle_annotation_key(short_name))
+        self.annotations.entry(&annotation.key())
     }
 
     pub fn channels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -131,8 +124,8 @@ impl<'a> IdentifiedCsv<'a> {
 
     /// `None` when the entry keeps nothing of the CSV.
     fn of_catalog_entry(entry: Node<'a>, absent: Node<'a>) -> Option<Self> {
-        let kept = catalog::properties(entry, "olm.csv.metadata").next()?;
-        let package = catalog::properties(entry, "olm.package").next();
+        let kept = properties::values_of_type(entry, "olm.csv.metadata").next()?;
+        let package = properties::values_of_type(entry, "olm.package").next();
         Some(Self {
             csv: Csv::kept_by_catalog(kept.existing()?),
             name: entry.get("name"),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::BundleAnnotation;
 use crate::yaml::{File, Kind, Node};
 
 /// How much of a bundle is at hand, and how it is laid out.
@@ -82,7 +83,7 @@ impl BundleFiles {
     pub fn declared_package(&self) -> Option<&str> {
         let annotated = self
             .annotations()
-            .and_then(|map| map.entry(&bundle_annotation_key("package.v1")).non_empty());
+            .and_then(|map| map.entry(&BundleAnnotation::Package.key()).non_empty());
         annotated.or_else(|| self.catalog_entry()?.get("package").non_empty())
     }
 }

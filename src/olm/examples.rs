@@ -63,10 +63,4 @@ impl<'a> Bundle<'a> {
         }
         apis
     }
-
-    /// [`Self::owned_apis`], as pairs.
-    pub fn provided_apis(&self) -> Vec<(Api, Node<'a>)> {
-        let apis = self.owned_apis().into_iter();
-        apis.map(|owned| (owned.api, owned.kind_node)).collect()
-    }
 }

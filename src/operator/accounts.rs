@@ -43,7 +43,8 @@ impl<'a> Operator<'a> {
         running.chain(self.created_accounts()).unique().collect()
     }
 
-    /// The namespace that the manifests put an account in, if they say. Under OLM the user picks it.
+    /// The namespace that the manifests put an account in, if they say. Under OLM the user picks
+    /// it.
     pub fn namespace_of(&self, account: &str) -> Option<&'a str> {
         if !self.is_applied_directly() {
             return None;

@@ -41,7 +41,8 @@ impl<'a> Lineage<'a> {
         self.operators.iter().copied().filter_map(Operator::bundle)
     }
 
-    /// The lower versions, nearest first. Later ones never count: a verdict must still hold next year.
+    /// The lower versions, nearest first. Later ones never count: a verdict must still hold next
+    /// year.
     pub fn before(&self, version: &Option<Version>) -> impl Iterator<Item = &'a Operator<'a>> {
         let earlier = self.operators[..self.count_before(version)].iter().rev();
         earlier.copied().filter(|other| other.version.is_some())

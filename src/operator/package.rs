@@ -222,8 +222,8 @@ fn edges(folder: Option<&PackageFolder>, bundles: &[&Bundle]) -> Edges {
     let Some(folder) = folder.filter(|folder| !folder.uses_fbc()) else {
         return Edges::Partial;
     };
-    let is_by_semver = match folder.ci() {
-        Some(ci) => ci.get("updateGraph").text().starts_with("semver"),
+    let is_by_semver = match folder.ci_config() {
+        Some(ci) => ci.update_graph().text().starts_with("semver"),
         // With nothing to go by, CSVs that name no edges cannot be meant for replaces mode.
         None => !bundles
             .iter()

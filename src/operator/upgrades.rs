@@ -14,15 +14,16 @@ use crate::olm::graph::{Edges, Entry};
 #[derive(Clone, Copy)]
 pub struct Upgrade<'a> {
     pub from: &'a Operator<'a>,
-    /// The graph has this edge. Otherwise `from` is only the version before, or is in other channels.
+    /// The graph has this edge. Otherwise `from` is only the version before, or is in other
+    /// channels.
     pub is_certain: bool,
     /// Only a `skipRange` leads from there.
     pub is_by_range: bool,
 }
 
 impl<'a> Package<'a> {
-    /// The one that a catalog's entry replaces, else the one below it in a catalog's channel, else as
-    /// the CSVs say.
+    /// The one that a catalog's entry replaces, else the one below it in a catalog's channel, else
+    /// as the CSVs say.
     pub fn predecessor(&self, operator: &Operator) -> Option<&'a Operator<'a>> {
         let placements = self.placements(operator.name);
         let listed = placements
@@ -51,8 +52,8 @@ impl<'a> Package<'a> {
         })
     }
 
-    /// The earlier versions that upgrade to `operator`, nearest first. Within a range, one stands for
-    /// all that are like it.
+    /// The earlier versions that upgrade to `operator`, nearest first. Within a range, one stands
+    /// for all that are like it.
     pub fn upgrades_to(&self, operator: &'a Operator<'a>) -> Vec<Upgrade<'a>> {
         let is_listed = self.is_in_catalog(operator.name);
         let mut upgrades = Vec::new();

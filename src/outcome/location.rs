@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::text::{Position, Span};
 
-/// How many bytes of a line are kept before the marked part. A catalog may be one line of megabytes.
+/// How many bytes of a line are kept before the marked part. A catalog may be one line of
+/// megabytes.
 const MARGIN: usize = 160;
 
 /// A place in a file.
@@ -25,7 +26,7 @@ pub struct Location {
 #[derive(Clone, Debug)]
 pub(crate) struct Excerpt {
     pub text: Box<str>,
-    pub marked: std::ops::Range<usize>,
+    marked: std::ops::Range<usize>,
 }
 
 impl From<Span<'_>> for Location {
@@ -43,13 +44,28 @@ impl From<Span<'_>> for Location {
 impl Excerpt {
     fn around(span: Span) -> Self {
         let text = span.source.text();
-        let start =
-            text.ceil_char_boundary(span.start.saturating_sub(MARGIN).max(span.line_start()));
-        let ahead = &text[span.start..text.floor_char_boundary(span.start + 2 * MARGIN)];
-        let end = span.start + ahead.find(['\r', '\n']).unwrap_or(ahead.len());
+        let earliest = span.start.saturating_sub(MARGIN).max(span.line_start());
+        let start = text.ceil_char_boundary(earliest);
+        let latest = text.floor_char_boundary(span.start + 2 * MARGIN);
+        let end = match text[span.start..latest].find(['\r', '\n']) {
+            Some(line_end) => span.start + line_end,
+            None => latest,
+        };
         Self {
             text: text[start..end].into(),
             marked: span.start - start..span.end.min(end) - start,
         }
+    }
+
+    pub fn before(&self) -> &str {
+        &self.text[..self.marked.start]
+    }
+
+    pub fn inside(&self) -> &str {
+        &self.text[self.marked.clone()]
+    }
+
+    pub fn after(&self) -> &str {
+        &self.text[self.marked.end..]
     }
 }

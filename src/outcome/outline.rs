@@ -1,19 +1,19 @@
 //! A package's graph and permissions, kept for the HTML report once its bundles have left memory.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::olm::graph::Edges;
+use crate::olm::graph::{self, Edges, Graph};
 use crate::operator::{Operator, Package};
 use crate::platform::{Platform, resources};
-use crate::rbac::{Scope, Setup};
+use crate::rbac::{Access, Grant, Scope, Setup};
 
 #[derive(Serialize)]
 pub struct Outline {
     channels: Vec<Channel>,
-    /// Each bundle's place in `tables`. Most releases keep their permissions.
+    /// Each bundle's index in `tables`. Most releases keep their permissions, and so share a table.
     bundles: BTreeMap<String, usize>,
     tables: Vec<Table>,
 }
@@ -28,7 +28,7 @@ struct Channel {
 struct Entry {
     name: String,
     version: String,
-    /// Places in the channel's entries.
+    /// An index in the channel's entries, as each of `skips` is.
     replaces: Option<usize>,
     skips: Vec<usize>,
     range: String,
@@ -42,143 +42,181 @@ struct Table {
     rows: Vec<Vec<String>>,
 }
 
+/// The first cells of a row, by which rows are sorted.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct RowKey {
+    account: String,
+    resource: String,
+    verbs: String,
+}
+
+/// A resource or a URL that a rule names.
+struct Granted {
+    label: String,
+    is_cluster_scoped: bool,
+}
+
+const CLUSTER: &str = "cluster";
+
 impl Outline {
-    pub fn of(package: &Package, judged: &[&Operator], platform: Platform) -> Self {
-        let graphs = package.published_graphs();
-        let channels = graphs
-            .iter()
-            .rev()
-            .flat_map(|graph| graph.channels.iter().map(move |channel| (graph, channel)))
-            .map(|(graph, channel)| {
-                let place: HashMap<_, _> = channel
-                    .entries
-                    .iter()
-                    .enumerate()
-                    .map(|(at, entry)| (entry.name.text(), at))
-                    .collect();
-                let heads = graph
-                    .heads(channel)
-                    .iter()
-                    .map(|head| head.name.text())
-                    .collect_vec();
-                let entries = channel.entries.iter().enumerate().map(|(at, entry)| Entry {
-                    name: entry.name.text().into(),
-                    version: entry
-                        .version
-                        .as_ref()
-                        .map_or(entry.name.text().into(), ToString::to_string),
-                    replaces: if graph.edges == Edges::Semver {
-                        at.checked_sub(1)
-                    } else {
-                        place.get(entry.replaces.text()).copied()
-                    },
-                    skips: entry
-                        .skips
-                        .items()
-                        .filter_map(|name| place.get(name.text()).copied())
-                        .collect(),
-                    range: entry.skip_range.text().into(),
-                    head: heads.contains(&entry.name.text()),
-                });
-                (
-                    graph.catalog.map_or("", |catalog| &catalog.label),
-                    Channel {
-                        name: channel.name.into(),
-                        entries: entries.collect(),
-                    },
-                )
+    pub fn of(package: &Package, checked: &[&Operator], platform: Platform) -> Self {
+        let mut bundles = BTreeMap::new();
+        let mut tables = Vec::new();
+        let mut index_of = HashMap::new();
+        // A catalog's listing holds no permissions.
+        for operator in checked.iter().filter(|operator| !operator.is_listing()) {
+            let table = permissions(operator, platform);
+            let index = *index_of.entry(table).or_insert_with_key(|table| {
+                tables.push(table.clone());
+                tables.len() - 1
             });
-        let channels = channels.unique_by(|(_, channel)| channel.clone()).map(
-            |(label, channel)| match label {
-                "" => channel,
-                label => Channel {
-                    name: format!("{} ({label})", channel.name),
-                    ..channel
-                },
-            },
-        );
-        let mut places = HashMap::new();
-        let bundles = judged
-            .iter()
-            .filter(|bundle| !bundle.is_listing())
-            .map(|bundle| {
-                let next = places.len();
-                (
-                    bundle.name.to_owned(),
-                    *places.entry(table(bundle, platform)).or_insert(next),
-                )
-            });
-        let bundles = bundles.collect();
+            bundles.insert(operator.name.to_owned(), index);
+        }
         Self {
-            channels: channels.collect(),
+            channels: distinct_channels(package),
             bundles,
-            tables: places
-                .into_iter()
-                .sorted_by_key(|(_, at)| *at)
-                .map(|(table, _)| table)
-                .collect(),
+            tables,
         }
     }
 }
 
-fn table(bundle: &Operator, platform: Platform) -> Table {
-    let setups = Setup::each(bundle, platform);
-    let mut places: BTreeMap<_, Vec<Vec<&str>>> = BTreeMap::new();
-    for (column, setup) in setups.iter().enumerate() {
-        for (access, grant) in setup
-            .accounts
-            .iter()
-            .flat_map(|access| access.authored().map(move |grant| (access, grant)))
-        {
-            let rule = &grant.rule;
-            let place = match grant.scope {
-                Scope::Cluster => "cluster",
-                Scope::Namespace(name) if name == access.home => "own namespace",
-                Scope::Namespace(name) if setup.install.targets.contains(&name) => "targets",
-                Scope::Namespace(name) => name,
+/// A channel that is the same in several catalogs is kept once, under the newest catalog's label.
+fn distinct_channels(package: &Package) -> Vec<Channel> {
+    let mut seen = HashSet::new();
+    let mut channels = Vec::new();
+    for graph in package.published_graphs().iter().rev() {
+        for channel in &graph.channels {
+            let mut outline = Channel {
+                name: channel.name.to_owned(),
+                entries: entries(graph, channel),
             };
-            let names = if rule.names.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", rule.names.join(", "))
-            };
-            let pairs =
-                itertools::iproduct!(&rule.groups, &rule.resources).map(|(group, resource)| {
-                    (
-                        resources::qualified(group, resource),
-                        bundle.is_cluster_scoped(group, resource),
-                    )
-                });
-            for (resource, is_cluster_scoped) in
-                pairs.chain(rule.urls.iter().map(|url| (url.to_string(), true)))
+            if !seen.insert(outline.clone()) {
+                continue;
+            }
+            if let Some(catalog) = graph.catalog
+                && !catalog.label.is_empty()
             {
-                let cells = places
-                    .entry([
-                        access.account.to_owned(),
-                        resource + &names,
-                        rule.verbs.join(", "),
-                    ])
-                    .or_insert_with(|| vec![Vec::new(); setups.len()]);
-                cells[column]
-                    .extend((!is_cluster_scoped || grant.scope == Scope::Cluster).then_some(place));
+                outline.name = format!("{} ({})", channel.name, catalog.label);
+            }
+            channels.push(outline);
+        }
+    }
+    channels
+}
+
+fn entries<'a>(graph: &Graph<'a>, channel: &graph::Channel<'a>) -> Vec<Entry> {
+    let names = channel.entries.iter().map(|entry| entry.name.text());
+    let index_of: HashMap<&str, usize> = names.zip(0..).collect();
+    let heads = graph.heads(channel);
+
+    let mut entries = Vec::new();
+    for (index, entry) in channel.entries.iter().enumerate() {
+        let name = entry.name.text();
+        let version = match &entry.version {
+            Some(version) => version.to_string(),
+            None => name.to_owned(),
+        };
+        let replaces = if graph.edges == Edges::Semver {
+            index.checked_sub(1)
+        } else {
+            index_of.get(entry.replaces.text()).copied()
+        };
+        let skips = entry.skips.items();
+        entries.push(Entry {
+            name: name.to_owned(),
+            version,
+            replaces,
+            skips: skips
+                .filter_map(|skipped| index_of.get(skipped.text()).copied())
+                .collect(),
+            range: entry.skip_range.text().to_owned(),
+            head: heads.iter().any(|head| head.name.text() == name),
+        });
+    }
+    entries
+}
+
+fn permissions(operator: &Operator, platform: Platform) -> Table {
+    let setups = Setup::each(operator, platform);
+    // For each row, the places where it holds in each mode.
+    let mut rows: BTreeMap<RowKey, Vec<Vec<&str>>> = BTreeMap::new();
+    for (column, setup) in setups.iter().enumerate() {
+        for access in &setup.accounts {
+            for grant in access.authored() {
+                for granted in granted_by(grant, operator) {
+                    let key = RowKey {
+                        account: access.account.to_owned(),
+                        resource: granted.label,
+                        verbs: grant.rule.verbs.join(", "),
+                    };
+                    let row = rows
+                        .entry(key)
+                        .or_insert_with(|| vec![Vec::new(); setups.len()]);
+                    // A grant in a namespace gives nothing on a cluster-scoped resource.
+                    if !granted.is_cluster_scoped || grant.scope == Scope::Cluster {
+                        row[column].push(place(grant, access, setup));
+                    }
+                }
             }
         }
     }
-    let cell = |places: Vec<&str>| {
-        if places.contains(&"cluster") {
-            "cluster".into()
-        } else {
-            places.into_iter().unique().join(", ")
-        }
+
+    let mut table = Table {
+        modes: setups.iter().map(column_title).collect(),
+        rows: Vec::new(),
     };
-    Table {
-        modes: setups
-            .iter()
-            .map(|setup| setup.install.mode.map_or("Where", |mode| mode.name()))
-            .collect(),
-        rows: places
-            .into_iter()
-            .map(|(key, cells)| key.into_iter().chain(cells.into_iter().map(cell)).collect())
-            .collect(),
+    for (key, places) in rows {
+        let mut cells = vec![key.account, key.resource, key.verbs];
+        cells.extend(places.iter().map(|places| cell(places)));
+        table.rows.push(cells);
     }
+    table
+}
+
+fn granted_by(grant: &Grant, operator: &Operator) -> Vec<Granted> {
+    let rule = &grant.rule;
+    let names = if rule.names.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", rule.names.join(", "))
+    };
+    let mut granted = Vec::new();
+    for group in &rule.groups {
+        for resource in &rule.resources {
+            granted.push(Granted {
+                label: resources::qualified(group, resource) + &names,
+                is_cluster_scoped: operator.is_cluster_scoped(group, resource),
+            });
+        }
+    }
+    for url in &rule.urls {
+        granted.push(Granted {
+            label: format!("{url}{names}"),
+            is_cluster_scoped: true,
+        });
+    }
+    granted
+}
+
+fn place<'a>(grant: &Grant<'a>, access: &Access, setup: &Setup) -> &'a str {
+    match grant.scope {
+        Scope::Cluster => CLUSTER,
+        Scope::Namespace(name) if name == access.home => "own namespace",
+        Scope::Namespace(name) if setup.install.targets.contains(&name) => "targets",
+        Scope::Namespace(name) => name,
+    }
+}
+
+fn column_title(setup: &Setup) -> &'static str {
+    match setup.install.mode {
+        Some(mode) => mode.name(),
+        None => "Where",
+    }
+}
+
+fn cell(places: &[&str]) -> String {
+    if places.contains(&CLUSTER) {
+        return CLUSTER.to_owned();
+    }
+    places.iter().unique().join(", ")
 }

@@ -1,25 +1,44 @@
 //! Shows a fault once, however many versions of a package have it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
 use crate::outcome::{Finding, Severity};
 
+/// As many as fit on one line of a terminal.
 const MOST_EDITIONS_NAMED: usize = 8;
 
-/// One fault, in each version of a package that has it, oldest first.
-pub(crate) struct Fault<'a>(pub Vec<&'a Finding>);
+/// One fault, in each version of a package that has it.
+pub(crate) struct Fault<'a> {
+    /// Oldest first, and never empty.
+    pub findings: Vec<&'a Finding>,
+}
+
+/// What the findings of one fault share. Faults are sorted by it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness<'a> {
+    package: &'a str,
+    severity: Reverse<Severity>,
+    rule: &'a str,
+    key: &'a str,
+    /// How many such findings came before it in its own bundle. Each of those is a fault of its
+    /// own.
+    repeat: usize,
+}
 
 impl<'a> Fault<'a> {
     pub fn newest(&self) -> &'a Finding {
-        self.0[self.0.len() - 1]
+        self.findings[self.findings.len() - 1]
     }
 
+    /// The older versions that have it, newest first.
     pub fn also_in(&self) -> String {
-        let older = self.0.iter().rev().skip(1);
+        let older = &self.findings[..self.findings.len() - 1];
         let named = older
-            .clone()
+            .iter()
+            .rev()
             .take(MOST_EDITIONS_NAMED)
             .map(|finding| finding.edition())
             .join(", ");
@@ -29,34 +48,40 @@ impl<'a> Fault<'a> {
             named
         }
     }
+
+    fn is_in_a_head(&self) -> bool {
+        self.findings.iter().any(|finding| finding.head)
+    }
 }
 
-/// The findings from `least` up, grouped across versions: those in channel heads first, then by package and severity.
+/// The findings from `least` up, grouped across versions. Those in channel heads come first, and
+/// the rest of the order is by package and severity.
 pub fn faults_of<'a>(
     findings: impl Iterator<Item = &'a Finding>,
     least: Severity,
 ) -> Vec<Fault<'a>> {
-    let mut faults: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (_, of_bundle) in &findings
-        .filter(|finding| finding.severity >= least)
-        .chunk_by(|finding| (&finding.source, &finding.bundle))
-    {
-        let mut seen: BTreeMap<_, usize> = BTreeMap::new();
+    let shown = findings.filter(|finding| finding.severity >= least);
+    let mut groups: BTreeMap<Likeness, Vec<&Finding>> = BTreeMap::new();
+    for (_, of_bundle) in &shown.chunk_by(|finding| (&finding.source, &finding.bundle)) {
+        let mut times_seen: BTreeMap<Likeness, usize> = BTreeMap::new();
         for finding in of_bundle {
-            let key = (
-                &finding.package,
-                std::cmp::Reverse(finding.severity),
-                finding.rule,
-                &finding.key,
-            );
-            let repeats = seen.entry(key).or_default();
-            faults.entry((key, *repeats)).or_default().push(finding);
-            *repeats += 1;
+            let mut likeness = Likeness {
+                package: &finding.package,
+                severity: Reverse(finding.severity),
+                rule: finding.rule,
+                key: &finding.key,
+                repeat: 0,
+            };
+            let times = times_seen.entry(likeness).or_default();
+            likeness.repeat = *times;
+            *times += 1;
+            groups.entry(likeness).or_default().push(finding);
         }
     }
-    faults
+    let mut faults = groups
         .into_values()
-        .sorted_by_key(|findings| !findings.iter().any(|finding| finding.head))
-        .map(Fault)
-        .collect()
+        .map(|findings| Fault { findings })
+        .collect_vec();
+    faults.sort_by_key(|fault| Reverse(fault.is_in_a_head()));
+    faults
 }

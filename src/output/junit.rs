@@ -1,4 +1,5 @@
-//! JUnit XML: a suite for each package, a case for each finding, and a passing case for each bundle that has none.
+//! JUnit XML: a suite for each package, a case for each finding, and a passing case for each bundle
+//! that has none.
 
 use std::io::{self, Write};
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::{Fault, View};
-use crate::outcome::{Location, Report};
+use crate::outcome::{Finding, Location, Report};
 use crate::text::{counted, inert, markdown_text};
 
 /// GitHub refuses a comment of over 65,536 characters.
@@ -32,8 +32,10 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
 }
 
 fn title(report: &Report, view: View) -> String {
+    if !view.passes(report) {
+        return "olmscan failed".to_owned();
+    }
     match report.unjudged_total() {
-        _ if !view.passes(report) => "olmscan failed".to_owned(),
         Some(total) => format!("olmscan passed, but {total}"),
         None => "olmscan passed".to_owned(),
     }
@@ -41,106 +43,99 @@ fn title(report: &Report, view: View) -> String {
 
 /// The most important first, since the comment may be cut.
 fn parts(report: &Report, view: View) -> Vec<String> {
-    let problems = report
-        .failures
-        .iter()
-        .map(ToString::to_string)
-        .chain(report.notices.iter().cloned());
-    let mut parts = problems
-        .map(|problem| format!("\n> {}\n", markdown_text(&problem)))
-        .collect_vec();
-    let faults = report
-        .faults(view.least)
-        .into_iter()
-        .sorted_by_key(|fault| Reverse(fault.newest().severity));
-    parts.extend(faults.map(|fault| section(&fault)));
+    let mut parts = Vec::new();
+    for problem in report.problems() {
+        parts.push(format!("\n> {}\n", markdown_text(&problem)));
+    }
+    let mut faults = report.faults(view.least);
+    faults.sort_by_key(|fault| Reverse(fault.newest().severity));
+    parts.extend(faults.iter().map(section));
     for entry in report.shown_fixed(view) {
-        parts.push(format!(
-            "\n- Fixed: `{}` in {}\n",
-            inert(&entry.rule).replace('`', ""),
-            markdown_text(&entry.bundle)
-        ));
+        // The rule's id comes from the baseline's file, so it is not trusted either.
+        let rule = inert(&entry.rule).replace('`', "");
+        let bundle = markdown_text(&entry.bundle);
+        parts.push(format!("\n- Fixed: `{rule}` in {bundle}\n"));
     }
     let unjudged = report.unjudged();
     if !unjudged.is_empty() {
-        let lines = unjudged
-            .iter()
-            .map(|omission| {
-                format!(
-                    "- {} × {}\n",
-                    omission.count,
-                    markdown_text(&omission.reason)
-                )
-            })
-            .join("");
-        parts.push(format!("\n### Could not be judged\n\n{lines}"));
+        let mut part = "\n### Could not be judged\n\n".to_owned();
+        for omission in unjudged {
+            let reason = markdown_text(&omission.reason);
+            part += &format!("- {} × {reason}\n", omission.count);
+        }
+        parts.push(part);
     }
     parts
 }
 
-/// In `<pre>`, every character that means anything to HTML is escaped and Markdown is off. No line may be blank.
-fn preformatted(text: &str) -> String {
-    let lines = text.lines().map(|line| {
-        inert(line)
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('>', "&gt;")
-            .replace('`', "&#96;")
-            .replace("::", ":&#58;")
-    });
-    format!(
-        "<pre>\n{}\n</pre>\n",
-        lines.filter(|line| !line.trim().is_empty()).join("\n")
-    )
-}
-
 fn section(fault: &Fault) -> String {
     let finding = fault.newest();
-    let excerpt = |at: &Location, label: &str| {
-        format!(
-            "{}  {label}\n{:>6} | {}\n",
-            inert(&at.path),
-            at.line,
-            at.excerpt.text.trim()
-        )
+    let subject = if finding.bundle.is_empty() {
+        &finding.package
+    } else {
+        &finding.bundle
     };
-    let related = finding
-        .related
-        .iter()
-        .map(|related| excerpt(&related.location, &format!("({})", inert(&related.message))));
-    let sources: String = std::iter::once(excerpt(&finding.location, ""))
-        .chain(related)
-        .collect();
-    let (help, yaml) = finding
-        .help
-        .split_once("\n\n")
-        .unwrap_or((&finding.help, ""));
+    let mut text = format!(
+        "\n### {} `{}` in {}\n\n**Found:** {}\n\n{}\n",
+        finding.severity,
+        finding.rule,
+        markdown_text(subject),
+        markdown_text(&finding.message),
+        preformatted(&excerpts(finding)),
+    );
+
+    // A blank line in the help sets off the YAML to add.
+    let (advice, yaml) = match finding.help.split_once("\n\n") {
+        Some(parts) => parts,
+        None => (finding.help.as_str(), ""),
+    };
     let facts = [
         ("Modes", finding.modes.iter().join(", ")),
         ("Effect", finding.effect.clone()),
         ("Also in", fault.also_in()),
-        ("Fix", help.into()),
+        ("Fix", advice.to_owned()),
     ];
-    let mut facts = facts
-        .iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(name, text)| format!("- **{name}:** {}\n", markdown_text(text)));
-    format!(
-        "\n### {} `{}` in {}\n\n**Found:** {}\n\n{}\n{}{}",
-        finding.severity,
-        finding.rule,
-        markdown_text(if finding.bundle.is_empty() {
-            &finding.package
-        } else {
-            &finding.bundle
-        }),
-        markdown_text(&finding.message),
-        preformatted(&sources),
-        facts.join(""),
-        if yaml.is_empty() {
-            String::new()
-        } else {
-            format!("\n{}", preformatted(yaml))
+    for (name, fact) in facts {
+        if !fact.is_empty() {
+            text += &format!("- **{name}:** {}\n", markdown_text(&fact));
         }
-    )
+    }
+    if !yaml.is_empty() {
+        text += &format!("\n{}", preformatted(yaml));
+    }
+    text
+}
+
+fn excerpts(finding: &Finding) -> String {
+    let mut text = excerpt(&finding.location, "");
+    for related in &finding.related {
+        let label = format!("({})", inert(&related.message));
+        text += &excerpt(&related.location, &label);
+    }
+    text
+}
+
+fn excerpt(at: &Location, label: &str) -> String {
+    let path = inert(&at.path);
+    let source = at.excerpt.text.trim();
+    format!("{path}  {label}\n{:>6} | {source}\n", at.line)
+}
+
+/// Markdown is off inside `<pre>`, but only until the first blank line, so those are left out.
+fn preformatted(text: &str) -> String {
+    let mut lines = text
+        .lines()
+        .map(html_text)
+        .filter(|line| !line.trim().is_empty());
+    format!("<pre>\n{}\n</pre>\n", lines.join("\n"))
+}
+
+/// The comment is also printed in CI logs, where `::` starts a command.
+fn html_text(line: &str) -> String {
+    inert(line)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('`', "&#96;")
+        .replace("::", ":&#58;")
 }

@@ -26,13 +26,9 @@ pub use format::{Format, View};
 /// A path as a code host wants it: from the working folder, with no `./`.
 fn from_here(path: &str) -> String {
     let here = std::env::current_dir().unwrap_or_default();
-    Path::new(path)
-        .strip_prefix(&here)
-        .map_or(path.trim_start_matches("./").to_owned(), |below| {
-            below
-                .display()
-                .to_string()
-                .trim_start_matches("./")
-                .to_owned()
-        })
+    let relative = match Path::new(path).strip_prefix(&here) {
+        Ok(below) => below.display().to_string(),
+        Err(_) => path.to_owned(),
+    };
+    relative.trim_start_matches("./").to_owned()
 }

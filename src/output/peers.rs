@@ -50,7 +50,8 @@ pub fn pipelines(report: &Report, view: View) -> Value {
     document(report, view, outputs.into())
 }
 
-/// What reads these formats posts every output to the author, so the skips have a field of their own.
+/// What reads these formats posts every output to the author, so the skips have a field of their
+/// own.
 fn document(report: &Report, view: View, outputs: Value) -> Value {
     let mut document = json!({"passed": view.passes(report), "outputs": outputs});
     if let Some(total) = report.unjudged_total() {

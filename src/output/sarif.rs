@@ -107,7 +107,7 @@ fn message(text: &str) -> Value {
 fn physical(at: &Location) -> Value {
     let path = super::from_here(&at.path);
     let scheme = if path.starts_with('/') { "file://" } else { "" };
-    let width = at.excerpt.text[at.excerpt.marked.clone()].chars().count();
+    let width = at.excerpt.inside().chars().count();
     json!({
         "artifactLocation": {
             "uri": format!("{scheme}{}", utf8_percent_encode(&path, ESCAPED_IN_PATH)),

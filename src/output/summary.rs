@@ -30,6 +30,12 @@ impl Report {
             .filter(move |finding| finding.severity >= view.least)
     }
 
+    /// What went wrong with the run itself, as opposed to what it found.
+    pub(super) fn problems(&self) -> Vec<String> {
+        let failures = self.failures.iter().map(ToString::to_string);
+        failures.chain(self.notices.iter().cloned()).collect()
+    }
+
     pub(super) fn fixed(&self) -> &[Summary] {
         self.comparison
             .as_ref()

@@ -185,8 +185,8 @@ impl<'a> Context<'a> {
         self.lineage().before(&self.operator.version)
     }
 
-    /// Every version that upgrades to this one, nearest first. Where CSVs name none, the predecessor
-    /// stands in.
+    /// Every version that upgrades to this one, nearest first. Where CSVs name none, the
+    /// predecessor stands in.
     pub fn upgrades(&self) -> &[Upgrade<'a>] {
         let predecessor = self.predecessor();
         self.note_missing(|missing| self.package.may_be_skipped(missing, self.operator));
@@ -291,7 +291,8 @@ impl<'a> Context<'a> {
             })
     }
 
-    /// Whether `node` holds, or lies in, a field of the wrong type, which `manifest-invalid` reports.
+    /// Whether `node` holds, or lies in, a field of the wrong type, which `manifest-invalid`
+    /// reports.
     pub fn is_mistyped(&self, node: Node) -> bool {
         let ours = node.extent();
         self.mismatches().iter().any(|mismatch| {

@@ -66,9 +66,9 @@ impl Draft {
         self
     }
 
-    /// The things that the finding stands for, where it may come to stand for more. A baseline hides
-    /// it only until it does. Like a key, a part is never words of the message. The modes and the
-    /// missing permissions count as parts already.
+    /// The things that the finding stands for, where it may come to stand for more. A baseline
+    /// hides it only until it does. Like a key, a part is never words of the message. The modes and
+    /// the missing permissions count as parts already.
     pub fn parts(mut self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.finding.parts.extend(parts.into_iter().map(Into::into));
         self
@@ -244,7 +244,8 @@ impl Draft {
     }
 }
 
-/// A line break marks where the YAML starts, or the server's next line. Text from a bundle has none.
+/// A line break marks where the YAML starts, or the server's next line. Text from a bundle has
+/// none.
 fn one_line(text: String) -> String {
     if text.contains('\n') {
         text.replace('\n', "\\n")

@@ -1,4 +1,5 @@
-//! Runs rules over one operator or one package. Each rule ends as judged, or as skipped for a reason.
+//! Runs rules over one operator or one package. Each rule ends as judged, or as skipped for a
+//! reason.
 
 use std::sync::Arc;
 

@@ -9,17 +9,16 @@ mod settings;
 mod verdict;
 
 pub use context::Context;
+pub use judge::{Judgement, RuleSet, judge_operator, judge_package};
+pub use profile::Profile;
 pub use settings::{Requirement, Settings};
 
 use crate::olm::Bundle;
 use crate::operator::Package;
 use crate::outcome::Severity;
+use crate::text::closest;
 use draft::Draft;
 use verdict::Verdict;
-
-pub use judge::{Judgement, RuleSet, judge_operator, judge_package};
-
-pub use profile::Profile;
 
 pub struct Rule {
     pub id: &'static str,
@@ -54,7 +53,8 @@ enum Check {
     Install(fn(&Context, &mut Verdict)),
     /// A whole OLM bundle.
     Bundle(fn(&Context, &Bundle, &mut Verdict)),
-    /// The part of a CSV that a catalog keeps: annotations, install modes, API descriptions and display fields.
+    /// The part of a CSV that a catalog keeps: annotations, install modes, API descriptions and
+    /// display fields.
     Listing(fn(&Context, &Bundle, &mut Verdict)),
     /// All the versions together, once.
     Package(fn(&Package, &mut Verdict)),
@@ -65,6 +65,12 @@ pub struct Family {
     /// The profiles that turn it on. With none, it is always on.
     pub profiles: &'static [Profile],
     pub rules: &'static [&'static Rule],
+}
+
+impl Family {
+    fn is_on(&self, profiles: &[Profile]) -> bool {
+        self.profiles.is_empty() || self.profiles.iter().any(|one| profiles.contains(one))
+    }
 }
 
 mod advice;
@@ -110,22 +116,20 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 }
 
 pub fn of_profiles(profiles: &[Profile]) -> impl Iterator<Item = &'static Rule> {
-    let is_on = |family: &&Family| {
-        family.profiles.is_empty() || family.profiles.iter().any(|one| profiles.contains(one))
-    };
     FAMILIES
         .iter()
-        .filter(is_on)
+        .filter(|family| family.is_on(profiles))
         .flat_map(|family| family.rules)
         .copied()
 }
 
 pub fn find(id: &str) -> Result<&'static Rule, String> {
-    all().find(|rule| rule.id == id).ok_or_else(|| {
-        match crate::text::closest(id, all().map(|rule| rule.id)) {
-            Some(meant) => format!("there is no rule `{id}`; did you mean `{meant}`?"),
-            None => format!("there is no rule `{id}`; `olmscan rules` lists them"),
-        }
+    if let Some(rule) = all().find(|rule| rule.id == id) {
+        return Ok(rule);
+    }
+    Err(match closest(id, all().map(|rule| rule.id)) {
+        Some(meant) => format!("there is no rule `{id}`; did you mean `{meant}`?"),
+        None => format!("there is no rule `{id}`; `olmscan rules` lists them"),
     })
 }
 

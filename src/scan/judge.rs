@@ -1,7 +1,7 @@
 //! Judges the checked versions of one package, and the package itself.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -28,48 +28,37 @@ struct Subject<'a> {
     settings: &'a Settings,
 }
 
+/// What the rules made of a package. An error is a rule's panic, or a bad setting.
+struct Judgements {
+    rules: RuleSet,
+    /// One for each subject.
+    of_subjects: Vec<Result<Judgement>>,
+    of_package: Result<Judgement>,
+}
+
 impl<'r> Run<'r> {
     pub(super) fn judge_package<'a>(&self, parts: PackageParts<'a>, group: &Group) -> Report
     where
         'r: 'a,
     {
-        let PackageParts {
-            name,
-            is_named_by_folder,
-            folder,
-            candidates,
-            catalogs,
-            parts,
-            missing,
-        } = parts;
-        let named = self.previous.for_package(name, &candidates);
-        let mut operators = candidates
-            .iter()
-            .filter_map(|candidate| candidate.operator())
-            .collect_vec();
-        let unknown = named
-            .iter()
-            .filter(|previous| {
-                !operators
-                    .iter()
-                    .any(|known| known.bundle().is_some() && known.name == previous.name)
-            })
-            .collect_vec();
-        operators.extend(unknown);
-        let mut package = Package::new(name, folder, operators, catalogs);
-        package.missing = missing;
-        let roles = Units {
-            package: &package,
-            is_named_by_folder,
-            candidates: &candidates,
-            parts: &parts,
+        let folder = parts.folder;
+        let named = self.previous.for_package(parts.name, &parts.candidates);
+        let operators = with_named_predecessors(&parts.candidates, &named);
+        let mut package = Package::new(parts.name, folder, operators, parts.catalogs);
+        package.missing = parts.missing;
+        let units = Units {
+            is_named_by_folder: parts.is_named_by_folder,
+            candidates: &parts.candidates,
+            parts: &parts.parts,
             folder: group.folder.as_ref(),
-        }
-        .roles(&self.options.selection);
+        };
+        let roles = units.roles(&package, &self.options.selection);
 
-        let mut report = Report::default();
-        report.failures = failures(&candidates, &roles, folder);
-        let subjects = subjects(&candidates, &roles);
+        let mut report = Report {
+            failures: failures(units.candidates, &roles, folder),
+            ..Report::default()
+        };
+        let subjects = subjects(units.candidates, &roles);
         let checked = subjects
             .iter()
             .map(|subject| subject.operator)
@@ -82,64 +71,92 @@ impl<'r> Run<'r> {
             package.inspected = Some(self.inspect(&checked, &mut report.failures));
         }
 
-        let units = Units {
-            package: &package,
-            is_named_by_folder,
-            candidates: &candidates,
-            parts: &parts,
-            folder: group.folder.as_ref(),
-        };
-        let mut records = Records::of(&units, &roles);
+        let mut records = Records::of(&package, &units, &roles);
         if roles.has_checked() {
-            let rules = self.options.rules.for_package(folder);
-            // With several of either, the versions say which follows which.
-            let previous = match (&named[..], &subjects[..]) {
-                ([only], [_]) => Some(*only),
-                _ => None,
-            };
-            let judgements = self.workers.map(Work::Computing, &subjects, |subject| {
-                judge_operator(subject, previous, &package, &rules)
-            });
-            let mut shared =
-                isolated(|| Ok(rules::judge_package(&package, &rules, &self.setup.settings)));
-            if let Ok(shared) = &mut shared {
-                let hidden = hidden_sources(&units, &roles);
-                shared
-                    .findings
-                    .retain(|finding| !hidden.contains(finding.source.as_str()));
-            }
-            collect(
-                &mut report,
-                &mut records,
-                &subjects,
-                judgements,
-                shared,
-                &package,
-                &rules,
-            );
+            let hidden = hidden_sources(&package, &units, &roles);
+            let judgements = self.run_rules(&package, &subjects, &named, &hidden);
+            collect(judgements, &package, &subjects, &mut report, &mut records);
             if self.options.keeps_outlines {
-                report.outlines.insert(
-                    name.to_owned(),
-                    Outline::of(&package, &checked, self.options.platform),
-                );
+                let outline = Outline::of(&package, &checked, self.options.platform);
+                report.outlines.insert(parts.name.to_owned(), outline);
             }
         }
         report.account.units = records.finish(&report.findings);
-        report.has_catalog = package
-            .catalogs
-            .iter()
-            .any(|catalog| catalog.template.is_none());
-        for finding in &mut report.findings {
-            finding.head = finding.bundle.is_empty() || package.is_head(&finding.bundle);
-        }
-        let waived_tests = folder.map(PackageFolder::waived_tests).unwrap_or_default();
-        report.waive(|finding| {
-            finding.is_intended
-                || rules::pipeline::tests_of(finding.rule)
-                    .any(|(_, test)| waived_tests.contains(&test))
-        });
+        finish(&mut report, &package);
         report
     }
+
+    fn run_rules<'a>(
+        &self,
+        package: &'a Package<'a>,
+        subjects: &[Subject<'a>],
+        named: &[&'a Operator<'a>],
+        hidden: &HashSet<&str>,
+    ) -> Judgements {
+        let rules = self.options.rules.for_package(package.folder);
+        // With several of either, the versions say which follows which.
+        let previous = match (named, subjects) {
+            ([only], [_]) => Some(*only),
+            _ => None,
+        };
+        let of_subjects = self.workers.map(Work::Computing, subjects, |subject| {
+            judge_operator(subject, previous, package, &rules)
+        });
+        let of_package = isolated(|| {
+            let mut judgement = rules::judge_package(package, &rules, &self.setup.settings);
+            judgement
+                .findings
+                .retain(|finding| !hidden.contains(finding.source.as_str()));
+            Ok(judgement)
+        });
+        Judgements {
+            rules,
+            of_subjects,
+            of_package,
+        }
+    }
+}
+
+/// The package's versions, and those of `--previous` that it does not have already.
+fn with_named_predecessors<'a>(
+    candidates: &[&'a Candidate<'a>],
+    named: &[&'a Operator<'a>],
+) -> Vec<&'a Operator<'a>> {
+    let mut operators = candidates
+        .iter()
+        .filter_map(|candidate| candidate.operator())
+        .collect_vec();
+    let bundle_names: HashSet<&str> = operators
+        .iter()
+        .filter(|operator| operator.bundle().is_some())
+        .map(|operator| operator.name)
+        .collect();
+    operators.extend(
+        named
+            .iter()
+            .filter(|previous| !bundle_names.contains(previous.name)),
+    );
+    operators
+}
+
+/// Adds what only the whole package can tell of its findings: which are in heads, and which its
+/// `ci.yaml` waives.
+fn finish(report: &mut Report, package: &Package) {
+    report.has_catalog = package
+        .catalogs
+        .iter()
+        .any(|catalog| catalog.template.is_none());
+    for finding in &mut report.findings {
+        finding.head = finding.bundle.is_empty() || package.is_head(&finding.bundle);
+    }
+    let waived_tests = package
+        .folder
+        .map(PackageFolder::waived_tests)
+        .unwrap_or_default();
+    report.waive(|finding| {
+        let mut tests = rules::pipeline::tests_of(finding.rule);
+        finding.is_intended || tests.any(|(_, test)| waived_tests.contains(&test))
+    });
 }
 
 /// A version on disk that is only history is another run's concern. An image that this run set out
@@ -211,8 +228,7 @@ fn judge_operator<'a>(
 }
 
 /// The units whose share of the package's findings is not reported, since they are not checked.
-fn hidden_sources<'p>(units: &Units<'p, '_>, roles: &Roles) -> HashSet<&'p str> {
-    let package = units.package;
+fn hidden_sources<'p>(package: &'p Package, units: &Units, roles: &Roles) -> HashSet<&'p str> {
     // A changed `ci.yaml` or a removed version can break the graph at any version.
     let is_reshaped = roles.folder == Some(Role::Checked)
         && units
@@ -243,31 +259,27 @@ fn hidden_sources<'p>(units: &Units<'p, '_>, roles: &Roles) -> HashSet<&'p str> 
 
 /// Each version's findings come together, the worst first, and those of no version last.
 fn collect(
+    judgements: Judgements,
+    package: &Package,
+    subjects: &[Subject],
     report: &mut Report,
     records: &mut Records,
-    subjects: &[Subject],
-    judgements: Vec<Result<Judgement>>,
-    shared: Result<Judgement>,
-    package: &Package,
-    rules: &RuleSet,
 ) {
-    let shared = shared
-        .map_err(|error| {
-            report.failures.push(Failure::new(
-                package.folder.map_or(package.name, |folder| &folder.source),
-                error,
-            ))
-        })
-        .ok();
-    let (findings, shared_record) = match shared {
-        Some(shared) => (shared.findings, Some(shared.record)),
-        None => (Vec::new(), None),
-    };
-    let mut by_source = findings
-        .into_iter()
-        .into_group_map_by(|finding| finding.source.clone());
-    let enabled = rules.ids();
-    for (subject, judgement) in subjects.iter().zip(judgements) {
+    let mut by_source = HashMap::new();
+    let mut package_record = None;
+    match judgements.of_package {
+        Ok(judgement) => {
+            let findings = judgement.findings.into_iter();
+            by_source = findings.into_group_map_by(|finding| finding.source.clone());
+            package_record = Some(judgement.record);
+        }
+        Err(error) => {
+            let source = package.folder.map_or(package.name, |folder| &folder.source);
+            report.failures.push(Failure::new(source, error));
+        }
+    }
+    let enabled = judgements.rules.ids();
+    for (subject, judgement) in subjects.iter().zip(judgements.of_subjects) {
         let source = &subject.operator.input.source;
         let mut findings = Vec::new();
         match judgement {
@@ -286,7 +298,7 @@ fn collect(
     report.findings.extend(worst_first(
         others.flat_map(|(_, findings)| findings).collect(),
     ));
-    records.add_package_run(&enabled, shared_record);
+    records.add_package_run(&enabled, package_record);
 }
 
 fn worst_first(mut findings: Vec<Finding>) -> Vec<Finding> {

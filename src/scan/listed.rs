@@ -33,10 +33,15 @@ pub struct ReadCatalog<'a> {
 /// A candidate that is not among the folders, and where to get it.
 pub struct Order {
     pub candidate: usize,
-    catalog: usize,
-    listing: usize,
+    supplier: Supplier,
     /// Its image is worth a request: it is checked, or is the predecessor of one that is.
     is_worth_pulling: bool,
+}
+
+/// The entry that a bundle is taken from, by its indexes.
+struct Supplier {
+    catalog: usize,
+    listing: usize,
 }
 
 /// The candidates that are in folders.
@@ -57,9 +62,9 @@ impl<'a> Folders<'a> {
         for (at, candidate) in candidates.iter().enumerate() {
             if let Some(bundle) = candidate.operator().and_then(Operator::bundle) {
                 folders.by_name.insert(bundle.name, at);
-                folders
-                    .by_version
-                    .extend(bundle.version.clone().map(|version| (version, at)));
+                if let Some(version) = &bundle.version {
+                    folders.by_version.insert(version.clone(), at);
+                }
             } else if let Some(version) = &candidate.stated_version {
                 folders.nameless.insert(version.clone(), at);
             }
@@ -94,38 +99,39 @@ impl Run<'_> {
         let folders = Folders::of(candidates);
         let folder_count = candidates.len();
         let mut orders: Vec<Order> = Vec::new();
-        let mut order_of: HashMap<String, usize> = HashMap::new();
+        let mut order_by_source: HashMap<String, usize> = HashMap::new();
         for catalog_at in 0..catalogs.len() {
             let ReadCatalog { part, catalog, .. } = &catalogs[catalog_at];
             let mut linked = Vec::new();
             for (listing_at, listing) in catalog.listings.iter().enumerate() {
-                let at = folders.find(listing).unwrap_or_else(|| {
-                    let order = Order {
-                        candidate: candidates.len(),
-                        catalog: catalog_at,
-                        listing: listing_at,
-                        is_worth_pulling: false,
-                    };
-                    let order_at = *order_of.entry(listing.source()).or_insert(orders.len());
-                    if order_at == orders.len() {
-                        candidates.push(self.listed_candidate(&part.catalog, listing));
-                        orders.push(order);
-                    } else if richness(listing) > richness(orders[order_at].listing(catalogs)) {
-                        orders[order_at] = Order {
-                            candidate: orders[order_at].candidate,
-                            ..order
-                        };
+                let supplier = Supplier {
+                    catalog: catalog_at,
+                    listing: listing_at,
+                };
+                let at = if let Some(in_folder) = folders.find(listing) {
+                    in_folder
+                } else if let Some(&earlier) = order_by_source.get(&listing.source()) {
+                    let order = &mut orders[earlier];
+                    if richness(listing) > richness(order.listing(catalogs)) {
+                        order.supplier = supplier;
                     }
-                    orders[order_at].candidate
-                });
+                    order.candidate
+                } else {
+                    order_by_source.insert(listing.source(), orders.len());
+                    orders.push(Order {
+                        candidate: candidates.len(),
+                        supplier,
+                        is_worth_pulling: false,
+                    });
+                    candidates.push(self.listed_candidate(&part.catalog, listing));
+                    candidates.len() - 1
+                };
                 // To check a catalog is to check the bundles that it lists.
                 if part.catalog.is_in_target {
+                    let change = change_of(part, listing, at < folder_count);
                     let candidate = &mut candidates[at];
                     candidate.is_in_target = true;
-                    candidate.change =
-                        candidate
-                            .change
-                            .max(change_of(part, listing, at < folder_count));
+                    candidate.change = candidate.change.max(change);
                 }
                 linked.push(at);
             }
@@ -211,8 +217,9 @@ impl Run<'_> {
             return Some(Ok(input));
         }
         let reference = listing.image.text();
+        let catalog = &catalogs[order.supplier.catalog].part.catalog;
         if order.is_worth_pulling
-            && let Some(location) = self.locate(reference, &catalogs[order.catalog].part.catalog)
+            && let Some(location) = self.locate(reference, catalog)
         {
             let pulled = isolated(|| {
                 let store = location.open(self.registries)?;
@@ -245,11 +252,12 @@ impl Run<'_> {
 
 impl Order {
     fn listing<'c, 'a>(&self, catalogs: &'c [ReadCatalog<'a>]) -> &'c Listing<'a> {
-        &catalogs[self.catalog].catalog.listings[self.listing]
+        &catalogs[self.supplier.catalog].catalog.listings[self.supplier.listing]
     }
 }
 
-/// How much of its bundle an entry holds. Of several catalogs that list one, the richest supplies it.
+/// How much of its bundle an entry holds. Of several catalogs that list one, the richest supplies
+/// it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Richness {
     has_objects: bool,
@@ -284,20 +292,18 @@ fn change_of(part: &CatalogPart, listing: &Listing, is_in_folder: bool) -> Chang
 fn predecessors<'a>(graphs: &[Graph<'a>], names: &HashSet<&str>) -> HashSet<&'a str> {
     let mut found = HashSet::new();
     for channel in graphs.iter().flat_map(|graph| &graph.channels) {
-        for entry in channel
-            .entries
-            .iter()
-            .filter(|entry| names.contains(entry.name.text()))
-        {
+        for entry in &channel.entries {
+            if !names.contains(entry.name.text()) {
+                continue;
+            }
             found.extend(entry.named());
-            if entry.replaces.text().is_empty() {
-                found.extend(
-                    channel
-                        .entries
-                        .iter()
-                        .rfind(|other| other.version < entry.version)
-                        .map(|lower| lower.name.text()),
-                );
+            if entry.replaces.text().is_empty()
+                && let Some(lower) = channel
+                    .entries
+                    .iter()
+                    .rfind(|other| other.version < entry.version)
+            {
+                found.insert(lower.name.text());
             }
         }
     }

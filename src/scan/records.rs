@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::candidate::{Candidate, Content};
 use super::roles::{Roles, Units};
+use crate::operator::Package;
 use crate::outcome::{
     EVERY_RULE, EnabledRules, Finding, Identity, LeftOut, Role, RuleRecord, RuleRun, Skip,
     UnitKind, UnitRecord,
@@ -20,8 +21,7 @@ pub struct Records {
 }
 
 impl Records {
-    pub fn of(units: &Units, roles: &Roles) -> Self {
-        let package = units.package;
+    pub fn of(package: &Package, units: &Units, roles: &Roles) -> Self {
         let mut records = Vec::new();
         for (candidate, role) in units.candidates.iter().zip(&roles.candidates) {
             records.push(of_candidate(candidate, role, units.is_named_by_folder));

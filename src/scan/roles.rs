@@ -20,7 +20,6 @@ pub struct Roles {
 
 /// The units of one package.
 pub struct Units<'p, 'a> {
-    pub package: &'p Package<'a>,
     /// The package's name is that of a repository's folder, whatever the bundles in it say.
     pub is_named_by_folder: bool,
     pub candidates: &'p [&'a Candidate<'a>],
@@ -30,8 +29,13 @@ pub struct Units<'p, 'a> {
 }
 
 impl<'a> Units<'_, 'a> {
-    pub fn roles(&self, selection: &Selection) -> Roles {
-        let channels = Channels::of(self, selection);
+    pub fn roles(&self, package: &Package<'a>, selection: &Selection) -> Roles {
+        let channels = Channels::of(package, selection);
+        let name = if package.name.is_empty() {
+            None
+        } else {
+            Some(package.name)
+        };
         let mut roles = Roles {
             candidates: Vec::new(),
             catalogs: Vec::new(),
@@ -40,13 +44,13 @@ impl<'a> Units<'_, 'a> {
         for candidate in self.candidates {
             roles.candidates.push(selection.role(Facts {
                 is_in_target: candidate.is_in_target,
-                package: self.package_of(candidate),
+                package: self.package_of(candidate, name),
                 channels: channels.of_candidate(candidate),
                 is_needed: candidate.operator().is_some(),
                 ..Facts::new(candidate.change)
             }));
         }
-        for (part, graph) in self.parts.iter().zip(&self.package.catalog_graphs) {
+        for (part, graph) in self.parts.iter().zip(&package.catalog_graphs) {
             let channels = standing::of_catalog(graph);
             let mut facts = Facts {
                 is_in_target: part.catalog.is_in_target,
@@ -54,7 +58,7 @@ impl<'a> Units<'_, 'a> {
                 ..Facts::new(part.change)
             };
             if !part.share.is_broken {
-                facts.package = self.name();
+                facts.package = name;
                 facts.channels = channels.as_deref();
             }
             roles.catalogs.push(selection.role(facts));
@@ -64,7 +68,7 @@ impl<'a> Units<'_, 'a> {
             let is_in_target = roles.has_checked() || folder.change == Change::Changed;
             roles.folder = Some(selection.role(Facts {
                 is_in_target,
-                package: self.name(),
+                package: name,
                 is_needed: true,
                 ..Facts::new(folder.change)
             }));
@@ -72,13 +76,9 @@ impl<'a> Units<'_, 'a> {
         roles
     }
 
-    fn name(&self) -> Option<&'a str> {
-        Some(self.package.name).filter(|name| !name.is_empty())
-    }
-
-    fn package_of(&self, candidate: &Candidate<'a>) -> Option<&'a str> {
+    fn package_of(&self, candidate: &Candidate<'a>, name: Option<&'a str>) -> Option<&'a str> {
         if self.is_named_by_folder || candidate.listed_as.is_some() {
-            self.name()
+            name
         } else {
             candidate.certain_package()
         }
@@ -104,8 +104,7 @@ struct Channels<'a> {
 }
 
 impl<'a> Channels<'a> {
-    fn of(units: &Units<'_, 'a>, selection: &Selection) -> Self {
-        let package = units.package;
+    fn of(package: &Package<'a>, selection: &Selection) -> Self {
         if !selection.asks_about_channels()
             || package
                 .catalogs

@@ -156,8 +156,8 @@ impl Run<'_> {
     }
 }
 
-/// To check nothing is a pass only under `--since`, and only if all that was left is unchanged or was
-/// not asked for.
+/// To check nothing is a pass only under `--since`, and only if all that was left is unchanged or
+/// was not asked for.
 fn nothing_checked(report: &Report, options: &Options) -> Option<Failure> {
     let account = &report.account;
     if !account.checked().is_empty() {

@@ -1,4 +1,5 @@
-//! The one function that gives a unit its role, by `--since`, `--package`, `--channel` and `--heads`.
+//! The one function that gives a unit its role, by `--since`, `--package`, `--channel` and
+//! `--heads`.
 //!
 //! It is asked before a unit is read, to spare reading it, and again afterwards. A fact that is not
 //! known never leaves a unit out. So what cannot be read stays in, and is reported.

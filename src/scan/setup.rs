@@ -48,8 +48,8 @@ impl Setup {
             let needs = Needs::gather(&setup.read(&unit.needs, Purpose::Needs, failures));
             if failures.len() == before && needs.is_empty() {
                 let paths = unit.needs.iter().map(|path| path.display()).join(" ");
-                let cause = "--needs found no role rule, no `+kubebuilder:rbac` marker and no watch here, \
-                             so there is nothing to compare the grants with";
+                let cause = "--needs found no role rule, no `+kubebuilder:rbac` marker and no \
+                             watch here, so there is nothing to compare the grants with";
                 failures.push(Failure::new(paths, cause));
             }
             if failures.len() > before {

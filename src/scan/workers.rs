@@ -32,8 +32,8 @@ pub struct Workers {
     /// More threads than cores, so that many requests are in flight. Most scans never need them.
     waiting: OnceLock<Option<ThreadPool>>,
     waiting_threads: usize,
-    /// Every core has a package of its own, which is quicker than sharing one: its memory stays with
-    /// one thread.
+    /// Every core has a package of its own, which is quicker than sharing one: its memory stays
+    /// with one thread.
     is_each_core_busy: AtomicBool,
 }
 
@@ -83,7 +83,8 @@ impl Workers {
         waiting.as_ref().unwrap_or(&self.computing)
     }
 
-    /// Maps whole packages, in order. Each lane takes the next one once there is room for its `size`.
+    /// Maps whole packages, in order. Each lane takes the next one once there is room for its
+    /// `size`.
     pub fn map_packages<I: Sync, T: Send>(
         &self,
         kind: Work,
@@ -100,7 +101,8 @@ impl Workers {
         let lane = || {
             let mut results = Vec::new();
             loop {
-                // The queue stays locked while this waits for room, so a large package is not starved.
+                // The queue stays locked while this waits for room, so a large package is not
+                // starved.
                 let mut pending = queue.lock();
                 let Some((at, item)) = pending.next() else {
                     return results;

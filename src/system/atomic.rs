@@ -10,7 +10,7 @@ use std::sync::RwLock;
 /// The start of a temporary file's name.
 pub const PREFIX: &str = ".olmscan";
 
-/// Shared by all who have a temporary file.
+/// Held for reading by each thread that has a temporary file, so that `exit` can wait for them.
 static WRITING: RwLock<()> = RwLock::new(());
 
 /// Ends the process, once no file is half written.
@@ -19,8 +19,8 @@ pub fn exit(code: i32) -> ! {
     std::process::exit(code)
 }
 
-/// Whether a path names an open stream, a device or a pipe. `/dev/stdout` may lead to a regular file,
-/// which must not be replaced.
+/// Whether a path names an open stream, a device or a pipe. `/dev/stdout` may lead to a regular
+/// file, which must not be replaced.
 pub fn is_stream(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd"]
         .iter()
@@ -38,13 +38,14 @@ pub fn replace(path: &Path, fill: impl FnOnce(File) -> io::Result<()>) -> io::Re
         return fill(File::options().append(true).open(path)?);
     }
     let existing = fs::metadata(path).ok();
+    // A link is followed, so that it stays a link.
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let _writing = WRITING.read();
+    let folder = path.parent().unwrap_or(&path);
+    // `create_new` gives the usual permissions, where tempfile's own would be private.
     let temporary = tempfile::Builder::new()
         .prefix(PREFIX)
-        .make_in(path.parent().unwrap_or(&path), |path| {
-            File::create_new(path)
-        })?;
+        .make_in(folder, |path| File::create_new(path))?;
     if let Some(metadata) = existing {
         // Only root may give a file away, and anyone else has no way to keep its owner.
         #[cfg(unix)]

@@ -83,7 +83,8 @@ pub fn too_deep() -> String {
     )
 }
 
-/// `path` itself if it is a file, else the files below it, in the folders whose names `enter` accepts.
+/// `path` itself if it is a file, else the files below it, in the folders whose names `enter`
+/// accepts.
 pub fn files_under(path: &Path, enter: impl Fn(&str) -> bool) -> anyhow::Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);

@@ -5,18 +5,25 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-pub struct Memo<V>(Mutex<HashMap<String, Arc<OnceLock<Arc<V>>>>>);
+/// Empty until the first thread that wants the value has made it.
+type Slot<V> = Arc<OnceLock<Arc<V>>>;
+
+pub struct Memo<V> {
+    slots: Mutex<HashMap<String, Slot<V>>>,
+}
 
 impl<V> Default for Memo<V> {
     fn default() -> Self {
-        Self(Mutex::default())
+        Self {
+            slots: Mutex::default(),
+        }
     }
 }
 
 impl<V> Memo<V> {
     /// A second thread that asks for the same key waits for the first; other keys do not.
     pub fn get(&self, key: &str, make: impl FnOnce() -> V) -> Arc<V> {
-        let cell = self.0.lock().entry(key.to_owned()).or_default().clone();
-        cell.get_or_init(|| Arc::new(make())).clone()
+        let slot = self.slots.lock().entry(key.to_owned()).or_default().clone();
+        slot.get_or_init(|| Arc::new(make())).clone()
     }
 }

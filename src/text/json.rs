@@ -1,5 +1,5 @@
-//! JSON that is safe to print: a reader gets every string back as it was, and a terminal or a CI log
-//! finds nothing in the text to act on.
+//! JSON that is safe to print: a reader gets every string back as it was, and a terminal or a CI
+//! log finds nothing in the text to act on.
 
 use std::borrow::Cow;
 use std::io::{self, Write};

@@ -62,8 +62,8 @@ impl File {
         }
     }
 
-    /// The same text, with other values for the strings that `replace` answers for. It is asked only
-    /// about text that holds a `$`, a piece at a time.
+    /// The same text, with other values for the strings that `replace` answers for. It is asked
+    /// only about text that holds a `$`, a piece at a time.
     pub fn with_scalars(&self, replace: impl Fn(&str) -> Option<String>) -> Self {
         let tree = Builder::parse(self.text()).with_scalars(self.text(), replace);
         let parsed = Parsed {

@@ -5,7 +5,12 @@ use serde_json::json;
 use crate::support::catalog::{objects, stream};
 use crate::support::{CSV, Sandbox, stale_package};
 
-const ROLE: &str = "kind: Role\nmetadata: {name: needs}\nrules:\n- {apiGroups: [''], resources: [secrets], verbs: [get]}\n";
+const ROLE: &str = "\
+kind: Role
+metadata: {name: needs}
+rules:
+- {apiGroups: [''], resources: [secrets], verbs: [get]}
+";
 
 #[test]
 fn each_unit_is_checked_or_passed_over_and_each_skip_names_its_units() {

@@ -10,18 +10,25 @@ use crate::support::{CSV, Output, Sandbox, base, hostile_package, stale_package}
 const HELPERS: &str = r#"
 const all = selector => [...document.querySelectorAll(selector)];
 const texts = selector => all(selector).map(node => node.textContent);
-const open = node => new Promise(done => { node.addEventListener("toggle", done); node.open = true; });
-const press = (node, key) => node.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+const open = node => new Promise(done => {
+    node.addEventListener("toggle", done);
+    node.open = true;
+});
+const press = (node, key) =>
+    node.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
 "#;
 
-/// What `steps` returns when it runs in the report. The page's policy is widened by this one script.
+/// What `steps` returns when it runs in the report. The page's policy is widened by this one
+/// script.
 fn in_report(sandbox: &Sandbox, arguments: &str, steps: &str) -> Value {
     let page = sandbox
         .run(&format!("check {arguments} --format html"))
         .stdout
         .replace("script-src", "script-src 'nonce-test'");
     let script = format!(
-        "(async () => {{ {HELPERS}{steps} }})().catch(String).then(seen => document.write(btoa(encodeURIComponent(JSON.stringify(seen)))))"
+        "(async () => {{ {HELPERS}{steps} }})()
+            .catch(String)
+            .then(seen => document.write(btoa(encodeURIComponent(JSON.stringify(seen)))))"
     );
     sandbox.write(
         "report.html",
@@ -41,7 +48,9 @@ fn in_report(sandbox: &Sandbox, arguments: &str, steps: &str) -> Value {
         "--dump-dom",
     ]);
     // Chromium refuses to start as root with its sandbox on.
-    command.args((sandbox.path("").metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
+    if sandbox.path("").metadata().unwrap().uid() == 0 {
+        command.arg("--no-sandbox");
+    }
     command
         .arg(format!(
             "--user-data-dir={}",
@@ -83,12 +92,19 @@ fn a_reader_gets_from_what_is_new_to_a_version_s_source_and_permissions() {
         document.activeElement.dispatchEvent(new Event("input", { bubbles: true }));
         return { ...seen, found: texts(".name") };"##;
     let expected = json!({
-        "headings": ["New since the baseline: 1", "Fixed since the baseline: 1", "2 packages, worst channel heads first"],
+        "headings": [
+            "New since the baseline: 1",
+            "Fixed since the baseline: 1",
+            "2 packages, worst channel heads first",
+        ],
         "ranked": ["demo", "clean"],
         "marks": ["clean", "clean", "error", "error"],
         "chosen": "1 fault in demo.v1.2.0",
         "marked": "registry.example/demo/operator:v1.0.0",
-        "row": ["demo", "configmaps", "get, list, watch, update", "own namespace", "own namespace, targets", "cluster"],
+        "row": [
+            "demo", "configmaps", "get, list, watch, update",
+            "own namespace", "own namespace, targets", "cluster",
+        ],
         "found": ["clean"],
     });
     assert_eq!(
@@ -100,8 +116,11 @@ fn a_reader_gets_from_what_is_new_to_a_version_s_source_and_permissions() {
 #[test]
 fn markup_in_a_bundle_is_shown_and_not_built() {
     let steps = r#"
-        for (let depth = 0; depth < 2; depth++) for (const details of all("details:not([open])")) await open(details);
-        return [all("script").length, all("img").length, document.querySelector("main").textContent.includes("<script>alert(1)")];"#;
+        for (let depth = 0; depth < 2; depth++) {
+            for (const details of all("details:not([open])")) await open(details);
+        }
+        const isShown = document.querySelector("main").textContent.includes("<script>alert(1)");
+        return [all("script").length, all("img").length, isShown];"#;
     assert_eq!(
         in_report(&hostile_package(), ".", steps),
         json!([3, 0, true])

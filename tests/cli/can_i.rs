@@ -75,7 +75,8 @@ fn olm_and_the_cluster_add_their_own() {
             ("create tokenreviews", true),
             ("get secrets/demo-operator-service-cert", true),
             (
-                "get configmaps/extension-apiserver-authentication -n kube-system --mode OwnNamespace",
+                "get configmaps/extension-apiserver-authentication -n kube-system \
+                 --mode OwnNamespace",
                 true,
             ),
         ],
@@ -101,19 +102,29 @@ fn shipped_roles_aggregate_and_keep_their_subjects() {
     for (name, body) in [
         (
             "whole",
-            "kind: ClusterRole\nmetadata: {name: whole}\naggregationRule: {clusterRoleSelectors: [{matchLabels: {part: of}}]}",
+            "kind: ClusterRole\n\
+             metadata: {name: whole}\n\
+             aggregationRule: {clusterRoleSelectors: [{matchLabels: {part: of}}]}",
         ),
         (
             "part",
-            "kind: ClusterRole\nmetadata: {name: part, labels: {part: of}}\nrules: [{apiGroups: [''], resources: [pods], verbs: [get]}]",
+            "kind: ClusterRole\n\
+             metadata: {name: part, labels: {part: of}}\n\
+             rules: [{apiGroups: [''], resources: [pods], verbs: [get]}]",
         ),
         (
             "bind",
-            "kind: ClusterRoleBinding\nmetadata: {name: x}\nroleRef: {kind: ClusterRole, name: whole}\nsubjects: [{kind: ServiceAccount, name: demo, namespace: fixed}]",
+            "kind: ClusterRoleBinding\n\
+             metadata: {name: x}\n\
+             roleRef: {kind: ClusterRole, name: whole}\n\
+             subjects: [{kind: ServiceAccount, name: demo, namespace: fixed}]",
         ),
         (
             "edit",
-            "kind: RoleBinding\nmetadata: {name: e, namespace: far}\nroleRef: {kind: ClusterRole, name: edit}\nsubjects: [{kind: Group, name: 'system:serviceaccounts'}]",
+            "kind: RoleBinding\n\
+             metadata: {name: e, namespace: far}\n\
+             roleRef: {kind: ClusterRole, name: edit}\n\
+             subjects: [{kind: Group, name: 'system:serviceaccounts'}]",
         ),
     ] {
         sandbox.write(
@@ -183,10 +194,24 @@ fn a_subresource_after_a_slash_gets_a_warning() {
 fn a_chart_s_grant_is_cited_by_its_template_s_line() {
     let sandbox = Sandbox::new();
     sandbox.chart("chart");
-    let role = "{{/*\n\n\n\n*/}}\nkind: Role\napiVersion: rbac.authorization.k8s.io/v1\nmetadata: {name: a}\n\
-                rules:\n- {apiGroups: [''], resources: [pods], verbs: [get]}\n---\n\
-                kind: RoleBinding\napiVersion: rbac.authorization.k8s.io/v1\nmetadata: {name: a}\n\
-                roleRef: {kind: Role, name: a}\nsubjects: [{kind: ServiceAccount, name: default}]\n";
+    let role = "\
+{{/*
+
+
+
+*/}}
+kind: Role
+apiVersion: rbac.authorization.k8s.io/v1
+metadata: {name: a}
+rules:
+- {apiGroups: [''], resources: [pods], verbs: [get]}
+---
+kind: RoleBinding
+apiVersion: rbac.authorization.k8s.io/v1
+metadata: {name: a}
+roleRef: {kind: Role, name: a}
+subjects: [{kind: ServiceAccount, name: default}]
+";
     sandbox.write("chart/templates/role.yaml", role);
     let output = sandbox.run("can-i get pods --in chart");
     assert!(

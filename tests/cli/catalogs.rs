@@ -25,7 +25,8 @@ fn with_folders(root: &str, count: usize) -> Sandbox {
 
 #[test]
 fn an_image_gives_the_findings_of_the_folders_with_the_head_first() {
-    let (registry, sandbox) = (publish(3), with_folders("demo", 3));
+    let registry = publish(3);
+    let sandbox = with_folders("demo", 3);
     sandbox.mirror_to(&registry.host);
     let pulled = sandbox.check(CATALOG);
     assert_eq!(
@@ -43,7 +44,8 @@ fn an_image_gives_the_findings_of_the_folders_with_the_head_first() {
 
 #[test]
 fn a_folder_is_pulled_only_on_request_and_only_as_far_as_it_is_narrowed() {
-    let (registry, sandbox) = (publish(4), Sandbox::new());
+    let registry = publish(4);
+    let sandbox = Sandbox::new();
     let proxy = Proxy::start(&registry.host, |request| request.forward());
     sandbox.mirror_to(&proxy.host);
     sandbox.write("catalog/all.json", stream(&objects(4)));
@@ -82,7 +84,8 @@ fn a_folder_is_pulled_only_on_request_and_only_as_far_as_it_is_narrowed() {
 
 #[test]
 fn embedded_objects_are_the_bundle_and_findings_point_into_the_catalog() {
-    let (sandbox, mut objects) = (Sandbox::new(), objects(2));
+    let sandbox = Sandbox::new();
+    let mut objects = objects(2);
     for (bundle, version) in objects[2..].iter_mut().zip(versions(2)) {
         for text in [stale_csv(&version), base("manifests/widgets.yaml", "")] {
             add_property(
@@ -109,13 +112,17 @@ fn embedded_objects_are_the_bundle_and_findings_point_into_the_catalog() {
 
 #[test]
 fn metadata_allows_some_rules_and_the_channel_gives_the_predecessor() {
-    let (sandbox, mut objects) = (Sandbox::new(), objects(3));
+    let sandbox = Sandbox::new();
+    let mut objects = objects(3);
     objects[1]["entries"] = json!([{"name": "demo.v1.0.0"},
                                    {"name": "demo.v1.2.0", "replaces": "demo.v1.0.0"}]);
 
-    objects.push(
-        json!({"schema": "olm.channel", "package": "demo", "name": "fast", "entries": [{"name": "demo.v1.1.0"}]}),
-    );
+    objects.push(json!({
+        "schema": "olm.channel",
+        "package": "demo",
+        "name": "fast",
+        "entries": [{"name": "demo.v1.1.0"}],
+    }));
     for (bundle, mode) in
         objects[2..]
             .iter_mut()
@@ -142,7 +149,8 @@ fn metadata_allows_some_rules_and_the_channel_gives_the_predecessor() {
 
 #[test]
 fn a_package_may_span_files_of_any_name_and_indexignore_leaves_some_out() {
-    let (sandbox, objects) = (Sandbox::new(), objects(2));
+    let sandbox = Sandbox::new();
+    let objects = objects(2);
     sandbox.write(
         "catalog/packages.yml",
         format!("\u{feff}# All packages\r\n---\r\n{}\r\n", objects[0]),
@@ -182,7 +190,8 @@ fn a_repository_reports_each_bundle_once_from_its_folder() {
 
 #[test]
 fn templates_name_their_bundles_by_image() {
-    let (registry, sandbox) = (publish(3), Sandbox::new());
+    let registry = publish(3);
+    let sandbox = Sandbox::new();
     sandbox.mirror_to(&registry.host);
     let mut entries = objects(3);
     let images: Vec<_> = entries[2..]
@@ -217,7 +226,8 @@ fn templates_name_their_bundles_by_image() {
 
 #[test]
 fn an_sqlite_catalog_is_told_how_to_migrate() {
-    let (registry, sandbox) = (publish(0), Sandbox::new());
+    let registry = publish(0);
+    let sandbox = Sandbox::new();
     registry.push_as(
         "index:old",
         OCI,

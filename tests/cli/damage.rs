@@ -1,5 +1,5 @@
-//! For any damage to any file of a small repository, each narrowed scan fails if the whole scan fails
-//! on something that it selects. `PROPTEST_CASES` asks for more cases than the usual.
+//! For any damage to any file of a small repository, each narrowed scan fails if the whole scan
+//! fails on something that it selects. `PROPTEST_CASES` asks for more cases than the usual.
 
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -65,7 +65,13 @@ fn files() -> Vec<File> {
         .iter()
         .map(|object| format!("{object:#}\n"))
         .join("");
-    let template = "Schema: olm.semver\nStable:\n  Bundles:\n  - Image: registry.example/demo/bundle:1.0.0\n  - Image: registry.example/demo/bundle:1.1.0\n";
+    let template = "\
+Schema: olm.semver
+Stable:
+  Bundles:
+  - Image: registry.example/demo/bundle:1.0.0
+  - Image: registry.example/demo/bundle:1.1.0
+";
     let template_path = "operators/demo/catalog-templates/semver.yaml";
     for (path, content, unit, package) in [
         (
@@ -119,7 +125,8 @@ fn damage() -> impl Strategy<Value = Damage> {
         1 => any::<Index>().prop_map(Damage::CutAt),
         2 => any::<Index>().prop_map(Damage::DropLine),
         1 => any::<Index>().prop_map(Damage::RepeatLine),
-        2 => (any::<Index>(), select(&["", "\"\"", "[]", "7"][..])).prop_map(|(line, value)| Damage::SetValue(line, value)),
+        2 => (any::<Index>(), select(&["", "\"\"", "[]", "7"][..]))
+            .prop_map(|(line, value)| Damage::SetValue(line, value)),
         1 => Just(Damage::Delete),
         1 => select(&["gone", "/dev/null"][..]).prop_map(Damage::Link),
     ]

@@ -1,4 +1,5 @@
-//! Rule ids and fingerprints are stored by users, so they are pinned in a file that no tool rewrites.
+//! Rule ids and fingerprints are stored by users, so they are pinned in a file that no tool
+//! rewrites.
 
 use std::fs;
 

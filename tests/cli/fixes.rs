@@ -6,10 +6,11 @@ use crate::support::{CSV, Output, Sandbox, WATCH_ENV, base, stale_csv};
 
 /// The text of a file of 1.1.0 after `--fix`, which must leave nothing for a second run.
 fn fixed(file: &str, text: &str, flags: &str) -> String {
-    let (sandbox, path) = (Sandbox::new(), format!("demo/1.1.0/{file}"));
-    ["1.0.0", "1.1.0"]
-        .iter()
-        .for_each(|version| sandbox.bundle(&format!("demo/{version}"), version));
+    let sandbox = Sandbox::new();
+    let path = format!("demo/1.1.0/{file}");
+    for version in ["1.0.0", "1.1.0"] {
+        sandbox.bundle(&format!("demo/{version}"), version);
+    }
     sandbox.write(&path, text);
     let first = sandbox.check(&format!("demo --fix {flags}"));
     assert_ne!(first.code, 2, "{first:?}");
@@ -85,8 +86,20 @@ fn a_dropped_watch_setting_comes_back_in_any_style() {
 
 #[test]
 fn a_legacy_binding_is_converted_around_its_comments() {
-    let legacy = "apiVersion: authorization.openshift.io/v1 # old\nkind: RoleBinding\nmetadata:\n  name: view # kept\nroleRef:\n  name: view\n\
-                  # Who gets it\nsubjects:\n- kind: User\n  name: decoy\nuserNames:\n- system:serviceaccount:ops:demo\ngroupNames: null\n";
+    let legacy = "\
+apiVersion: authorization.openshift.io/v1 # old
+kind: RoleBinding
+metadata:
+  name: view # kept
+roleRef:
+  name: view
+# Who gets it
+subjects:
+- kind: User
+  name: decoy
+userNames:
+- system:serviceaccount:ops:demo
+groupNames: null\n";
     insta::assert_snapshot!(fixed("manifests/legacy.yaml", legacy, ""));
 }
 
@@ -155,9 +168,17 @@ fn fixed_template(object: &str) -> String {
 
 #[test]
 fn a_legacy_role_keeps_its_parameters_its_comments_and_what_olmscan_cannot_read() {
-    let role = "  kind: Role\n  metadata: {name: a, namespace: '${NAMESPACE}'}\n  extra: kept\n  rules:\n  \
-                # why\n  - apiGroups: ['']\n    resources: [secrets]\n    resourceNames: ${{NAMES}}\n    \
-                verbs: [get]\n  - {apiGroups: [''], resources: [pods], resourceName: [a], verbs: [get]}\n";
+    let role = "  kind: Role
+  metadata: {name: a, namespace: '${NAMESPACE}'}
+  extra: kept
+  rules:
+  # why
+  - apiGroups: ['']
+    resources: [secrets]
+    resourceNames: ${{NAMES}}
+    verbs: [get]
+  - {apiGroups: [''], resources: [pods], resourceName: [a], verbs: [get]}
+";
     assert_eq!(
         fixed_template(role),
         format!("- apiVersion: rbac.authorization.k8s.io/v1\n{role}")

@@ -8,21 +8,37 @@ fn objects(image: &str) -> Vec<Value> {
     let pod =
         json!({"serviceAccountName": "demo", "containers": [{"name": "manager", "image": image}]});
     let rbac = "rbac.authorization.k8s.io/v1";
+    let metadata = json!({"name": "demo", "namespace": "ops"});
     vec![
-        json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "demo", "namespace": "ops"},
-               "spec": {"template": {"spec": pod}}}),
-        json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "demo", "namespace": "ops"}}),
-        json!({"apiVersion": rbac, "kind": "Role", "metadata": {"name": "demo", "namespace": "ops"},
-               "rules": [{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}]}),
-        json!({"apiVersion": rbac, "kind": "RoleBinding", "metadata": {"name": "demo", "namespace": "ops"},
-               "roleRef": {"kind": "Role", "name": "demo"}, "subjects": [{"kind": "ServiceAccount", "name": "demo"}]}),
+        json!({
+            "apiVersion": "apps/v1",
+            "kind": "Deployment",
+            "metadata": metadata,
+            "spec": {"template": {"spec": pod}},
+        }),
+        json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}),
+        json!({
+            "apiVersion": rbac,
+            "kind": "Role",
+            "metadata": metadata,
+            "rules": [{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}],
+        }),
+        json!({
+            "apiVersion": rbac,
+            "kind": "RoleBinding",
+            "metadata": metadata,
+            "roleRef": {"kind": "Role", "name": "demo"},
+            "subjects": [{"kind": "ServiceAccount", "name": "demo"}],
+        }),
     ]
 }
 
 fn stream(image: &str) -> String {
-    objects(image).iter().fold(String::new(), |text, object| {
-        format!("{text}---\n{object:#}\n")
-    })
+    let mut text = String::new();
+    for object in objects(image) {
+        text += &format!("---\n{object:#}\n");
+    }
+    text
 }
 
 #[test]
@@ -30,18 +46,25 @@ fn every_wrapper_gives_the_same_findings_and_grants() {
     let sandbox = Sandbox::new();
     let floating = objects("demo/operator:latest");
     sandbox.write("stream.yaml", stream("demo/operator:latest"));
-    floating
-        .iter()
-        .enumerate()
-        .for_each(|(at, object)| sandbox.write(&format!("folder/{at}.yml"), object.to_string()));
+    for (at, object) in floating.iter().enumerate() {
+        sandbox.write(&format!("folder/{at}.yml"), object.to_string());
+    }
     sandbox.write(
         "list.json",
         json!({"apiVersion": "v1", "kind": "List", "items": floating}).to_string(),
     );
-    let sync = json!({"apiVersion": "hive.openshift.io/v1", "kind": "SyncSet", "spec": {"resources": floating}});
+    let sync = json!({
+        "apiVersion": "hive.openshift.io/v1",
+        "kind": "SyncSet",
+        "spec": {"resources": floating},
+    });
     sandbox.write("sync.yaml", sync.to_string());
-    let template = json!({"apiVersion": "template.openshift.io/v1", "kind": "Template",
-        "objects": objects("demo/operator:${TAG}"), "parameters": [{"name": "TAG", "value": "latest"}]});
+    let template = json!({
+        "apiVersion": "template.openshift.io/v1",
+        "kind": "Template",
+        "objects": objects("demo/operator:${TAG}"),
+        "parameters": [{"name": "TAG", "value": "latest"}],
+    });
     sandbox.write("template.yaml", template.to_string());
     for target in [
         "stream.yaml",
@@ -51,20 +74,10 @@ fn every_wrapper_gives_the_same_findings_and_grants() {
         "template.yaml",
     ] {
         assert_eq!(sandbox.check(target).rules(), ["floating-tag"], "{target}");
-        assert_eq!(
-            sandbox
-                .run(&format!("can-i get pods -n ops --in {target}"))
-                .code,
-            0,
-            "{target}"
-        );
-        assert_eq!(
-            sandbox
-                .run(&format!("can-i get pods -n other --in {target}"))
-                .code,
-            1,
-            "{target}"
-        );
+        for (namespace, code) in [("ops", 0), ("other", 1)] {
+            let answer = sandbox.run(&format!("can-i get pods -n {namespace} --in {target}"));
+            assert_eq!(answer.code, code, "{target}");
+        }
     }
     let piped = Output::of(
         &mut sandbox.command("check - --format json"),

@@ -21,7 +21,9 @@ fn faulty_package(binding_kind: &str, role: &str) -> Sandbox {
     );
     sandbox.edit(&csv, "      clusterPermissions:", NODES);
     let binding = format!(
-        "apiVersion: rbac.authorization.k8s.io/v1\nkind: {binding_kind}\nmetadata: {{name: extra}}\n\
+        "apiVersion: rbac.authorization.k8s.io/v1\n\
+         kind: {binding_kind}\n\
+         metadata: {{name: extra}}\n\
          roleRef: {{kind: ClusterRole, name: '{role}'}}\n\
          subjects: [{{kind: ServiceAccount, name: demo, namespace: openshift-operators}}]\n"
     );

@@ -19,9 +19,11 @@ const CHART_PARTS: [&str; 3] = ["templates", "crds", "charts"];
 
 const KUSTOMIZATION: &str =
     "olmscan does not build kustomizations; pipe `kustomize build` into `olmscan check -`";
-const CSV_TEMPLATE: &str = "a CSV within a kustomization, a chart or another bundle is a template, with no deployments or RBAC of its own";
+const CSV_TEMPLATE: &str = "a CSV within a kustomization, a chart or another bundle is a \
+    template, with no deployments or RBAC of its own";
 const NESTED_BUNDLE: &str = "it lies inside another bundle, so no catalog will have it";
-const LOOSE_MANIFESTS: &str = "manifests that lie beside a bundle, a catalog or a chart are checked only when they are the target";
+const LOOSE_MANIFESTS: &str = "manifests that lie beside a bundle, a catalog or a chart are \
+    checked only when they are the target";
 
 pub struct Walked {
     /// The target, or the bundle that it is a part of.
@@ -94,7 +96,8 @@ fn has_bundle_folders(folder: &Path) -> bool {
     folder.join("manifests").is_dir() && folder.join("metadata").is_dir()
 }
 
-/// The bundles in a package folder. The folder may be anything, so only likely places are looked into.
+/// The bundles in a package folder. The folder may be anything, so only likely places are looked
+/// into.
 pub fn bundles_beside(package: &Path) -> Vec<Unit> {
     let mut walk = Walk::new(package);
     for folder in &Entries::of(package).unwrap_or_default().folders {
@@ -300,7 +303,8 @@ impl Walk {
         }
     }
 
-    /// Links to folders are not followed. One that may stand for a bundle must lead to what is walked.
+    /// Links to folders are not followed. One that may stand for a bundle must lead to what is
+    /// walked.
     fn links(&mut self, entries: &Entries) {
         for link in &entries.folder_links {
             let name = disk::name_of(link);

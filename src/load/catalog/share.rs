@@ -126,7 +126,8 @@ fn start_with_indent(root: Node) -> usize {
         .len()
 }
 
-/// The file stays whole, and goes to the package that it starts with, or that its folder is named for.
+/// The file stays whole, and goes to the package that it starts with, or that its folder is named
+/// for.
 fn broken_share(file: &File, entry: &CatalogFile, cause: &str) -> Share {
     let folder = entry.below.parent().map(disk::name_of).unwrap_or_default();
     let package = file

@@ -2,7 +2,7 @@
 
 use super::{Denial, Explanation, Kind};
 use crate::kube::{Subject, Workload};
-use crate::needs::{Comparer, Evidence, Need, Observed, OwnedRule, Place, Reach, Standing};
+use crate::needs::{Comparer, Evidence, Lack, Need, Observed, OwnedRule, Place, Reach};
 use crate::olm::Mode;
 use crate::operator::{Operator, Watch};
 use crate::platform::{Platform, resources};
@@ -69,7 +69,7 @@ impl Sighting<'_> {
             let is_copied = self.operator.modes().iter().any(|&mode| mode != Mode::Own);
             let is_cluster = self.denial.is_cluster || (self.is_in_other_namespace() && !is_copied);
             return Some(Denial {
-                cause: self.likelier_cause(&comparer, &shortfall.standing),
+                cause: self.likelier_cause(&comparer, &shortfall.lack),
                 add_to: Some(Home::of(self.operator, &comparer.access, is_cluster).name),
                 is_cluster,
                 ..self.denial.clone()
@@ -147,7 +147,7 @@ impl Sighting<'_> {
     }
 
     /// What to look into before granting more.
-    fn likelier_cause(&self, comparer: &Comparer, standing: &Standing) -> Option<String> {
+    fn likelier_cause(&self, comparer: &Comparer, lack: &Lack) -> Option<String> {
         let request = self.denial.request();
         if let Some(release) = resources::gone_since(request.group, request.resource) {
             return Some(format!(
@@ -162,9 +162,9 @@ impl Sighting<'_> {
                  so check the watch setting (WATCH_NAMESPACE) first";
             return Some(cause.into());
         }
-        match standing {
-            Standing::Unknown(role) => Some(format!("the target may grant this already: {role}")),
-            Standing::Denied | Standing::DependsOnWatch => None,
+        match lack {
+            Lack::Unknown(role) => Some(format!("the target may grant this already: {role}")),
+            Lack::Denied | Lack::DependsOnWatch => None,
         }
     }
 }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 pub use super::catalog_input::CatalogInput;
-pub use super::properties::values_of_type as properties;
+
 use crate::yaml::{File, Node};
 pub use listing::{Listing, PackageProperty};
 pub use objects::{

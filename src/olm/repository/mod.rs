@@ -4,7 +4,7 @@ mod ci;
 mod config;
 mod release_config;
 
-use crate::yaml::{File, Node};
+use crate::yaml::File;
 pub use ci::CiConfig;
 pub use config::RepositoryConfig;
 pub use release_config::{ReleaseConfig, ReleaseTarget};
@@ -22,13 +22,8 @@ pub struct PackageFolder {
 }
 
 impl PackageFolder {
-    /// The root of `ci.yaml`.
-    pub fn ci(&self) -> Option<Node<'_>> {
-        self.ci.as_ref().map(File::root)
-    }
-
     pub fn ci_config(&self) -> Option<CiConfig<'_>> {
-        self.ci().map(CiConfig::new)
+        self.ci.as_ref().map(|file| CiConfig::new(file.root()))
     }
 
     pub fn repository_config(&self) -> Option<RepositoryConfig<'_>> {

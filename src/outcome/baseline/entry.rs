@@ -11,7 +11,8 @@ use crate::outcome::{Evidence, Finding, Severity, fingerprint};
 /// A part is compared only with the few others of its own finding, so 32 bits are plenty.
 const PART_HEX_DIGITS: usize = 8;
 
-/// The fingerprint identifies the finding. The rest is for the reviewer, and for saying what was fixed.
+/// The fingerprint identifies the finding. The rest is for the reviewer, and for saying what was
+/// fixed.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Summary {
     pub package: String,
@@ -84,8 +85,8 @@ fn parts(finding: &Finding) -> BTreeSet<String> {
         .collect()
 }
 
-/// One entry for each fingerprint, in order. Two copies of a bundle give the same one, and the entry
-/// must hide both.
+/// One entry for each fingerprint, in order. Two copies of a bundle give the same one, and the
+/// entry must hide both.
 pub fn merge(entries: Vec<Entry>) -> Vec<Entry> {
     let mut by_fingerprint: BTreeMap<String, Entry> = BTreeMap::new();
     for entry in entries {

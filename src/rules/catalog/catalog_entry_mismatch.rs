@@ -1,4 +1,5 @@
 use super::check_each;
+use crate::olm::BundleAnnotation;
 use crate::olm::catalog::{Catalog, Listing};
 use crate::rules::prelude::*;
 
@@ -93,17 +94,17 @@ fn differences<'a>(listing: &Listing<'a>, bundle: &Bundle<'a>) -> Vec<SharedFiel
     fields.push(SharedField {
         field: "package",
         in_entry: listing.package(),
-        in_bundle: bundle.bundle_annotation("package.v1"),
+        in_bundle: bundle.annotation(BundleAnnotation::Package),
     });
     fields.retain(SharedField::differs);
     fields
 }
 
 fn check_apis(listing: &Listing, bundle: &Bundle, operator: &Operator, out: &mut Verdict) {
-    let provided = bundle.provided_apis();
+    let owned_apis = bundle.owned_apis();
     for node in listing.provided_kinds() {
         let kind = node.text();
-        let is_in_csv = provided.iter().any(|(api, _)| api.kind == kind);
+        let is_in_csv = owned_apis.iter().any(|owned| owned.api.kind == kind);
         if is_in_csv || operator.crds.iter().any(|crd| crd.kind == kind) {
             continue;
         }

@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use super::OTHER_VERSIONS_UNKNOWN;
+use crate::olm::BundleAnnotation;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -33,7 +34,7 @@ fn check(package: &Package, out: &mut Verdict) {
         return;
     }
     for bundle in package.lineage.bundles() {
-        let default = bundle.bundle_annotation("channel.default.v1");
+        let default = bundle.annotation(BundleAnnotation::DefaultChannel);
         if default.text().is_empty() || channels.contains(default.text()) {
             continue;
         }

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::{comparers, operator_account};
-use crate::needs::{Comparer, Evidence, Shortfall, Standing};
+use crate::needs::{Comparer, Evidence, Lack, Shortfall};
 use crate::olm::Mode;
 use crate::rbac::suggest::Home;
 use crate::rbac::{Access, Answer, Scope};
@@ -55,10 +55,10 @@ fn check(cx: &Context, out: &mut Verdict) {
             .iter()
             .flat_map(|need| comparer.shortfalls(need))
         {
-            match shortfall.standing {
-                Standing::Unknown(role) => cx.note_unknown(role),
-                Standing::DependsOnWatch => depends_on_watch = true,
-                Standing::Denied => {
+            match shortfall.lack {
+                Lack::Unknown(role) => cx.note_unknown(role),
+                Lack::DependsOnWatch => depends_on_watch = true,
+                Lack::Denied => {
                     let resource = (shortfall.request.group, shortfall.request.resource);
                     let gap = Gap {
                         is_cluster: takes_cluster_grant(cx, comparer, &shortfall),

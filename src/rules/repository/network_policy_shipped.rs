@@ -16,7 +16,7 @@ fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
         if object.kind == "NetworkPolicy" {
             let message = format!("the bundle ships {object}");
             let help = "remove the NetworkPolicy, and let the operator create it";
-            out.report(Draft::new(object.node.get("kind"), message, help).about(object.name));
+            out.report(Draft::new(object.kind_node(), message, help).about(object.name));
         }
     }
 }

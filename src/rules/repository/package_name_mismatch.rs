@@ -1,3 +1,4 @@
+use crate::olm::BundleAnnotation;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -48,7 +49,7 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
 }
 
 fn package_annotation<'a>(bundle: &Bundle<'a>) -> Node<'a> {
-    bundle.bundle_annotation("package.v1")
+    bundle.annotation(BundleAnnotation::Package)
 }
 
 fn left_package(annotation: Node, previous: &Bundle) -> Draft {

@@ -210,7 +210,8 @@ impl Planner<'_> {
     }
 }
 
-/// Where a repository keeps a package's part of a catalog: in a folder of its name, or as its template.
+/// Where a repository keeps a package's part of a catalog: in a folder of its name, or as its
+/// template.
 fn usual_path_of(group: &Group, catalog: &OpenCatalog) -> Option<PathBuf> {
     let folder = group.folder.as_ref()?;
     let root = catalog.root.as_ref()?;

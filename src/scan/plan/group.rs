@@ -51,7 +51,10 @@ impl Member {
     }
 
     pub fn is_remote(&self) -> bool {
-        matches!(&self.unit.found, Found::BundleImage(image) if matches!(image.location, Location::Registry(_)))
+        match &self.unit.found {
+            Found::BundleImage(image) => matches!(image.location, Location::Registry(_)),
+            _ => false,
+        }
     }
 }
 

@@ -107,42 +107,46 @@ impl Planner<'_> {
                 (Some(changes), Some(feeds)) => since::change_of(&unit, changes, feeds),
                 _ => Change::NotCompared,
             };
-            match &unit.found {
-                Found::Catalog(_) | Found::CatalogImage(_) => {
-                    self.add_catalog(target, unit, change, changes)
-                }
-                Found::Unsupported(reason) => self.leave(
-                    &unit,
-                    Facts {
-                        unsupported: Some(reason),
-                        ..Facts::new(change)
-                    },
-                ),
-                Found::Unreadable(cause)
-                    if self.selection.role(Facts::new(change)) == Role::Checked =>
-                {
-                    self.fail(&unit.source, &unit.place, cause)
-                }
-                Found::Unreadable(_) => self.leave(&unit, Facts::new(change)),
-                _ if self.is_listed_in_its_archive(&unit) => {}
-                _ => {
-                    let edited = changes
-                        .map(|changes| since::edits_of(&unit, changes))
-                        .unwrap_or_default();
-                    self.add_member(Member {
-                        unit,
-                        is_in_target: true,
-                        change,
-                        edited,
-                        setup: self.setup.clone(),
-                    });
-                }
-            }
+            self.add_unit(target, unit, change, changes);
         }
         if let (Some(changes), Some(root), Some(real_root)) =
             (changes, &survey.walked, survey.place.path())
         {
             self.add_what_is_not_on_disk(root, real_root, changes);
+        }
+    }
+
+    fn add_unit(&mut self, target: usize, unit: Unit, change: Change, changes: Option<&Changes>) {
+        let mut facts = Facts::new(change);
+        match &unit.found {
+            Found::Catalog(_) | Found::CatalogImage(_) => {
+                self.add_catalog(target, unit, change, changes);
+            }
+            Found::Unsupported(reason) => {
+                facts.unsupported = Some(reason);
+                self.leave(&unit, facts);
+            }
+            Found::Unreadable(cause) => {
+                if self.selection.role(facts) == Role::Checked {
+                    self.fail(&unit.source, &unit.place, cause);
+                } else {
+                    self.leave(&unit, facts);
+                }
+            }
+            _ if self.is_listed_in_its_archive(&unit) => {}
+            _ => {
+                let edited = match changes {
+                    Some(changes) => since::edits_of(&unit, changes),
+                    None => Vec::new(),
+                };
+                self.add_member(Member {
+                    unit,
+                    is_in_target: true,
+                    change,
+                    edited,
+                    setup: self.setup.clone(),
+                });
+            }
         }
     }
 
@@ -164,7 +168,8 @@ impl Planner<'_> {
         {
             return self.group_of_package(&package, change);
         }
-        // Such as `bundle/` in an operator's own repository, whose folder says nothing of the package.
+        // Such as `bundle/` in an operator's own repository, whose folder says nothing of the
+        // package.
         let group = self.group(GroupKey::Folder(disk::real_path(&package)));
         group.beside.get_or_insert(package);
         group

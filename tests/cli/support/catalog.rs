@@ -1,4 +1,5 @@
-//! A small catalog: versions 1.0.0 to 1.N.0 of `demo`, of which all but the first run a stale image.
+//! A small catalog: versions 1.0.0 to 1.N.0 of `demo`, of which all but the first run a stale
+//! image.
 
 use serde_json::{Value, json};
 
@@ -17,9 +18,14 @@ pub fn objects(count: usize) -> Vec<Value> {
         .map(|at| json!({"name": name(at), "replaces": at.checked_sub(1).map(name)}))
         .collect();
     let bundles = versions(count).into_iter().map(|version| {
-        json!({"schema": "olm.bundle", "package": "demo", "name": format!("demo.v{version}"),
-               "image": format!("registry.example/demo/bundle:{version}"),
-               "properties": [{"type": "olm.package", "value": {"packageName": "demo", "version": version}}]})
+        let package = json!({"packageName": "demo", "version": version});
+        json!({
+            "schema": "olm.bundle",
+            "package": "demo",
+            "name": format!("demo.v{version}"),
+            "image": format!("registry.example/demo/bundle:{version}"),
+            "properties": [{"type": "olm.package", "value": package}],
+        })
     });
     let package = json!({"schema": "olm.package", "name": "demo", "defaultChannel": "stable"});
     let channel =

@@ -96,8 +96,12 @@ impl Sandbox {
             &format!("{folder}/Chart.yaml"),
             "{apiVersion: v2, name: charted, version: 1.0.0}",
         );
-        let deployment = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: charted}\n\
-                          spec: {template: {spec: {containers: [{name: a, image: 'a/b:latest'}]}}}\n";
+        let deployment = "\
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: charted}
+spec: {template: {spec: {containers: [{name: a, image: 'a/b:latest'}]}}}
+";
         self.write(&format!("{folder}/templates/deployment.yaml"), deployment);
     }
 
@@ -261,8 +265,12 @@ impl Output {
 
 /// A stale bundle whose names try to be markup, workflow commands and terminal escapes.
 pub fn hostile_package() -> Sandbox {
-    let (sandbox, folder) = (Sandbox::new(), "a,b\n::error::\x1b[2J<img>");
-    let name = r#""</script><script>alert(1)</script><img src=x> ``` ]]> @everyone \e[2J\uffff\n::error::x\n\n::error::y""#;
+    let sandbox = Sandbox::new();
+    let folder = "a,b\n::error::\x1b[2J<img>";
+    let name = concat!(
+        r#""</script><script>alert(1)</script><img src=x> ``` ]]> @everyone "#,
+        r#"\e[2J\uffff\n::error::x\n\n::error::y""#
+    );
     sandbox.stale_bundle(folder, "1.1.0");
     for (file, from) in [
         (CSV, "demo.v1.1.0"),

@@ -1,106 +1,35 @@
 //! The report for a terminal, in the manner of a compiler.
 
+mod diagnostic;
+
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Group, Level, Renderer};
 use itertools::Itertools;
 
+use super::View;
 use super::summary::Omission;
-use super::{Fault, View};
-use crate::outcome::{Finding, Location, Report, Safety, Severity};
-use crate::text::{counted, inert, table};
+use crate::outcome::{Finding, Report, Safety, Severity};
+use crate::text::{counted, table};
+
+/// Fixed, so that the report is the same in any terminal. It has room for an image with a digest.
+const WIDTH: usize = 160;
 
 pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
-    let renderer = Renderer::styled().term_width(160);
+    let renderer = Renderer::styled().term_width(WIDTH);
     for fault in report.faults(view.least) {
-        writeln!(
-            out,
-            "{}\n",
-            renderer
-                .render(&[diagnostic(&fault)])
-                .lines()
-                .map(str::trim_end)
-                .join("\n")
-        )?;
+        let rendered = renderer.render(&[diagnostic::of(&fault)]);
+        for line in rendered.lines() {
+            writeln!(out, "{}", line.trim_end())?;
+        }
+        writeln!(out)?;
     }
     for failure in &report.failures {
         let title = Level::ERROR.primary_title(failure.to_string());
         writeln!(out, "{}\n", renderer.render(&[Group::with_title(title)]))?;
     }
     summary(report, view, out)
-}
-
-fn diagnostic(fault: &Fault) -> Group<'static> {
-    let finding = fault.newest();
-    let level = match finding.severity {
-        Severity::Error => Level::ERROR,
-        Severity::Warning => Level::WARNING,
-        Severity::Note => Level::NOTE,
-    };
-    let mut group = Group::with_title(
-        level
-            .primary_title(inert(&finding.message))
-            .id(finding.rule),
-    );
-    let related = finding
-        .related
-        .iter()
-        .map(|related| (&related.location, AnnotationKind::Context, &related.message));
-    let mut marks = std::iter::once((&finding.location, AnnotationKind::Primary, &finding.label))
-        .chain(related)
-        .collect_vec();
-    while let Some((first, ..)) = marks.first().copied() {
-        let mut lines = HashSet::new();
-        let together = marks.extract_if(.., |(at, ..)| {
-            at.path == first.path && lines.insert(at.line)
-        });
-        group = group.element(excerpt(together.collect()));
-    }
-    let notes = [
-        ("modes", finding.modes.iter().join(", ")),
-        ("effect", finding.inert_effect()),
-        ("also in", inert(&fault.also_in())),
-    ];
-    let notes = notes.into_iter().filter(|(_, text)| !text.is_empty());
-    group
-        .elements(notes.map(|(name, text)| Level::NOTE.with_name(name).message(text)))
-        .element(Level::HELP.message(finding.help.lines().map(inert).join("\n")))
-}
-
-/// Marks on different lines of one file. The lines between them are left blank, for the renderer to fold.
-fn excerpt(mut marks: Vec<(&Location, AnnotationKind, &String)>) -> Element<'static> {
-    marks.sort_by_key(|(at, ..)| at.line);
-    let first = marks[0].0;
-    if marks.iter().all(|(at, ..)| at.excerpt.text.is_empty()) {
-        return Origin::path(inert(&first.path)).into();
-    }
-    let (mut source, mut line, mut annotations) = (String::new(), first.line, Vec::new());
-    for (at, kind, label) in marks {
-        let (text, marked) = (&at.excerpt.text, &at.excerpt.marked);
-        let [before, inside, after] = [
-            &text[..marked.start],
-            &text[marked.clone()],
-            &text[marked.end..],
-        ]
-        .map(|part| part.replace('\t', " "));
-        source += &"\n".repeat(at.line - std::mem::replace(&mut line, at.line));
-        source += &" ".repeat((at.column - 1).saturating_sub(before.chars().count()));
-        let start = source.len() + inert(&before).len();
-        source += &inert(&format!("{before}{inside}{after}"));
-        let [start, end] =
-            [start, start + inert(&inside).len()].map(|offset| source.floor_char_boundary(offset));
-        annotations.push(
-            kind.span(start..end)
-                .label(Some(inert(label)).filter(|label| !label.is_empty())),
-        );
-    }
-    Snippet::source(source)
-        .path(inert(&first.path))
-        .line_start(first.line)
-        .annotations(annotations)
-        .into()
 }
 
 fn summary(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
