@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use diffy::{DiffOptions, PatchFormatter};
+
 use crate::scan::fix::Rewrite;
 use crate::system::disk;
 
@@ -21,14 +23,16 @@ impl Patch {
             .map(|rewrite| disk::real_path(Path::new(&rewrite.path)))
             .collect();
         let base = base_folder(&here, &files);
+        // As git writes it, an empty line of context keeps its leading space.
+        let formatter = PatchFormatter::new().suppress_blank_empty(false);
         let mut text = String::new();
         for (rewrite, file) in rewrites.iter().zip(&files) {
             let name = file.strip_prefix(base).unwrap_or(file).to_string_lossy();
-            let diff = similar::TextDiff::from_lines(&rewrite.old, &rewrite.new);
-            text += &diff
-                .unified_diff()
-                .header(&quoted("a/", &name), &quoted("b/", &name))
-                .to_string();
+            let patch = DiffOptions::new()
+                .set_original_filename(format!("a/{name}"))
+                .set_modified_filename(format!("b/{name}"))
+                .create_patch(&rewrite.old, &rewrite.new);
+            text += &formatter.fmt_patch(&patch).to_string();
         }
         Self {
             text,
@@ -52,21 +56,4 @@ fn base_folder<'a>(here: &'a Path, files: &'a [PathBuf]) -> &'a Path {
 
 fn holds_all(folder: &Path, files: &[PathBuf]) -> bool {
     files.iter().all(|file| file.starts_with(folder))
-}
-
-/// Git reads a name with odd characters as a C string, which also keeps it on one line.
-fn quoted(side: &str, name: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"/._-+@".contains(&byte);
-    if name.bytes().all(is_plain) {
-        return format!("{side}{name}");
-    }
-    let mut text = format!("\"{side}");
-    for byte in name.bytes() {
-        if is_plain(byte) {
-            text.push(char::from(byte));
-        } else {
-            text += &format!("\\{byte:03o}");
-        }
-    }
-    text + "\""
 }
