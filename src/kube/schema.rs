@@ -1,7 +1,8 @@
 //! The changes between two schemas of a CRD's version that stored objects may not survive.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::yaml::Node;
 
@@ -51,7 +52,7 @@ pub struct Change<'a> {
 impl Change<'_> {
     /// Whether it is in the part of an object that the operator writes, and users do not.
     pub fn is_in_status(&self) -> bool {
-        self.path.starts_with("status")
+        self.path.split(['.', '[']).next() == Some("status")
     }
 }
 
