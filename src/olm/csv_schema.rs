@@ -1,7 +1,8 @@
 //! Compares a CSV with the fields and types that OLM decodes it into.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use crate::text::{closest, table_rows};
 use crate::yaml::{Kind, Node};
@@ -95,7 +96,7 @@ fn visit_fields<'a>(parent: Node<'a>, known: &'static [Field], found: &mut Vec<M
 
 /// The fields of each of the Go structs that make up a CSV, by the struct's name.
 static STRUCTS: LazyLock<HashMap<&str, Vec<Field>>> = LazyLock::new(|| {
-    let mut structs = HashMap::new();
+    let mut structs = HashMap::default();
     for row in table_rows(include_str!("../data/csv-fields.tsv")) {
         let [name, fields] = row.try_into().expect("csv-fields.tsv has two columns");
         structs.insert(name, fields.split(' ').filter_map(Field::parse).collect());

@@ -3,6 +3,7 @@
 mod decode;
 mod escape;
 pub mod json;
+mod line_index;
 mod prose;
 mod rendered;
 mod source;

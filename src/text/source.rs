@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Span;
+use super::line_index::{Line, LineIndex};
 
 /// Cheap to clone: copies share the text.
 #[derive(Clone)]
@@ -16,7 +17,7 @@ pub struct Source {
 struct Content {
     text: Arc<String>,
     is_malformed: bool,
-    line_starts: OnceLock<Vec<u32>>,
+    line_index: OnceLock<LineIndex>,
 }
 
 /// How the text's lines relate to those of the file that `path` names.
@@ -36,7 +37,7 @@ impl Source {
         let content = Content {
             text: Arc::new(text.into_owned()),
             is_malformed,
-            line_starts: OnceLock::new(),
+            line_index: OnceLock::new(),
         };
         Self {
             path,
@@ -68,10 +69,14 @@ impl Source {
 
     /// The last part of the path.
     pub fn name(&self) -> &str {
-        let mut parts = self.path.rsplit(['/', std::path::MAIN_SEPARATOR]);
-        parts.next().unwrap_or(&self.path)
+        let separator = std::path::MAIN_SEPARATOR as u8;
+        match memchr::memrchr2(b'/', separator, self.path.as_bytes()) {
+            Some(last) => &self.path[last + 1..],
+            None => &self.path,
+        }
     }
 
+    #[inline]
     pub fn text(&self) -> &str {
         &self.content.text
     }
@@ -85,6 +90,7 @@ impl Source {
         self.content.is_malformed
     }
 
+    #[inline]
     pub fn span(&self, start: usize, end: usize) -> Span<'_> {
         let start = self.text().floor_char_boundary(start);
         let end = self.text().floor_char_boundary(end).max(start);
@@ -99,12 +105,9 @@ impl Source {
         self.span(0, 0)
     }
 
-    pub(super) fn line_starts(&self) -> &[u32] {
-        self.content.line_starts.get_or_init(|| {
-            let breaks = memchr::memchr_iter(b'\n', self.text().as_bytes());
-            std::iter::once(0)
-                .chain(breaks.map(|at| at as u32 + 1))
-                .collect()
-        })
+    pub(super) fn line_at(&self, offset: usize) -> Line {
+        let text = self.text();
+        let index = self.content.line_index.get_or_init(|| LineIndex::of(text));
+        index.line_at(text, offset)
     }
 }

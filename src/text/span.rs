@@ -43,14 +43,12 @@ impl<'a> Span<'a> {
 
     /// The number of the line that it starts on, from 1, within the text itself.
     pub fn line_in_text(&self) -> usize {
-        self.source
-            .line_starts()
-            .partition_point(|&start| start as usize <= self.start)
+        self.source.line_at(self.start).number
     }
 
     /// The offset of the line that it starts on.
     pub fn line_start(&self) -> usize {
-        self.source.line_starts()[self.line_in_text() - 1] as usize
+        self.source.line_at(self.start).start
     }
 
     /// The whole line that it starts on.

@@ -61,6 +61,7 @@ impl<'a> Node<'a> {
     }
 
     /// The node for a map's value, from the indexes of two slots of this tree.
+    #[inline]
     fn value_at(self, key_index: u32, value_index: u32) -> Self {
         let mut node = Self {
             slot: self.tree.slot(value_index),

@@ -9,7 +9,7 @@ use crate::limits;
 
 /// An entry of fewer bytes is not divided: its inner entries cost more to look up than to parse.
 /// The value is tuned for speed, and changes no result. Tests lower it to divide small texts too.
-const SMALLEST_DIVIDED: usize = if cfg!(any(test, fuzzing)) { 16 } else { 2000 };
+pub const SMALLEST_DIVIDED: usize = if cfg!(any(test, fuzzing)) { 16 } else { 2000 };
 
 /// One `key: value` of a block map.
 pub struct Block {
@@ -34,6 +34,7 @@ struct OpenEntry {
 }
 
 impl OpenEntry {
+    #[inline]
     fn ends_before(&self, line: &Line) -> bool {
         if line.indent != self.column {
             return line.indent < self.column;
@@ -51,7 +52,25 @@ struct Line<'a> {
     indent: usize,
 }
 
-impl Line<'_> {
+impl<'a> Line<'a> {
+    /// The line that starts at `start`. Gives `None` if a bare CR ends it.
+    #[inline]
+    fn at(text: &'a [u8], start: usize) -> Option<Self> {
+        let rest = &text[start..];
+        let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        let length = match rest[length..] {
+            [b'\r', b'\n', ..] => length + 1,
+            [b'\r', ..] => return None,
+            _ => length,
+        };
+        Some(Self {
+            text,
+            start,
+            end: start + length,
+            indent: leading_spaces(rest),
+        })
+    }
+
     fn content_start(&self) -> usize {
         self.start + self.indent
     }
@@ -61,32 +80,32 @@ impl Line<'_> {
     }
 }
 
-/// The entries of a text. Inner blocks come before the block that holds them.
+/// The blocks that have been parsed before. Their lines need not be read again.
+pub trait KnownBlocks {
+    /// The length of a known block that `rest` starts with, at this column. It is whole lines.
+    fn length_at(&self, column: usize, rest: &[u8]) -> Option<usize>;
+}
+
+/// The entries of a text. Inner blocks come before the block that holds them, and those inside a
+/// known block are left out.
 ///
 /// Gives `None` past the limit on nesting, and if a bare CR ends a line: the parser takes that for
 /// a line break, so the two would not agree on what the lines are.
-pub fn blocks(text: &[u8]) -> Option<Vec<Block>> {
+pub fn blocks(text: &[u8], known: &impl KnownBlocks) -> Option<Vec<Block>> {
     let mut outline = Outline::default();
     let mut start = 0;
-    for end in memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]) {
-        match text[end..] {
-            [b'\r', b'\n', ..] => continue,
-            [b'\r', ..] => return None,
-            _ => {}
-        }
-        outline.read_line(&Line {
-            text,
-            start,
-            end,
-            indent: leading_spaces(&text[start..]),
-        });
+    while start < text.len() {
+        let line = Line::at(text, start)?;
+        outline.read_line(&line);
         if outline.open.len() > limits::NESTING {
             return None;
         }
-        start = end + 1;
+        start = outline
+            .end_of_known_block(&line, known)
+            .unwrap_or(line.end + 1);
     }
-    while let Some(entry) = outline.open.pop() {
-        outline.close(entry, text.len());
+    while !outline.open.is_empty() {
+        outline.close_last(text.len());
     }
     Some(outline.blocks)
 }
@@ -103,13 +122,30 @@ impl Outline {
         if line.is_empty() {
             return;
         }
-        while let Some(entry) = self.open.pop_if(|entry| entry.ends_before(line)) {
-            self.close(entry, line.start);
+        while let Some(entry) = self.open.last()
+            && entry.ends_before(line)
+        {
+            self.close_last(line.start);
         }
         let continues_value = self.open.last().is_some_and(|entry| entry.is_leaf);
         if !continues_value {
             self.open_entry(line);
         }
+    }
+
+    /// Where the entry that starts on this line ends, if it is a known block.
+    fn end_of_known_block(&self, line: &Line, known: &impl KnownBlocks) -> Option<usize> {
+        let entry = self.open.last()?;
+        if entry.is_leaf || entry.start < line.start {
+            return None;
+        }
+        let end = entry.start + known.length_at(entry.column, &line.text[entry.start..])?;
+        if end == line.text.len() {
+            return Some(end);
+        }
+        // The entry may have gained lines after those that are known.
+        let next_line = Line::at(line.text, end)?;
+        (!next_line.is_empty() && entry.ends_before(&next_line)).then_some(end)
     }
 
     /// Opens the map entry or the list item that starts on this line, if one does.
@@ -143,7 +179,10 @@ impl Outline {
         }
     }
 
-    fn close(&mut self, entry: OpenEntry, end: usize) {
+    fn close_last(&mut self, end: usize) {
+        let Some(entry) = self.open.pop() else {
+            return;
+        };
         if end - entry.start < SMALLEST_DIVIDED {
             self.blocks.truncate(entry.first_inner);
         }

@@ -6,15 +6,15 @@
 //! trees are grafted in. If the parser does not find a block where the outline put it, or finds any
 //! fault or anchor, the caller parses the whole file the plain way.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use parking_lot::Mutex;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::builder::{Builder, Cut};
-use super::outline::{self, Block};
+use super::builder::{Builder, Cut, ParsedEntry};
+use super::outline::{self, Block, KnownBlocks, SMALLEST_DIVIDED};
 use super::tree::Tree;
 
 /// A hash of the length and both ends. Whoever finds a match by it must compare the bytes.
@@ -33,7 +33,22 @@ pub fn sample(bytes: &[u8]) -> u64 {
 struct BlockKey {
     /// A block's text starts at its key, so the column decides how its other lines are read.
     column: usize,
-    sample: u64,
+    hash: u64,
+}
+
+impl BlockKey {
+    fn of_block(column: usize, bytes: &[u8]) -> Self {
+        let hash = sample(bytes);
+        Self { column, hash }
+    }
+
+    /// A key that can be made before it is known where the block ends.
+    fn of_start(column: usize, rest: &[u8]) -> Option<Self> {
+        /// Any length is correct. It is under that of a divided block, so it lies inside one.
+        const START_BYTES: usize = SMALLEST_DIVIDED / 8;
+        let hash = xxh3_64(rest.get(..START_BYTES)?);
+        Some(Self { column, hash })
+    }
 }
 
 /// A block's tree, and where its bytes can be found for comparison.
@@ -41,7 +56,7 @@ struct BlockKey {
 struct ParsedBlock {
     file_text: Arc<String>,
     range: Range<usize>,
-    tree: Arc<Tree>,
+    entry: ParsedEntry,
 }
 
 impl ParsedBlock {
@@ -54,12 +69,22 @@ impl ParsedBlock {
 #[derive(Default)]
 pub struct Blocks {
     parsed: Mutex<HashMap<BlockKey, ParsedBlock>>,
+    /// The large ones again, by how they start. Of those that start alike, the latest is kept.
+    large: Mutex<HashMap<BlockKey, ParsedBlock>>,
+}
+
+impl KnownBlocks for Blocks {
+    fn length_at(&self, column: usize, rest: &[u8]) -> Option<usize> {
+        let key = BlockKey::of_start(column, rest)?;
+        let known = self.large.lock().get(&key).cloned()?;
+        rest.starts_with(known.bytes()).then_some(known.range.len())
+    }
 }
 
 impl Blocks {
     /// The tree of a whole file, or `None` if the file must be parsed the plain way.
     pub fn parse(&self, text: &Arc<String>) -> Option<Tree> {
-        let blocks = outline::blocks(text.as_bytes())?;
+        let blocks = outline::blocks(text.as_bytes(), self)?;
         if blocks.is_empty() {
             return None;
         }
@@ -85,7 +110,7 @@ impl Blocks {
                 range: block.range.start - range.start..block.range.end - range.start,
                 key_length: block.key_length,
                 follows_cut,
-                tree: self.tree_of(text, block, inner)?,
+                entry: self.entry_of(text, block, inner)?,
             });
             blocks = earlier;
         }
@@ -94,31 +119,33 @@ impl Blocks {
     }
 
     /// The tree of one block, which is parsed unless an equal block has been.
-    fn tree_of(&self, text: &Arc<String>, block: &Block, inner: &[Block]) -> Option<Arc<Tree>> {
+    fn entry_of(&self, text: &Arc<String>, block: &Block, inner: &[Block]) -> Option<ParsedEntry> {
         let bytes = &text.as_bytes()[block.range.clone()];
-        let key = BlockKey {
-            column: block.column,
-            sample: sample(bytes),
-        };
+        let key = BlockKey::of_block(block.column, bytes);
         // The lock is let go before comparing and parsing. At worst two threads parse one block.
         let known = self.parsed.lock().get(&key).cloned();
         if let Some(known) = known
             && known.bytes() == bytes
         {
-            return Some(known.tree);
+            return Some(known.entry);
         }
 
         let tree = self.parse_range(text, block.range.clone(), block.column, inner)?;
         // The outline was wrong unless the parser too finds exactly one entry here.
-        tree.only_value()?;
-        let tree = Arc::new(tree);
+        let entry = ParsedEntry::new(tree)?;
         let parsed = ParsedBlock {
             file_text: text.clone(),
             range: block.range.clone(),
-            tree: tree.clone(),
+            entry: entry.clone(),
         };
+        if bytes.len() >= SMALLEST_DIVIDED
+            && bytes.ends_with(b"\n")
+            && let Some(start_key) = BlockKey::of_start(block.column, bytes)
+        {
+            self.large.lock().insert(start_key, parsed.clone());
+        }
         self.parsed.lock().insert(key, parsed);
-        Some(tree)
+        Some(entry)
     }
 }
 
@@ -127,5 +154,5 @@ fn are_adjacent_entries(text: &str, first: &Block, second: &Block) -> bool {
     first.column == second.column
         && first.range.end + second.column == second.range.start
         // A dash would start another list item, and so another map.
-        && !text[first.range.end..second.range.start].contains('-')
+        && memchr::memchr(b'-', &text.as_bytes()[first.range.end..second.range.start]).is_none()
 }

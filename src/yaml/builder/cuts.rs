@@ -25,8 +25,24 @@ pub struct Cut {
     /// It is the next entry of the same map as the cut before it, so the parser need not see even
     /// its key.
     pub follows_cut: bool,
-    /// The entry by itself, as a map with one key.
-    pub tree: Arc<Tree>,
+    pub entry: ParsedEntry,
+}
+
+/// An entry by itself, as a map with one key.
+#[derive(Clone)]
+pub struct ParsedEntry {
+    tree: Arc<Tree>,
+    /// The slot of its value. It is found once, since an entry is grafted into many files.
+    value: u32,
+}
+
+impl ParsedEntry {
+    /// `None` unless the tree is one map with one entry.
+    pub fn new(tree: Tree) -> Option<Self> {
+        let value = tree.only_value()?;
+        let tree = Arc::new(tree);
+        Some(Self { tree, value })
+    }
 }
 
 impl Cut {
@@ -91,7 +107,7 @@ impl Builder<'_> {
         cuts.reverse();
         let mut builder = Builder {
             text,
-            has_tabs: shortened.input.contains('\t'),
+            has_tabs: memchr::memchr(b'\t', shortened.input.as_bytes()).is_some(),
             cuts,
             ..Builder::default()
         };
@@ -152,29 +168,27 @@ impl Builder<'_> {
     }
 
     fn graft_value(&mut self, cut: Cut) -> Result<(), Problem> {
-        let Some(value) = cut.tree.only_value() else {
-            return Err(Problem::new(self.last_end, "a block is not one entry"));
-        };
+        let ParsedEntry { tree, value } = &cut.entry;
         // The entry's tree counts the map around the value, which is not grafted.
-        let depth = cut.tree.depth - 1;
+        let depth = tree.depth - 1;
         self.check_depth(depth, cut.range.start)?;
 
-        let repeats = cut.tree.repeats.iter().map(|repeat| Repeat {
+        let repeats = tree.repeats.iter().map(|repeat| Repeat {
             lost: cut.shift(&repeat.lost),
             kept: cut.shift(&repeat.kept),
             is_same_value: repeat.is_same_value,
         });
         self.tree.repeats.extend(repeats);
 
-        let original = cut.tree.slot(value);
+        let original = tree.slot(*value);
         let span = cut.shift(&widen(&original.span));
         self.last_end = span.end;
         let graft = self.tree.grafts.len();
         let slot = self.push_slot(original.kind, span, Content::Grafted, graft..graft + 1);
         self.tree.grafts.push(Graft {
             offset: cut.range.start as u32,
-            value,
-            tree: cut.tree,
+            value: *value,
+            tree: cut.entry.tree,
         });
         let node = Finished {
             slot,

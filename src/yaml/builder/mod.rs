@@ -19,7 +19,7 @@ use aliases::Size;
 use collections::OpenCollection;
 use offsets::{Offsets, Piece};
 
-pub use cuts::Cut;
+pub use cuts::{Cut, ParsedEntry};
 
 /// The parser numbers anchors from 1, and gives this to a node that has none.
 const NO_ANCHOR: usize = 0;

@@ -14,6 +14,7 @@ pub struct Offsets<'a>(pub &'a [Piece]);
 
 impl Offsets<'_> {
     /// An offset in the padding before the first piece maps to that piece's start.
+    #[inline]
     pub fn in_text(self, in_input: usize) -> usize {
         let Self(pieces) = self;
         let started = pieces.partition_point(|piece| piece.start_in_input <= in_input);
@@ -21,6 +22,7 @@ impl Offsets<'_> {
         piece.start_in_text + in_input.saturating_sub(piece.start_in_input)
     }
 
+    #[inline]
     pub fn of_marker(self, marker: &Marker) -> usize {
         self.in_text(marker.byte_offset().unwrap_or(0))
     }

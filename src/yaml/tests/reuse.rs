@@ -20,6 +20,18 @@ fn a_block_that_two_files_have_is_parsed_once() {
     ));
 }
 
+#[test]
+fn an_entry_that_goes_on_after_a_known_block_is_read_whole() {
+    let known = "spec:\n  first: a value\n  second: |\n    a line\n";
+    for added in ["  third: 3\n", "    more\n", "\n  third: 3\n", "next: 1\n"] {
+        let pool = FilePool::default();
+        pool.file(String::new(), known.as_bytes()).tree();
+        let longer = format!("{known}{added}");
+        let reused = pool.file(String::new(), longer.as_bytes());
+        assert_eq!(describe(&reused), describe(&file(&longer)), "{added:?}");
+    }
+}
+
 /// Everything that a rule can see of a file.
 fn describe(file: &File) -> String {
     let mut text = format!("{:?}\n", file.problem());
@@ -132,7 +144,13 @@ proptest! {
         let text = text_of(&lines, line_break);
         // The variants share a pool, so the later ones meet blocks that have been parsed.
         let pool = FilePool::default();
-        for variant in [format!("{text}\n"), format!("lead: 1\n{text}\nlast: 2"), text] {
+        let variants = [
+            format!("{}\n", text_of(&lines[..lines.len() - 1], line_break)),
+            format!("{text}\n"),
+            format!("lead: 1\n{text}\nlast: 2"),
+            text,
+        ];
+        for variant in variants {
             let reused = pool.file(String::new(), variant.as_bytes());
             prop_assert_eq!(describe(&reused), describe(&file(&variant)), "{:?}", variant);
         }

@@ -150,6 +150,7 @@ impl Tree {
     }
 
     /// The value of a scalar. A null or a collection reads as empty.
+    #[inline]
     pub fn scalar<'a>(&'a self, slot: &Slot, text: &'a str) -> &'a str {
         if slot.kind == Kind::Null {
             return "";
@@ -162,6 +163,7 @@ impl Tree {
     }
 
     /// The children of a list or a map. A slot that is not of the wanted kind has none.
+    #[inline]
     pub fn children_of(&self, slot: &Slot, kind: Kind) -> &[u32] {
         if slot.kind == kind {
             &self.children[widen(&slot.range)]
