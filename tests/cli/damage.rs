@@ -234,5 +234,6 @@ fn no_narrowed_scan_passes_what_the_whole_scan_fails() {
         "only {} kinds of damage did any harm",
         failing.len()
     );
-    assert_eq!(failing.concat(), [""; 0]);
+    let silent = failing.concat().into_iter().unique().join("\n");
+    assert!(silent.is_empty(), "these scans passed:\n{silent}");
 }

@@ -137,6 +137,28 @@ fn any_change_that_breaks_a_catalog_is_judged() {
 }
 
 #[test]
+fn a_change_that_empties_a_catalog_fails_unless_another_package_is_left() {
+    let other = r#"{"schema": "olm.package", "name": "other"}"#;
+    for (beside, expected_code) in [(None, 2), (Some(""), 2), (Some(other), 0)] {
+        for is_deleted in [true, false] {
+            let sandbox = repository();
+            if let Some(content) = beside {
+                sandbox.write("catalogs/v4.20/other/catalog.json", content);
+                commit(&sandbox);
+            }
+            let path = "catalogs/v4.20/demo/catalog.json";
+            if is_deleted {
+                sandbox.remove(path);
+            } else {
+                sandbox.write(path, "");
+            }
+            let code = sandbox.check("--since HEAD").code;
+            assert_eq!(code, expected_code, "{beside:?}, deleted: {is_deleted}");
+        }
+    }
+}
+
+#[test]
 fn what_cannot_be_read_fails_only_the_change_that_brings_it() {
     let outside = Sandbox::new();
     outside.stale_bundle("demo", "1.2.0");

@@ -141,15 +141,9 @@ impl Planner<'_> {
                 changes,
                 catalog.base.insert(BaseCatalog::default()),
             ),
-            _ => Read {
-                changed: split_all(&files),
-                has_unread_files: false,
-            },
+            _ => read_whole(&files),
         };
-        ensure!(
-            !read.changed.is_empty() || read.has_unread_files,
-            "the catalog holds nothing to check"
-        );
+        ensure!(!read.is_empty, "the catalog holds nothing to check");
         Ok(read)
     }
 
@@ -248,6 +242,24 @@ struct Read {
     /// The parts of the packages that have changed; with no `--since`, of all.
     changed: Vec<Share>,
     has_unread_files: bool,
+    /// None of its files, changed or not, holds anything now.
+    is_empty: bool,
+}
+
+fn read_whole(files: &CatalogFiles) -> Read {
+    let changed = split_all(files);
+    Read {
+        is_empty: changed.is_empty(),
+        changed,
+        has_unread_files: false,
+    }
+}
+
+/// Stops at the first file that holds something, so that a large catalog is not parsed for this.
+fn are_all_empty(files: &CatalogFiles, chosen: &[&CatalogFile]) -> bool {
+    chosen
+        .iter()
+        .all(|file| Share::split(files, &[file], |_| true).is_empty())
 }
 
 fn split_all(files: &CatalogFiles) -> Vec<Share> {
@@ -270,12 +282,10 @@ fn read_around_changes(
         base.add_file(&bytes);
     }
     if changes.has_changed_file(real_root, INDEX_IGNORE) {
-        return Read {
-            changed: split_all(files),
-            has_unread_files: false,
-        };
+        return read_whole(files);
     }
     let mut shares = Share::split(files, &changed, |_| true);
+    let is_empty = shares.is_empty() && are_all_empty(files, &unchanged);
     // A package that is gone is still checked, for objects of its that were left behind.
     shares.extend(base.packages.iter().map(|package| Share::empty(package)));
     let packages: BTreeSet<_> = shares.iter().map(|share| share.package.clone()).collect();
@@ -292,5 +302,6 @@ fn read_around_changes(
     Read {
         changed: Share::merge(shares),
         has_unread_files: !unchanged.is_empty(),
+        is_empty,
     }
 }
