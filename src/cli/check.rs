@@ -112,11 +112,14 @@ impl Args {
         let mut options = self
             .scan
             .options(self.input.network(&config), self.input.values())?;
-        options.keeps_outlines = self
-            .reports
-            .destinations()?
-            .iter()
-            .any(|destination| destination.format == Format::Html);
+        for destination in self.reports.destinations()? {
+            match destination.format {
+                Format::Html => options.keeps_outlines = true,
+                // These stand in for the reports of validators, which know nothing of sweeps.
+                Format::JsonAlpha1 | Format::OperatorPipelines => options.submits_all = true,
+                _ => {}
+            }
+        }
         options.baseline.clone_from(&self.baseline);
         if self.fix {
             options.fix = Some(FixOptions {

@@ -110,6 +110,15 @@ impl<'a> Crd<'a> {
         self.scope().text() == "Cluster"
     }
 
+    pub fn kind_node(&self) -> Node<'a> {
+        self.spec().at("names.kind")
+    }
+
+    /// Whether a webhook converts its objects from one version to another.
+    pub fn has_conversion_webhook(&self) -> bool {
+        self.spec().at("conversion.strategy").text() == "Webhook"
+    }
+
     pub fn preserve_unknown_fields(&self) -> Node<'a> {
         self.spec().get("preserveUnknownFields")
     }
@@ -160,6 +169,20 @@ impl<'a> Crd<'a> {
 }
 
 impl<'a> CrdVersion<'a> {
+    /// Sorts as Kubernetes does: every alpha before every beta, and those before the stable ones.
+    pub fn maturity(&self) -> (u8, Vec<u32>) {
+        let name = self.name.text();
+        let stage = if name.contains("alpha") {
+            0
+        } else if name.contains("beta") {
+            1
+        } else {
+            2
+        };
+        let numbers = name.split(|c: char| !c.is_ascii_digit());
+        (stage, numbers.flat_map(str::parse).collect())
+    }
+
     fn read(entry: Node<'a>, shared_schema: Node<'a>) -> Self {
         let own_schema = entry.at("schema.openAPIV3Schema").existing();
         Self {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Cause;
+use super::{Cause, legacy_rbac};
 use crate::yaml::{File, Node};
 
 /// A document that has a `kind`.
@@ -15,6 +15,8 @@ pub struct Object<'a> {
     pub name: &'a str,
     /// It is among the resources of a Hive SyncSet.
     pub is_synced: bool,
+    /// OLM v0 installs it, and so decodes it by its kind alone.
+    pub is_bundled: bool,
 }
 
 impl<'a> Object<'a> {
@@ -26,6 +28,7 @@ impl<'a> Object<'a> {
             kind: node.get("kind").non_empty()?,
             name: node.at("metadata.name").text(),
             is_synced: false,
+            is_bundled: false,
         })
     }
 
@@ -38,6 +41,11 @@ impl<'a> Object<'a> {
             }
         }
         objects
+    }
+
+    /// Whether OpenShift converts it from its own RBAC group. OLM applies it as Kubernetes RBAC.
+    pub fn is_legacy_rbac(&self) -> bool {
+        self.group == legacy_rbac::GROUP && !self.is_bundled
     }
 
     /// Whether any document of the file is meant as an object, even an incomplete one.

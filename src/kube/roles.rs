@@ -97,7 +97,7 @@ impl<'a> Role<'a> {
             return None;
         }
         let written = object.node.get("rules").items().map(PolicyRule::read);
-        let rules = if object.group == legacy_rbac::GROUP {
+        let rules = if object.is_legacy_rbac() {
             legacy_rbac::rules(written)
         } else {
             written.collect()
@@ -168,7 +168,7 @@ impl<'a> Binding<'a> {
         if !is_rbac(object) || !matches!(object.kind, "RoleBinding" | "ClusterRoleBinding") {
             return None;
         }
-        let is_legacy = object.group == legacy_rbac::GROUP;
+        let is_legacy = object.is_legacy_rbac();
         let role_ref = object.node.get("roleRef");
         let role_kind = if is_legacy {
             legacy_rbac::role_kind(role_ref)

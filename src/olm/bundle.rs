@@ -1,9 +1,9 @@
 //! An OLM bundle: the CSV and the metadata that package one release of an operator.
 
 use itertools::Itertools;
-use semver::Version;
+use semver::{Prerelease, Version};
 
-use super::{BundleAnnotation, BundleFiles, Csv, Form, Mode, folder_version, properties};
+use super::{BundleAnnotation, BundleFiles, Csv, Form, Mode, Rank, folder_version, properties};
 use crate::yaml::{File, Node};
 
 /// A bundle that has a CSV, or at least the part of one that a catalog keeps.
@@ -19,6 +19,8 @@ pub struct Bundle<'a> {
     /// `None` when the version is absent or is not semver.
     pub version: Option<Version>,
     pub version_node: Node<'a>,
+    /// `spec.release`, which tells builds of one version apart.
+    release_number: Option<Prerelease>,
     /// The supported install modes, narrowest first.
     pub modes: Vec<Mode>,
     /// The map in `metadata/annotations.yaml`.
@@ -49,6 +51,10 @@ impl<'a> Bundle<'a> {
             name_node: identified.name,
             version: folder_version(identified.version.text()),
             version_node: identified.version,
+            release_number: identified
+                .release
+                .non_empty()
+                .and_then(|text| Prerelease::new(text).ok()),
             modes: identified.csv.supported_modes(),
             annotations: files.annotations().unwrap_or(absent),
             catalog_entry,
@@ -59,6 +65,13 @@ impl<'a> Bundle<'a> {
     /// Whether only the part of the CSV that a catalog keeps is known.
     pub fn is_listing(&self) -> bool {
         self.files.form == Form::Listing
+    }
+
+    pub fn rank(&self) -> Rank<'_> {
+        Rank {
+            version: &self.version,
+            release: &self.release_number,
+        }
     }
 
     /// `demo` of `demo.v1.0.0`.
@@ -110,6 +123,7 @@ struct IdentifiedCsv<'a> {
     csv: Csv<'a>,
     name: Node<'a>,
     version: Node<'a>,
+    release: Node<'a>,
 }
 
 impl<'a> IdentifiedCsv<'a> {
@@ -119,6 +133,7 @@ impl<'a> IdentifiedCsv<'a> {
             csv,
             name: csv.name(),
             version: csv.version(),
+            release: csv.release(),
         }
     }
 
@@ -130,6 +145,7 @@ impl<'a> IdentifiedCsv<'a> {
             csv: Csv::kept_by_catalog(kept.existing()?),
             name: entry.get("name"),
             version: package.unwrap_or(absent).get("version"),
+            release: package.unwrap_or(absent).get("release"),
         })
     }
 }

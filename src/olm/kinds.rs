@@ -2,7 +2,8 @@
 
 use crate::kube::Object;
 
-/// `supportedResources` in operator-registry's `pkg/lib/bundle/supported_resources.go`.
+/// What both opm and OLM v0 take: `supportedResources` in operator-registry, less the PodMonitor,
+/// which `supportedKinds` in operator-lifecycle-manager lacks.
 const BUNDLE_KINDS: &[&str] = &[
     "ClusterRole",
     "ClusterRoleBinding",
@@ -16,7 +17,6 @@ const BUNDLE_KINDS: &[&str] = &[
     "CustomResourceDefinition",
     "NetworkPolicy",
     "PodDisruptionBudget",
-    "PodMonitor",
     "PriorityClass",
     "PrometheusRule",
     "Role",

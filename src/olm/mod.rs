@@ -19,6 +19,7 @@ pub mod shape;
 pub mod size;
 mod version;
 mod version_range;
+pub mod webhook_faults;
 
 pub use bundle::Bundle;
 pub use bundle_annotation::BundleAnnotation;
@@ -32,5 +33,5 @@ pub use examples::Api;
 pub use kinds::may_ship_in_bundle;
 pub use mode::Mode;
 pub use repository::PackageFolder;
-pub use version::folder_version;
+pub use version::{Rank, folder_version};
 pub use version_range::VersionRange;

@@ -9,6 +9,21 @@ use crate::yaml::{Kind, Node};
 /// `maxConstraintSize` in `pkg/constraints` of operator-framework/api.
 const MAX_CONSTRAINT_KIB: usize = 128;
 
+/// The types of property by which a bundle depends on others.
+pub const REQUIREMENT_TYPES: [&str; 3] =
+    ["olm.constraint", "olm.gvk.required", "olm.package.required"];
+
+/// The types whose values opm or OLM reads.
+const READ_TYPES: &[&str] = &[
+    "olm.bundle.object",
+    "olm.constraint",
+    "olm.csv.metadata",
+    "olm.gvk",
+    "olm.gvk.required",
+    "olm.package",
+    "olm.package.required",
+];
+
 /// The values of an `olm.bundle`'s properties of one type.
 pub fn values_of_type<'a>(
     entry: Node<'a>,
@@ -49,12 +64,9 @@ pub fn property_fault(entry: Node<'_>) -> Option<Fault<'_>> {
         return Some(fault(cause, type_node, "a property has no type"));
     }
     let value = entry.get("value");
-    if !value.exists() {
-        return Some(fault(
-            Cause::of("property-without-value", &[kind]),
-            type_node,
-            format!("the property `{kind}` has no value"),
-        ));
+    // opm stores any other type's value unread, and an absent one as null.
+    if !value.exists() && READ_TYPES.contains(&kind) {
+        return Some(no_value(type_node));
     }
     match kind {
         // `group` is not asked for, since that of Kubernetes' core API is empty.
@@ -70,6 +82,48 @@ pub fn property_fault(entry: Node<'_>) -> Option<Fault<'_>> {
         )),
         "olm.constraint" => constraint_fault(kind, value),
         _ => None,
+    }
+}
+
+/// In a catalog, every property needs the key `value`, though it may be null.
+pub fn absent_value_fault(entry: Node<'_>) -> Option<Fault<'_>> {
+    (!has_value_key(entry)).then(|| no_value(entry.get("type")))
+}
+
+fn has_value_key(entry: Node) -> bool {
+    let mut entries = entry.entries();
+    entries.any(|(key, _)| key.eq_ignore_ascii_case("value"))
+}
+
+fn no_value(type_node: Node<'_>) -> Fault<'_> {
+    let kind = type_node.text();
+    fault(
+        Cause::of("property-without-value", &[kind]),
+        type_node,
+        format!("the property `{kind}` has no value"),
+    )
+}
+
+/// What comes of a malformed property.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Harm {
+    /// opm cannot decode it.
+    Refused,
+    /// opm passes it on, and OLM's resolver fails on it or finds nothing that meets it.
+    Unresolvable,
+    Ignored,
+}
+
+impl Harm {
+    pub fn of(entry: Node, fault: &Fault) -> Self {
+        let is_mistyped = fault.at.exists() && fault.at.kind() != Kind::String;
+        match entry.get("type").text() {
+            "olm.constraint" => Self::Unresolvable,
+            "olm.package" | "olm.csv.metadata" => Self::Refused,
+            _ if is_mistyped => Self::Refused,
+            "olm.gvk.required" | "olm.package.required" => Self::Unresolvable,
+            _ => Self::Ignored,
+        }
     }
 }
 

@@ -2,10 +2,8 @@
 
 use std::collections::HashMap;
 
-use semver::Version;
-
 use super::Operator;
-use crate::olm::Bundle;
+use crate::olm::{Bundle, Rank};
 
 pub struct Lineage<'a> {
     /// Lowest version first, after those that have none.
@@ -17,7 +15,7 @@ pub struct Lineage<'a> {
 
 impl<'a> Lineage<'a> {
     pub fn new(mut operators: Vec<&'a Operator<'a>>) -> Self {
-        operators.sort_by_key(|operator| (&operator.version, &operator.input.source));
+        operators.sort_by_key(|operator| (operator.rank(), &operator.input.source));
         let mut by_name = HashMap::new();
         let mut first_to_run = HashMap::new();
         for (at, operator) in operators.iter().enumerate() {
@@ -43,38 +41,37 @@ impl<'a> Lineage<'a> {
 
     /// The lower versions, nearest first. Later ones never count: a verdict must still hold next
     /// year.
-    pub fn before(&self, version: &Option<Version>) -> impl Iterator<Item = &'a Operator<'a>> {
-        let earlier = self.operators[..self.count_before(version)].iter().rev();
+    pub fn before(&self, rank: Rank) -> impl Iterator<Item = &'a Operator<'a>> + use<'_, 'a> {
+        let earlier = self.operators[..self.count_before(rank)].iter().rev();
         earlier.copied().filter(|other| other.version.is_some())
     }
 
-    pub fn count_before(&self, version: &Option<Version>) -> usize {
-        self.operators
-            .partition_point(|other| other.version < *version)
+    pub fn count_before(&self, rank: Rank) -> usize {
+        self.operators.partition_point(|other| other.rank() < rank)
     }
 
-    pub fn named_before(&self, name: &str, version: &Option<Version>) -> Option<&'a Operator<'a>> {
+    pub fn named_before(&self, name: &str, rank: Rank) -> Option<&'a Operator<'a>> {
         let named = self.operators[*self.by_name.get(name)?];
-        (named.version < *version).then_some(named)
+        (named.rank() < rank).then_some(named)
     }
 
     /// The first of the lower versions whose own image was this digest or commit.
-    pub fn first_to_run(&self, pin: &str, version: &Option<Version>) -> Option<&'a Operator<'a>> {
+    pub fn first_to_run(&self, pin: &str, rank: Rank) -> Option<&'a Operator<'a>> {
         let first = self.operators[*self.first_to_run.get(pin)?];
-        (first.version < *version).then_some(first)
+        (first.rank() < rank).then_some(first)
     }
 
     /// The one that the CSV replaces, else the next lower version, preferably in a shared channel.
     pub fn predecessor(&self, operator: &Operator) -> Option<&'a Operator<'a>> {
-        let version = &operator.version;
+        let rank = operator.rank();
         let replaced = operator
             .bundle()
-            .and_then(|bundle| self.named_before(bundle.csv.replaces().text(), version));
+            .and_then(|bundle| self.named_before(bundle.csv.replaces().text(), rank));
         replaced
             .or_else(|| {
-                self.before(version)
+                self.before(rank)
                     .find(|other| operator.shares_channel(other))
             })
-            .or_else(|| self.before(version).next())
+            .or_else(|| self.before(rank).next())
     }
 }

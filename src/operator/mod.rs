@@ -14,7 +14,7 @@ mod watch;
 use semver::Version;
 
 use crate::kube::{Binding, Container, Crd, Image, Object, Role, Workload};
-use crate::olm::{Bundle, Form, Mode, Permission};
+use crate::olm::{Bundle, Form, Mode, Permission, Rank};
 use crate::platform::resources;
 use crate::yaml::{File, Node};
 
@@ -65,6 +65,16 @@ impl<'a> Operator<'a> {
         match &self.packaging {
             Packaging::Bundle(bundle) => Some(bundle),
             _ => None,
+        }
+    }
+
+    pub fn rank(&self) -> Rank<'_> {
+        match self.bundle() {
+            Some(bundle) => bundle.rank(),
+            None => Rank {
+                version: &self.version,
+                release: &None,
+            },
         }
     }
 

@@ -134,7 +134,7 @@ impl<'a> Package<'a> {
         let mut heads = HashSet::new();
         for graph in self.published_graphs() {
             for channel in &graph.channels {
-                heads.extend(graph.heads(channel).iter().map(|head| head.name.text()));
+                heads.extend(graph.offered(channel).iter().map(|head| head.name.text()));
             }
         }
         heads
@@ -163,6 +163,12 @@ impl<'a> Package<'a> {
         self.folder.is_some_and(|folder| folder.ci.is_some())
     }
 
+    /// Whether a version that no edge leads to is known to have none. A template may yet get one.
+    pub fn knows_every_edge(&self) -> bool {
+        let has_rendered_catalog = self.catalogs.iter().any(|one| one.template.is_none());
+        self.csv_graph.edges != Edges::Partial || has_rendered_catalog
+    }
+
     pub fn is_checked(&self, bundle: &Bundle) -> bool {
         self.checked.contains(bundle.source)
     }
@@ -182,7 +188,7 @@ impl<'a> Package<'a> {
 
     /// The operator that one of the package's bundles installs.
     pub fn operator_of(&self, bundle: &Bundle) -> Option<&'a Operator<'a>> {
-        let from = self.lineage.count_before(&bundle.version);
+        let from = self.lineage.count_before(bundle.rank());
         self.lineage.operators[from..]
             .iter()
             .copied()

@@ -89,6 +89,9 @@ impl<'a> Operator<'a> {
                 .filter_map(Object::read)
                 .collect()
         };
+        for object in &mut objects {
+            object.is_bundled = true;
+        }
         let first_csv = objects.iter().position(|object| object.kind == CSV_KIND);
         let csv = first_csv.map(|at| objects.remove(at).node);
         let Some(bundle) = Bundle::read(&input.whole, files, csv) else {

@@ -19,6 +19,8 @@ pub struct Upgrade<'a> {
     pub is_certain: bool,
     /// Only a `skipRange` leads from there.
     pub is_by_range: bool,
+    /// Some edge leads from there, though perhaps not one that counts.
+    pub has_edge: bool,
 }
 
 impl<'a> Package<'a> {
@@ -31,7 +33,7 @@ impl<'a> Package<'a> {
             .collect_vec();
         let replaced = listed.iter().filter_map(|placement| {
             self.lineage
-                .named_before(placement.entry.replaces.text(), &operator.version)
+                .named_before(placement.entry.replaces.text(), operator.rank())
         });
         let below = listed
             .iter()
@@ -48,7 +50,7 @@ impl<'a> Package<'a> {
     ) -> Option<&'a Operator<'a>> {
         placement.below.iter().rev().find_map(|entry| {
             self.lineage
-                .named_before(entry.name.text(), &operator.version)
+                .named_before(entry.name.text(), operator.rank())
         })
     }
 
@@ -82,7 +84,7 @@ impl<'a> Package<'a> {
         }
         upgrades.sort_by_key(|upgrade| {
             (
-                Reverse(&upgrade.from.version),
+                Reverse(upgrade.from.rank()),
                 !upgrade.is_certain,
                 upgrade.is_by_range,
             )
@@ -100,14 +102,16 @@ impl<'a> Package<'a> {
         operator: &Operator,
     ) -> Vec<Upgrade<'a>> {
         let mut upgrades = Vec::new();
-        for name in std::iter::once(replaced).chain(entry.skips.texts()) {
+        let generated = entry.generated_edges.iter().copied();
+        for name in itertools::chain!([replaced], entry.skips.texts(), generated) {
             if !name.is_empty()
-                && let Some(from) = self.lineage.named_before(name, &operator.version)
+                && let Some(from) = self.lineage.named_before(name, operator.rank())
             {
                 upgrades.push(Upgrade {
                     from,
                     is_certain,
                     is_by_range: false,
+                    has_edge: true,
                 });
             }
         }
@@ -117,6 +121,7 @@ impl<'a> Package<'a> {
                     from,
                     is_certain: is_certain && self.share_channel(from, operator),
                     is_by_range: true,
+                    has_edge: true,
                 });
             }
         }
@@ -136,7 +141,7 @@ impl<'a> Package<'a> {
         let stretches = self
             .stretches
             .get_or_init(|| Stretches::of(all, |other| self.channels_of(other.name).collect_vec()));
-        let earlier = self.lineage.count_before(&operator.version);
+        let earlier = self.lineage.count_before(operator.rank());
         stretches
             .representatives(all, earlier, range)
             .into_iter()
@@ -168,7 +173,7 @@ impl<'a> Package<'a> {
         }
         replaced.any(|name| match missing.name {
             Some(missing_name) => missing_name == name,
-            None => self.lineage.named_before(name, &operator.version).is_none(),
+            None => self.lineage.named_before(name, operator.rank()).is_none(),
         })
     }
 
@@ -187,5 +192,5 @@ impl<'a> Package<'a> {
 }
 
 fn highest<'a>(operators: impl Iterator<Item = &'a Operator<'a>>) -> Option<&'a Operator<'a>> {
-    operators.max_by_key(|operator| &operator.version)
+    operators.max_by_key(|operator| operator.rank())
 }

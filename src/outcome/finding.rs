@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Evidence, Location, Severity};
+use super::{Class, Evidence, Kinship, Location, Severity};
 use crate::olm::Mode;
 use crate::rbac::Request;
 use crate::text::inert;
@@ -17,6 +17,7 @@ pub struct Finding {
     pub rule: &'static str,
     /// How sure the finding is.
     pub severity: Severity,
+    pub(crate) class: Class,
     /// What disagrees.
     pub message: String,
     /// What to change. YAML may follow after a blank line.
@@ -42,6 +43,14 @@ pub struct Finding {
     pub(crate) missing: Vec<Missing>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) fix: Option<Box<Fix>>,
+    /// What a pipeline or a validator gives for it, where that is more than its harm deserves.
+    #[serde(skip)]
+    pub(crate) if_submitted: Option<Severity>,
+    #[serde(skip)]
+    pub(crate) kinship: Option<Kinship>,
+    /// The other findings of its cause, which it speaks for.
+    #[serde(skip)]
+    pub(crate) folded: Vec<Finding>,
     /// The bundle's author has said that it is intended.
     #[serde(skip)]
     pub(crate) is_intended: bool,
@@ -146,6 +155,7 @@ impl Finding {
         Self {
             rule: "",
             severity: Severity::Note,
+            class: Class::Fault,
             message,
             help,
             package: String::new(),
@@ -159,6 +169,9 @@ impl Finding {
             effect: String::new(),
             missing: Vec::new(),
             fix: None,
+            if_submitted: None,
+            kinship: None,
+            folded: Vec::new(),
             is_intended: false,
             label: String::new(),
             key: String::new(),
@@ -169,6 +182,19 @@ impl Finding {
             catalog: String::new(),
             other_catalog_labels: Vec::new(),
         }
+    }
+
+    /// Judges it as a pipeline judges what is submitted.
+    pub(crate) fn submit(&mut self) {
+        if let Some(severity) = self.if_submitted {
+            self.severity = severity;
+            self.class = Class::Policy;
+        }
+    }
+
+    /// Itself, and the findings that it speaks for.
+    pub(crate) fn unfolded(&self) -> impl Iterator<Item = &Finding> {
+        std::iter::once(self).chain(&self.folded)
     }
 
     /// The fix that `--fix` would make. It leaves notes alone, since they are often intended.

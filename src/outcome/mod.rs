@@ -2,9 +2,11 @@
 
 mod account;
 pub mod baseline;
+mod class;
 mod failure;
 mod finding;
 pub mod fingerprint;
+mod fold;
 mod location;
 pub mod outline;
 mod record;
@@ -14,9 +16,11 @@ mod severity;
 pub use account::{
     Account, EnabledRules, Identity, LeftOut, Role, RuleRun, SkipGroup, UnitKind, UnitRecord,
 };
+pub use class::Class;
 pub use failure::Failure;
 pub use finding::Finding;
 pub(crate) use finding::{Fix, Related, Safety};
+pub use fold::Kinship;
 pub use location::Location;
 pub use record::{EVERY_RULE, Evidence, Reason, RuleRecord, Skip};
 pub use report::Report;

@@ -87,7 +87,7 @@ fn distinct_channels(package: &Package) -> Vec<Channel> {
     for graph in package.published_graphs().iter().rev() {
         for channel in &graph.channels {
             let mut outline = Channel {
-                name: channel.name.to_owned(),
+                name: channel.name.to_string(),
                 entries: entries(graph, channel),
             };
             if !seen.insert(outline.clone()) {

@@ -52,6 +52,11 @@ impl Report {
             .extend(self.findings.extract_if(.., |finding| is_waived(finding)));
     }
 
+    /// Makes one finding of those that have one cause.
+    pub(crate) fn fold(&mut self) {
+        self.findings = super::fold::fold(std::mem::take(&mut self.findings));
+    }
+
     pub(crate) fn suppressed(&self) -> usize {
         self.waived.len() + self.known.len()
     }

@@ -41,10 +41,10 @@ impl Release {
         Self::parse(text)
     }
 
-    /// Every known release of OpenShift 4, oldest first.
-    pub fn every_openshift_4() -> impl Iterator<Item = Self> {
+    /// Every known release of OpenShift since 4.1, oldest first.
+    pub fn every_openshift() -> impl Iterator<Item = Self> {
         let minors = Self::FIRST_OPENSHIFT_4.minor()..=Self::NEWEST_OPENSHIFT.minor();
-        minors.map(|minor| Self(4, minor))
+        minors.map(|minor| Self(4, minor)).chain([Self(5, 0)])
     }
 
     /// The Kubernetes that this release of OpenShift carries.
@@ -57,11 +57,6 @@ impl Release {
             Self(4, minor) => Self(1, minor.saturating_add(OPENSHIFT_4_OFFSET)),
             Self(_, minor) => Self(1, minor.saturating_add(OPENSHIFT_5_OFFSET)),
         }
-    }
-
-    /// The OpenShift 4 that carries this release of Kubernetes, which should be 1.16 or later.
-    pub fn openshift_4(self) -> Self {
-        Self(4, self.minor().saturating_sub(OPENSHIFT_4_OFFSET))
     }
 
     fn minor(self) -> u32 {

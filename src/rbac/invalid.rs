@@ -1,7 +1,7 @@
 //! The API server's validation of RBAC objects, after `pkg/apis/rbac/validation/validation.go` in
 //! Kubernetes. One refusal fails a whole InstallPlan.
 
-use crate::kube::{Binding, Cause, PolicyRule, RBAC_GROUP, Subject, legacy_rbac, names};
+use crate::kube::{Binding, Cause, PolicyRule, RBAC_GROUP, Subject, names};
 use crate::olm::may_ship_in_bundle;
 use crate::operator::Operator;
 use crate::yaml::Node;
@@ -41,7 +41,7 @@ pub fn in_bundle<'a>(operator: &Operator<'a>) -> Vec<Invalid<'a>> {
     }
     for binding in &operator.grants.bindings {
         // OpenShift's legacy bindings have other fields, which these checks do not fit.
-        if binding.object.group != legacy_rbac::GROUP {
+        if !binding.object.is_legacy_rbac() {
             found.extend(of_binding(binding));
         }
     }

@@ -182,12 +182,23 @@ impl<'a> Context<'a> {
 
     /// The lower versions, nearest first.
     pub fn earlier_versions(&self) -> impl Iterator<Item = &'a Operator<'a>> {
-        self.lineage().before(&self.operator.version)
+        self.lineage().before(self.operator.rank())
     }
 
-    /// Every version that upgrades to this one, nearest first. Where CSVs name none, the
+    /// Every version that upgrades to this one, nearest first. Where the graph is not known, the
     /// predecessor stands in.
     pub fn upgrades(&self) -> &[Upgrade<'a>] {
+        let upgrades = self.installed_before();
+        let is_graph_known = self.package.knows_every_edge();
+        match upgrades {
+            [only] if !only.has_edge && is_graph_known => &[],
+            _ => upgrades,
+        }
+    }
+
+    /// As [`Self::upgrades`], but where CSVs name no edge, the predecessor always stands in. A user
+    /// can uninstall that and install this, and its CRDs stay on the cluster.
+    pub fn installed_before(&self) -> &[Upgrade<'a>] {
         let predecessor = self.predecessor();
         self.note_missing(|missing| self.package.may_be_skipped(missing, self.operator));
         self.upgrades.get_or_init(|| {
@@ -203,6 +214,7 @@ impl<'a> Context<'a> {
                         from,
                         is_certain,
                         is_by_range: false,
+                        has_edge: is_certain,
                     },
                 );
             }

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 use semver::Version;
 
-use super::Rule;
+use super::{Gate, Profile, Rule};
 use crate::kube::Cause;
 use crate::olm::catalog::{CatalogInput, Listing};
 use crate::olm::graph::{Channel, Entry, Graph};
 use crate::olm::{Bundle, Mode};
 use crate::operator::Operator;
 use crate::outcome::fingerprint::cause_key;
-use crate::outcome::{Evidence, Finding, Fix, Related, Safety, Severity};
+use crate::outcome::{Class, Evidence, Finding, Fix, Kinship, Related, Safety, Severity};
 use crate::rbac::Request;
 use crate::rbac::suggest::{self, Home};
 use crate::text::Span;
@@ -22,6 +22,9 @@ pub struct Draft {
     finding: Finding,
     /// `None` for the rule's own.
     severity: Option<Severity>,
+    /// `None` for the rule's own.
+    class: Option<Class>,
+    gate: Option<Gate>,
     has_name: bool,
     /// The file that the fix is for.
     fixed_file: Option<File>,
@@ -38,6 +41,8 @@ impl Draft {
         Self {
             finding: Finding::new(at.into().into(), message.into(), one_line(help.into())),
             severity: None,
+            class: None,
+            gate: None,
             has_name: false,
             fixed_file: None,
             yields_to: Vec::new(),
@@ -46,6 +51,27 @@ impl Draft {
 
     pub fn severity(mut self, severity: Severity) -> Self {
         self.severity = Some(severity);
+        self
+    }
+
+    /// For a kind of finding that is not of its rule's class.
+    pub fn class(mut self, class: Class) -> Self {
+        self.class = Some(class);
+        self
+    }
+
+    /// Makes it an error in a submission that has to pass this gate.
+    pub fn refused_by(mut self, gate: Gate) -> Self {
+        self.gate = Some(gate);
+        self
+    }
+
+    /// The findings of this rule that share `cause` are shown as one, which lists their subjects.
+    pub fn kin(mut self, cause: impl Into<String>, subject: impl Into<String>) -> Self {
+        self.finding.kinship = Some(Kinship {
+            cause: cause.into(),
+            subject: subject.into(),
+        });
         self
     }
 
@@ -211,6 +237,10 @@ impl Draft {
         if !operator.input.is_editable {
             self.finding.fix = None;
         }
+        // Each version has causes of its own.
+        if let Some(kinship) = &mut self.finding.kinship {
+            kinship.cause = format!("{} {}", operator.input.source, kinship.cause);
+        }
         self.in_source(&operator.input.source)
     }
 
@@ -223,14 +253,30 @@ impl Draft {
         self.severity.unwrap_or(rule.severity)
     }
 
-    pub(super) fn finish(self, rule: &Rule, package: &str) -> Finding {
+    pub(super) fn class_under(&self, rule: &Rule) -> Class {
+        self.class.unwrap_or(rule.class)
+    }
+
+    /// The finding as a sweep has it.
+    pub(super) fn finish(self, rule: &Rule, package: &str, profiles: &[Profile]) -> Finding {
         let severity = self.severity_under(rule);
         let mut finding = Finding {
             rule: rule.id,
             severity,
+            class: self.class_under(rule),
             package: package.to_owned(),
             ..self.finding
         };
+        if finding.class == Class::Policy {
+            finding.if_submitted = Some(severity);
+        }
+        if finding.class != Class::Fault {
+            finding.severity = Severity::Note;
+        }
+        let is_refused = self.gate.is_some_and(|gate| gate.applies_under(profiles));
+        if is_refused && finding.severity < Severity::Error {
+            finding.if_submitted = Some(Severity::Error);
+        }
         // A fix is offered only if it can be made. Trying costs a parse, so it is spared for notes,
         // which `--fix` leaves alone.
         if let (Some(fix), Some(file)) = (&finding.fix, &self.fixed_file)

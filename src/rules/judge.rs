@@ -3,15 +3,19 @@
 
 use std::sync::Arc;
 
-use super::{Check, Context, Draft, Rule, Settings, Verdict};
+use super::{Check, Context, Draft, Profile, Rule, Settings, Verdict};
 use crate::operator::{Absence, Package, Packaging};
-use crate::outcome::{EVERY_RULE, EnabledRules, Finding, RuleRecord, Severity, Skip, fingerprint};
+use crate::outcome::{
+    Class, EVERY_RULE, EnabledRules, Finding, RuleRecord, Severity, Skip, fingerprint,
+};
 
 /// The rules of one run over one package.
 pub struct RuleSet {
     pub rules: Vec<&'static Rule>,
     /// The user has named them, and so is told of one that cannot run for lack of a flag.
     pub is_named: bool,
+    /// Those in force, which say whose policy a submission is held to.
+    pub profiles: Vec<Profile>,
 }
 
 impl RuleSet {
@@ -112,15 +116,17 @@ fn has_unreadable_part(package: &Package) -> bool {
 
 struct Runner<'a> {
     settings: &'a Settings,
+    profiles: &'a [Profile],
     tells_of_flags: bool,
     drafts: Vec<(&'static Rule, Draft)>,
     record: RuleRecord,
 }
 
 impl<'a> Runner<'a> {
-    fn new(rules: &RuleSet, settings: &'a Settings) -> Self {
+    fn new(rules: &'a RuleSet, settings: &'a Settings) -> Self {
         Self {
             settings,
+            profiles: &rules.profiles,
             tells_of_flags: rules.is_named,
             drafts: Vec::new(),
             record: RuleRecord::default(),
@@ -170,15 +176,20 @@ impl<'a> Runner<'a> {
         let drafts = self.drafts.iter();
         let loud: Vec<_> = drafts
             .filter(|(rule, draft)| draft.severity_under(rule) > Severity::Note)
-            .map(|(rule, _)| rule.id)
+            .map(|(rule, draft)| (rule.id, draft.class_under(rule)))
             .collect();
         let mut findings = Vec::new();
         for (rule, draft) in self.drafts {
-            if draft.yields_to.iter().any(|id| loud.contains(id)) {
+            // Policy is only a note in a sweep, so it must not silence a fault.
+            let own_class = draft.class_under(rule);
+            let gives_way = loud.iter().any(|&(id, class)| {
+                draft.yields_to.contains(&id) && (class == Class::Fault || class == own_class)
+            });
+            if gives_way {
                 // The fault is still there, so a baseline must not call it fixed.
                 self.record.idle.push(rule.id);
             } else {
-                findings.push(draft.finish(rule, package));
+                findings.push(draft.finish(rule, package, self.profiles));
             }
         }
         fingerprint::stamp(&mut findings);

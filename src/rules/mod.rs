@@ -15,18 +15,23 @@ pub use settings::{Requirement, Settings};
 
 use crate::olm::Bundle;
 use crate::operator::Package;
-use crate::outcome::Severity;
+use crate::outcome::{Class, Severity};
 use crate::text::closest;
 use draft::Draft;
+use profile::Gate;
 use verdict::Verdict;
 
 pub struct Rule {
     pub id: &'static str,
-    /// The severity of its strongest finding.
+    /// That of its findings, but for those that [`Draft::class`] sets apart.
+    pub class: Class,
+    /// The severity of its strongest finding. For policy, that is in a submission.
     pub severity: Severity,
     pub summary: &'static str,
     /// Markdown, for `olmscan rules` and the rule reference.
     pub doc: &'static str,
+    /// The upstream code that refuses what the rule finds, each as `REPOSITORY FILE FUNCTION`.
+    pub sources: &'static [&'static str],
     /// Without these the rule does not run.
     requires: &'static [Requirement],
     check: Check,
@@ -133,14 +138,26 @@ pub fn find(id: &str) -> Result<&'static Rule, String> {
     })
 }
 
+/// For what OLM installs, and `operator-sdk bundle validate` refuses. It fails a submission only
+/// where a pipeline runs that command.
+fn only_sdk_refuses(draft: Draft) -> Draft {
+    draft
+        .class(Class::Policy)
+        .severity(Severity::Warning)
+        .refused_by(Gate::Pipelines)
+}
+
 /// What nearly every rule's file uses.
 mod prelude {
     pub(super) use itertools::Itertools;
 
-    pub(super) use super::{Check, Context, Draft, Requirement, Rule, Verdict};
+    pub(super) use super::{
+        Check, Context, Draft, Gate, Requirement, Rule, Verdict, only_sdk_refuses,
+    };
     pub(super) use crate::kube::Cause;
     pub(super) use crate::olm::Bundle;
     pub(super) use crate::operator::{Operator, Package};
+    pub(super) use crate::outcome::Class;
     pub(super) use crate::outcome::Severity::{Error, Note, Warning};
     pub(super) use crate::outcome::fingerprint::list_key;
     pub(super) use crate::text::{and_list, quoted_list};

@@ -30,6 +30,9 @@ impl std::fmt::Display for Profile {
 }
 
 impl Profile {
+    /// Those of the repositories whose catalogs are for OpenShift.
+    pub const OF_OPENSHIFT: [Self; 3] = [Self::Community, Self::Certified, Self::Marketplace];
+
     /// That of the operator repository which a package lies in, if it lies in one.
     pub fn of_repository(folder: &PackageFolder) -> Option<Self> {
         if !folder.is_in_repository() {
@@ -41,5 +44,30 @@ impl Profile {
             "redhat-marketplace" => Self::Marketplace,
             _ => Self::Operatorhub,
         })
+    }
+}
+
+/// Who refuses a submission for a finding that is no error by its harm.
+#[derive(Clone, Copy)]
+pub enum Gate {
+    /// The bundle validators, which olmscan stands in for wherever it runs.
+    Validators,
+    /// The pipeline of any operator repository.
+    Pipelines,
+    /// The pipelines of OpenShift's repositories, and not OperatorHub's.
+    OpenShiftPipelines,
+    /// The pipelines of the two community repositories.
+    CommunityPipelines,
+}
+
+impl Gate {
+    pub fn applies_under(self, profiles: &[Profile]) -> bool {
+        let has = |wanted: &[Profile]| wanted.iter().any(|one| profiles.contains(one));
+        match self {
+            Self::Validators => true,
+            Self::Pipelines => has(&Profile::OF_OPENSHIFT) || has(&[Profile::Operatorhub]),
+            Self::OpenShiftPipelines => has(&Profile::OF_OPENSHIFT),
+            Self::CommunityPipelines => has(&[Profile::Community, Profile::Operatorhub]),
+        }
     }
 }

@@ -17,6 +17,8 @@ pub struct Candidate<'a> {
     pub kind: UnitKind,
     pub setup: &'a Setup,
     pub is_in_target: bool,
+    /// A target names it by itself.
+    pub is_named: bool,
     pub change: Change,
     /// Only a catalog supplies it. This is its name there, which is empty in a template.
     pub listed_as: Option<&'a str>,
@@ -54,6 +56,7 @@ impl<'a> Candidate<'a> {
             kind: member.kind(),
             setup: &member.setup,
             is_in_target: member.is_in_target,
+            is_named: member.is_named,
             change: member.change,
             listed_as: None,
             stated_version,

@@ -13,6 +13,7 @@ use super::records::Records;
 use super::roles::{Roles, Units};
 use super::run::Run;
 use super::selection::Change;
+use super::submissions;
 use super::workers::{Work, isolated};
 use crate::olm::PackageFolder;
 use crate::operator::{Operator, Package};
@@ -34,6 +35,13 @@ struct Judgements {
     /// One for each subject.
     of_subjects: Vec<Result<Judgement>>,
     of_package: Result<Judgement>,
+}
+
+impl Judgements {
+    fn findings_mut(&mut self) -> impl Iterator<Item = &mut Finding> {
+        let all = self.of_subjects.iter_mut().chain([&mut self.of_package]);
+        all.flatten().flat_map(|judgement| &mut judgement.findings)
+    }
 }
 
 impl<'r> Run<'r> {
@@ -74,7 +82,13 @@ impl<'r> Run<'r> {
         let mut records = Records::of(&package, &units, &roles);
         if roles.has_checked() {
             let hidden = hidden_sources(&package, &units, &roles);
-            let judgements = self.run_rules(&package, &subjects, &named, &hidden);
+            let mut judgements = self.run_rules(&package, &subjects, &named, &hidden);
+            let submitted = submissions::sources(&package, &units);
+            for finding in judgements.findings_mut() {
+                if self.options.submits_all || submitted.contains(finding.source.as_str()) {
+                    finding.submit();
+                }
+            }
             collect(judgements, &package, &subjects, &mut report, &mut records);
             if self.options.keeps_outlines {
                 let outline = Outline::of(&package, &checked, self.options.platform);
@@ -198,7 +212,7 @@ fn subjects<'a>(candidates: &[&'a Candidate<'a>], roles: &Roles) -> Vec<Subject<
             });
         }
     }
-    subjects.sort_by_key(|subject| (&subject.operator.version, &subject.operator.input.source));
+    subjects.sort_by_key(|subject| (subject.operator.rank(), &subject.operator.input.source));
     subjects
 }
 

@@ -153,6 +153,7 @@ impl Run<'_> {
             kind: UnitKind::Bundle,
             setup: self.setup,
             is_in_target: false,
+            is_named: false,
             change: Change::Unchanged,
             listed_as: Some(listing.name()),
             stated_version: listing.version(),

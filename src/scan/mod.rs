@@ -18,6 +18,7 @@ mod selection;
 mod setup;
 mod single;
 mod standing;
+mod submissions;
 mod workers;
 
 use std::path::PathBuf;

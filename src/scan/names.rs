@@ -8,6 +8,7 @@ use super::read::PackageParts;
 use super::run::Run;
 use super::{Options, Selection};
 use crate::discover;
+use crate::olm::graph::Channel;
 use crate::operator::Operator;
 use crate::outcome::{Account, Failure, Identity, LeftOut};
 use crate::registry::Inspector;
@@ -121,7 +122,8 @@ pub fn channels_of(package: &PackageParts) -> BTreeSet<String> {
                 .graph()
                 .channels
                 .iter()
-                .map(|channel| channel.name.to_ascii_lowercase()),
+                .flat_map(Channel::names)
+                .map(str::to_ascii_lowercase),
         );
     }
     for bundle in package

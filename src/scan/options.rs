@@ -23,6 +23,8 @@ pub struct Options {
     /// Pull the bundles that a catalog on disk only names.
     pub pulls: bool,
     pub inspects_images: bool,
+    /// Hold every unit to policy, as the validators do.
+    pub submits_all: bool,
     /// Keep each package's graph and grants, for the HTML report.
     pub keeps_outlines: bool,
     /// `None` for one thread for each core.
@@ -72,15 +74,20 @@ impl RuleChoice {
     /// The rules for a package. One that the user names runs whatever the profile.
     pub(super) fn for_package(&self, folder: Option<&PackageFolder>) -> RuleSet {
         let is_named = !self.selected.is_empty();
+        let profiles = self.profiles_for(folder);
         let mut rules: Vec<_> = if is_named {
             rules::all()
                 .filter(|rule| has(&self.selected, rule))
                 .collect()
         } else {
-            rules::of_profiles(&self.profiles_for(folder)).collect()
+            rules::of_profiles(&profiles).collect()
         };
         rules.retain(|rule| !has(&self.ignored, rule));
-        RuleSet { rules, is_named }
+        RuleSet {
+            rules,
+            is_named,
+            profiles,
+        }
     }
 
     /// `olm-v1` is about the installer, so it does not take the place of a repository's policy.

@@ -104,7 +104,7 @@ struct Channels<'a> {
 }
 
 impl<'a> Channels<'a> {
-    fn of(package: &Package<'a>, selection: &Selection) -> Self {
+    fn of(package: &'a Package<'a>, selection: &Selection) -> Self {
         if !selection.asks_about_channels()
             || package
                 .catalogs

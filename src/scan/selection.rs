@@ -104,7 +104,7 @@ impl Selection {
         self.packages.is_empty() || self.packages.iter().any(|wanted| wanted == name)
     }
 
-    /// A semver template writes `Stable` for the channels that it renders as `stable`.
+    /// `stable` stands for all the channels that a semver template generates from its `Stable`.
     fn has_channel(&self, name: &str) -> bool {
         self.channels.is_empty()
             || self

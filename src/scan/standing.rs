@@ -3,32 +3,30 @@
 use std::collections::{HashMap, HashSet};
 
 use super::selection::Membership;
-use crate::olm::graph::Graph;
+use crate::olm::graph::{Channel, Graph};
 
 /// By the bundle's name. A bundle that is absent has no channel that can be relied on.
 #[derive(Default)]
 pub struct Standings<'a>(HashMap<&'a str, Vec<Membership<'a>>>);
 
 impl<'a> Standings<'a> {
-    pub fn of<'g>(graphs: impl IntoIterator<Item = &'g Graph<'a>>) -> Self
-    where
-        'a: 'g,
-    {
+    pub fn of(graphs: impl IntoIterator<Item = &'a Graph<'a>>) -> Self {
         let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
         let mut in_unnamed_channel = HashSet::new();
         for graph in graphs {
             for channel in &graph.channels {
                 // In a ring each entry is upgraded from, and any may have been meant as the head.
                 let heads = graph
-                    .heads(channel)
+                    .offered(channel)
                     .into_iter()
                     .chain(graph.cycles(channel).into_iter().flatten());
                 let heads: HashSet<_> = heads.map(|entry| entry.name.text()).collect();
                 for name in channel.entries.iter().map(|entry| entry.name.text()) {
-                    by_name.entry(name).or_default().push(Membership {
-                        channel: channel.name,
-                        is_head: heads.contains(name),
-                    });
+                    let is_head = heads.contains(name);
+                    let memberships = channel
+                        .names()
+                        .map(|channel| Membership { channel, is_head });
+                    by_name.entry(name).or_default().extend(memberships);
                     if channel.name.is_empty() {
                         in_unnamed_channel.insert(name);
                     }
@@ -46,7 +44,7 @@ impl<'a> Standings<'a> {
 
 /// A catalog is in each of its channels, and holds the head of each. `None` if it names none, or
 /// has one without a name.
-pub fn of_catalog<'a>(graph: &Graph<'a>) -> Option<Vec<Membership<'a>>> {
+pub fn of_catalog<'a>(graph: &'a Graph<'a>) -> Option<Vec<Membership<'a>>> {
     if graph.channels.is_empty() || graph.channels.iter().any(|channel| channel.name.is_empty()) {
         return None;
     }
@@ -54,8 +52,9 @@ pub fn of_catalog<'a>(graph: &Graph<'a>) -> Option<Vec<Membership<'a>>> {
         graph
             .channels
             .iter()
+            .flat_map(Channel::names)
             .map(|channel| Membership {
-                channel: channel.name,
+                channel,
                 is_head: true,
             })
             .collect(),

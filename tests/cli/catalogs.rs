@@ -207,7 +207,7 @@ fn templates_name_their_bundles_by_image() {
     );
     sandbox.write(
         "semver.yaml",
-        json!({"Schema": "olm.semver", "Stable": {"Bundles": images}}).to_string(),
+        json!({"Schema": "olm.semver", "GenerateMajorChannels": true, "Stable": {"Bundles": images}}).to_string(),
     );
     for template in ["basic.yaml", "semver.yaml"] {
         assert_eq!(sandbox.check(template).code, 0);

@@ -55,9 +55,9 @@ fn released_fingerprints_never_change() {
             let case = case.unwrap_or_else(|| panic!("{rule} has lost its case `{}`", pin.case));
             // The first release gave a catalog two fingerprints, by how the target was spelt. One
             // is still reported, and a baseline that holds the other still hides the finding.
-            let is_kept = case.fingerprints(&rule) == pin.fingerprints
-                || case.is_hidden_by(&rule, &pin.fingerprints);
-            assert!(is_kept, "{rule}: {}", pin.case);
+            let now = case.fingerprints(&rule);
+            let is_kept = now == pin.fingerprints || case.is_hidden_by(&rule, &pin.fingerprints);
+            assert!(is_kept, "{rule}: {}: now {now}", pin.case);
         }
     });
 }

@@ -8,6 +8,7 @@ mod bundle_rules;
 mod can_i;
 mod catalogs;
 mod check;
+mod classes;
 mod config;
 mod damage;
 mod diff;

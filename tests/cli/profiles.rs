@@ -51,7 +51,7 @@ fn a_waiver_is_anchored_at_the_start_of_the_package_name() {
             "config.yaml",
             format!("organization: community-operators\n{tests}\n"),
         );
-        let output = sandbox.check("operators");
+        let output = sandbox.check("operators/demo/1.0.0");
         assert_eq!(
             (output.code, &output.json()["summary"]["suppressed"]),
             (1 - suppressed, &suppressed.into()),

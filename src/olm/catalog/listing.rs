@@ -4,7 +4,7 @@ use semver::Version;
 
 use super::objects::CatalogObject;
 use crate::kube::{Fault, Image};
-use crate::olm::properties::{property_fault, values_of_type};
+use crate::olm::properties::{Harm, absent_value_fault, property_fault, values_of_type};
 use crate::olm::{Bundle, folder_version};
 use crate::yaml::Node;
 
@@ -86,6 +86,13 @@ impl<'a> Listing<'a> {
         entries.map(|entry| entry.get("image"))
     }
 
+    /// The first of the fields that opm fills in itself when it renders a basic template.
+    pub fn first_rendered_field(&self) -> Option<Node<'a>> {
+        let fields = ["package", "properties", "relatedImages"].map(|name| self.node.get(name));
+        let mut fields = fields.into_iter();
+        fields.find(|field| field.non_empty().is_some() || field.items().next().is_some())
+    }
+
     /// The values of the properties of one type.
     pub fn properties(&self, kind: &'static str) -> impl Iterator<Item = Node<'a>> + use<'a> {
         values_of_type(self.node, kind)
@@ -110,8 +117,15 @@ impl<'a> Listing<'a> {
         self.properties("olm.bundle.object").next()
     }
 
-    pub fn property_faults(&self) -> impl Iterator<Item = Fault<'a>> + use<'a> {
+    pub fn property_faults(&self) -> impl Iterator<Item = (Fault<'a>, Harm)> + use<'a> {
         let properties = self.node.get("properties").items();
-        properties.filter_map(property_fault)
+        properties.filter_map(|entry| {
+            if let Some(fault) = absent_value_fault(entry) {
+                return Some((fault, Harm::Refused));
+            }
+            let fault = property_fault(entry)?;
+            let harm = Harm::of(entry, &fault);
+            Some((fault, harm))
+        })
     }
 }

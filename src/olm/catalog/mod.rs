@@ -1,5 +1,6 @@
 //! One package in a file-based catalog, or in a template for one.
 
+mod generated;
 mod listing;
 mod objects;
 mod shapes;
@@ -76,6 +77,12 @@ impl<'a> Catalog<'a> {
 
     pub fn as_template(&self) -> Option<Template<'a>> {
         self.template.map(Template::new)
+    }
+
+    /// In most templates a bundle is only its image, from which opm fills in the rest.
+    pub fn has_rendered_bundles(&self) -> bool {
+        self.as_template()
+            .is_none_or(|template| template.kind() == Some(TemplateKind::Substitutes))
     }
 
     pub fn objects_of(&self, schema: Schema) -> impl Iterator<Item = CatalogObject<'a>> {

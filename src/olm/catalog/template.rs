@@ -40,7 +40,7 @@ pub fn is_template(schema: &str) -> bool {
 pub enum TemplateKind {
     /// A catalog's objects, in which a bundle is only its image.
     Basic,
-    /// A catalog's objects, and bundles to put in the place of others.
+    /// A whole catalog's objects, and bundles to put in the place of others.
     Substitutes,
     /// Images alone, from whose versions opm works out the channels and the edges.
     Semver,
@@ -83,6 +83,25 @@ impl<'a> Template<'a> {
     }
 }
 
+/// An entry of a template's `substitutions`.
+#[derive(Clone, Copy)]
+pub struct Substitution<'a> {
+    /// The image of the bundle that takes the other's place.
+    pub image: Node<'a>,
+    /// The name of the bundle that it stands in for.
+    pub base: Node<'a>,
+}
+
+impl<'a> Template<'a> {
+    pub fn substitutions(self) -> impl Iterator<Item = Substitution<'a>> + use<'a> {
+        let entries = self.root.get("substitutions").items();
+        entries.map(|entry| Substitution {
+            image: entry.get("name"),
+            base: entry.get("base"),
+        })
+    }
+}
+
 /// The fields of a semver template.
 impl<'a> Template<'a> {
     /// The bundles in one of [`SEMVER_CHANNELS`], as they are written.
@@ -91,12 +110,13 @@ impl<'a> Template<'a> {
         bundles.items().map(Listing::new)
     }
 
-    pub fn generate_major_channels(self) -> Node<'a> {
-        self.root.get("GenerateMajorChannels")
+    pub fn generates_major_channels(self) -> bool {
+        self.root.get("GenerateMajorChannels").is_true()
     }
 
-    pub fn generate_minor_channels(self) -> Node<'a> {
-        self.root.get("GenerateMinorChannels")
+    /// opm generates these when it is told to generate nothing.
+    pub fn generates_minor_channels(self) -> bool {
+        self.root.get("GenerateMinorChannels").is_true() || !self.generates_major_channels()
     }
 
     /// Whether the default channel is to be a `major` or a `minor` one.

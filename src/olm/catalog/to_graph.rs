@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use semver::Version;
 
-use super::{Catalog, ChannelObject, SEMVER_CHANNELS, Template, TemplateKind};
+use super::{Catalog, ChannelObject, SEMVER_CHANNELS, Template, TemplateKind, generated};
 use crate::olm::folder_version;
 use crate::olm::graph::{Channel, Edges, Entry, Graph, WrittenEdges};
 
@@ -19,9 +19,12 @@ impl<'a> Catalog<'a> {
         if let Some(template) = self.as_template()
             && template.kind() == Some(TemplateKind::Semver)
         {
-            graph.edges = Edges::Semver;
+            graph.edges = Edges::Generated;
             for name in SEMVER_CHANNELS {
-                graph.channels.push(self.semver_channel(template, name));
+                let entries = self.entries_in(template, name);
+                graph
+                    .channels
+                    .extend(generated::channels(template, name, entries));
             }
         }
         graph
@@ -38,8 +41,8 @@ impl<'a> Catalog<'a> {
             .collect()
     }
 
-    /// Only the bundles that were found are in it, since the template does not give their names.
-    fn semver_channel(&self, template: Template<'a>, name: &'a str) -> Channel<'a> {
+    /// One list of a semver template. Only the bundles that were found are in it, since the template does not give their names.
+    fn entries_in(&self, template: Template<'a>, name: &str) -> Vec<Entry<'a>> {
         let images: HashSet<_> = template
             .listings_in(name)
             .map(|listing| listing.image.text())
@@ -51,7 +54,7 @@ impl<'a> Catalog<'a> {
             .filter(|listing| images.contains(listing.image.text()))
             .filter_map(|listing| listing.bundle)
             .map(|bundle| Entry::new(bundle.name_node, bundle.version.clone(), no_edges));
-        in_version_order(name, entries.collect())
+        in_version_order(entries.collect())
     }
 }
 
@@ -69,7 +72,7 @@ fn written_channel<'a>(
         };
         entries.push(Entry::new(name, version, entry.edges()));
     }
-    in_version_order(channel.name().text(), entries)
+    Channel::new(channel.name().text(), in_version_order(entries))
 }
 
 /// `1.0.0` of `demo.v1.0.0`, which is how bundles are named by convention.
@@ -78,7 +81,7 @@ fn version_in_name(name: &str) -> Option<Version> {
     folder_version(version)
 }
 
-fn in_version_order<'a>(name: &'a str, mut entries: Vec<Entry<'a>>) -> Channel<'a> {
+fn in_version_order(mut entries: Vec<Entry<'_>>) -> Vec<Entry<'_>> {
     entries.sort_by(|left, right| left.version.cmp(&right.version));
-    Channel { name, entries }
+    entries
 }

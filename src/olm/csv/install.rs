@@ -85,6 +85,7 @@ impl<'a> Csv<'a> {
     pub fn related_images(&self) -> impl Iterator<Item = RelatedImage<'a>> + use<'a> {
         let entries = self.spec.get("relatedImages").items();
         entries.map(|entry| RelatedImage {
+            node: entry,
             name: entry.get("name"),
             image: Image::read(entry.get("image")),
         })
@@ -124,6 +125,15 @@ impl Permission<'_> {
 /// An entry of `relatedImages`, which tells mirroring tools what to copy.
 #[derive(Clone, Copy)]
 pub struct RelatedImage<'a> {
+    node: Node<'a>,
     pub name: Node<'a>,
     pub image: Image<'a>,
+}
+
+impl<'a> RelatedImage<'a> {
+    /// A value under some other key than `image` that reads like a reference.
+    pub fn misplaced_image(&self) -> Option<Node<'a>> {
+        let mut values = self.node.entries().map(|(_, value)| value);
+        values.find(|value| value.text().contains('/'))
+    }
 }

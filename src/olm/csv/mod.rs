@@ -6,12 +6,13 @@ mod annotations;
 mod apis;
 mod display;
 mod install;
+mod required;
 mod webhooks;
 
 pub use apis::{ApiServiceDescription, CrdDescription};
 pub use display::{Icon, Link, Maintainer};
 pub use install::Permission;
-pub use webhooks::WebhookRule;
+pub use webhooks::{Webhook, WebhookRule};
 
 use crate::yaml::Node;
 

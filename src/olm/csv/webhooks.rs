@@ -12,7 +12,8 @@ impl<'a> Csv<'a> {
     /// The names of the CRDs that the webhooks convert, with any repeats.
     pub fn converted_crds(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
         self.webhooks()
-            .flat_map(|webhook| webhook.node.get("conversionCRDs").items())
+            .filter(Webhook::is_conversion)
+            .flat_map(|webhook| webhook.converted_crds().items())
     }
 }
 
@@ -25,7 +26,40 @@ pub struct Webhook<'a> {
 impl<'a> Webhook<'a> {
     /// Such as `ValidatingAdmissionWebhook`.
     pub fn type_name(&self) -> &'a str {
-        self.node.get("type").text()
+        self.type_node().text()
+    }
+
+    pub fn type_node(&self) -> Node<'a> {
+        self.node.get("type")
+    }
+
+    pub fn is_conversion(&self) -> bool {
+        self.type_name() == "ConversionWebhook"
+    }
+
+    /// OLM reads this list only in a conversion webhook.
+    pub fn converted_crds(&self) -> Node<'a> {
+        self.node.get("conversionCRDs")
+    }
+
+    pub fn side_effects(&self) -> Node<'a> {
+        self.node.get("sideEffects")
+    }
+
+    pub fn review_versions(&self) -> Node<'a> {
+        self.node.get("admissionReviewVersions")
+    }
+
+    pub fn port(&self) -> Node<'a> {
+        self.node.get("containerPort")
+    }
+
+    pub fn timeout(&self) -> Node<'a> {
+        self.node.get("timeoutSeconds")
+    }
+
+    pub fn failure_policy(&self) -> Node<'a> {
+        self.node.get("failurePolicy")
     }
 
     /// The field `generateName`, which is the only name that a webhook has.

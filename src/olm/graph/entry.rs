@@ -16,6 +16,8 @@ pub struct Entry<'a> {
     pub skip_range: Node<'a>,
     /// `skip_range`, if it parses.
     pub range: Option<VersionRange>,
+    /// The names that opm will write into `replaces` and `skips`, from a semver template.
+    pub generated_edges: Vec<&'a str>,
     /// The bundle whose CSV declares these edges; `None` in a catalog.
     pub bundle: Option<&'a Bundle<'a>>,
 }
@@ -53,6 +55,7 @@ impl<'a> Entry<'a> {
             skips: edges.skips,
             skip_range: edges.skip_range,
             range,
+            generated_edges: Vec::new(),
             bundle: None,
         }
     }
@@ -93,9 +96,10 @@ impl<'a> Entry<'a> {
     }
 
     /// The names in `replaces` and `skips`.
-    pub fn named(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub fn named(&self) -> impl Iterator<Item = &'a str> + use<'_, 'a> {
         let skipped = self.skips.items().map(Node::text);
-        self.replaces.non_empty().into_iter().chain(skipped)
+        let written = self.replaces.non_empty().into_iter().chain(skipped);
+        written.chain(self.generated_edges.iter().copied())
     }
 
     /// Whether the `skipRange` holds a version. No range holds an unknown version.

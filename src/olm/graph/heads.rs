@@ -9,10 +9,22 @@ impl<'a> Graph<'a> {
     pub fn heads<'g>(&'g self, channel: &'g Channel<'a>) -> Vec<&'g Entry<'a>> {
         match self.edges {
             // The written edges do not decide here, so the highest version is taken as the head.
-            Edges::Semver | Edges::Partial => channel.entries.last().into_iter().collect(),
+            Edges::Semver | Edges::Generated | Edges::Partial => {
+                channel.entries.last().into_iter().collect()
+            }
             Edges::Catalog => heads_in_catalog(channel),
             Edges::Replaces => self.heads_among_csvs(channel),
         }
+    }
+
+    /// The entries that a new install may get. Of several heads among CSVs, opm takes the highest:
+    /// see `SemverPackageManifest` in operator-registry.
+    pub fn offered<'g>(&'g self, channel: &'g Channel<'a>) -> Vec<&'g Entry<'a>> {
+        let mut heads = self.heads(channel);
+        if self.edges == Edges::Replaces {
+            heads.drain(..heads.len().saturating_sub(1));
+        }
+        heads
     }
 
     /// The pipelines count a later version's `skipRange` as an edge.

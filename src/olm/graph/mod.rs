@@ -4,6 +4,7 @@ mod cycles;
 mod entry;
 mod heads;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Bundle;
@@ -25,6 +26,8 @@ pub enum Edges {
     Replaces,
     /// Version order within each channel.
     Semver,
+    /// What opm generates from a semver template.
+    Generated,
     /// A file-based catalog's channels.
     Catalog,
     /// The CSVs, of which some may not be here, or which a catalog overrules.
@@ -33,7 +36,9 @@ pub enum Edges {
 
 /// The versions that one subscription moves through.
 pub struct Channel<'a> {
-    pub name: &'a str,
+    pub name: Cow<'a, str>,
+    /// The list of a semver template that it is generated from, such as `Stable`.
+    pub generated_from: Option<&'static str>,
     /// Lowest version first.
     pub entries: Vec<Entry<'a>>,
 }
@@ -66,7 +71,7 @@ impl<'a> Graph<'a> {
         }
         let channels = entries_by_channel
             .into_iter()
-            .map(|(name, entries)| Channel { name, entries });
+            .map(|(name, entries)| Channel::new(name, entries));
         Self {
             edges,
             catalog: None,
@@ -96,6 +101,19 @@ impl<'a> Graph<'a> {
 }
 
 impl<'a> Channel<'a> {
+    pub fn new(name: impl Into<Cow<'a, str>>, entries: Vec<Entry<'a>>) -> Self {
+        Self {
+            name: name.into(),
+            generated_from: None,
+            entries,
+        }
+    }
+
+    /// What `--channel` may call it.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&*self.name).chain(self.generated_from)
+    }
+
     /// The entries, by their bundles' names.
     pub fn by_name(&self) -> HashMap<&'a str, &Entry<'a>> {
         self.entries

@@ -43,7 +43,10 @@ impl Entry {
             bundle: finding.bundle.clone(),
             catalog: finding.catalog.clone(),
             rule: finding.rule.into(),
-            severity: finding.severity,
+            // So that what a sweep accepts stays accepted when its bundle is named.
+            severity: finding
+                .severity
+                .max(finding.if_submitted.unwrap_or(Severity::Note)),
             fingerprint: finding.fingerprint.clone(),
             message: finding.message.clone(),
         };

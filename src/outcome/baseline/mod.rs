@@ -52,6 +52,7 @@ impl Baseline {
             .iter()
             .chain(&report.known)
             .chain(&report.waived);
+        let findings = findings.flat_map(Finding::unfolded);
         let found: HashSet<_> = findings.flat_map(entry::fingerprints).collect();
         let fates = Fates::new(&report.account, &self.folder);
         let mut comparison = Comparison {
@@ -81,6 +82,7 @@ impl Baseline {
         let places = fate::places_by_source(&report.account);
         let findings = report.findings.iter().chain(&report.known);
         let mut entries = findings
+            .flat_map(Finding::unfolded)
             .map(|finding| Entry::of(finding, places.get(finding.source.as_str()).copied()))
             .collect_vec();
         if let Some(earlier) = Self::read_to_replace(path, report)? {

@@ -2,11 +2,13 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "crd-description-empty",
+    class: Class::Advice,
     severity: Note,
     summary: "An owned or required CRD has no description",
     doc: "\
 The console shows the `description` of each entry in `customresourcedefinitions` on that API's
 card.",
+    sources: &[],
     requires: &[],
     check: Check::Listing(check),
 };

@@ -2,11 +2,13 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "csv-annotations-missing",
+    class: Class::Advice,
     severity: Note,
     summary: "The CSV has no annotations",
     doc: "\
 The console takes an operator's examples, categories and short description from the CSV's
 annotations.",
+    sources: &[],
     requires: &[],
     check: Check::Listing(check),
 };

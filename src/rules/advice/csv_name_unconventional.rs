@@ -4,11 +4,13 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "csv-name-unconventional",
+    class: Class::Advice,
     severity: Note,
     summary: "The CSV's name is not `NAME.vVERSION`",
     doc: "\
 Tools and people read a CSV's version from its name. A name of the form `PACKAGE-vVERSION-RELEASE`
 is accepted too, since `spec.release` requires it.",
+    sources: &[],
     requires: &[],
     check: Check::Listing(check),
 };

@@ -2,11 +2,13 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "examples-missing",
+    class: Class::Advice,
     severity: Note,
     summary: "The CSV has no `alm-examples`, or has examples under two keys",
     doc: "\
 The console fills its forms from the annotation `alm-examples`. The bundle validators accept
 `olm.examples` in its place, but do not read `olm.examples` when a CSV has both.",
+    sources: &[],
     requires: &[],
     check: Check::Listing(check),
 };

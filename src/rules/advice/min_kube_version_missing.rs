@@ -2,10 +2,12 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "min-kube-version-missing",
+    class: Class::Advice,
     severity: Note,
     summary: "The CSV has no `minKubeVersion`",
     doc: "\
 Without `minKubeVersion`, OLM installs the operator on any cluster, however old.",
+    sources: &[],
     requires: &[],
     check: Check::Listing(check),
 };

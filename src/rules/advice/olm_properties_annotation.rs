@@ -2,11 +2,13 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "olm-properties-annotation",
+    class: Class::Advice,
     severity: Note,
     summary: "Properties are set in a CSV annotation",
     doc: "\
 A bundle's properties belong in `metadata/properties.yaml`. The annotation `olm.properties` works
 too, but the bundle validators warn of it.",
+    sources: &[],
     requires: &[],
     check: Check::Listing(check),
 };

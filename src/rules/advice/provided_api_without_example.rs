@@ -2,10 +2,12 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "provided-api-without-example",
+    class: Class::Advice,
     severity: Note,
     summary: "An owned API has no example",
     doc: "\
 When `alm-examples` has no example of an API, the console gives the user an empty form for it.",
+    sources: &[],
     requires: &[],
     check: Check::Listing(check),
 };

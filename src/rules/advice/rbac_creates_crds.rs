@@ -4,6 +4,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "rbac-creates-crds",
+    class: Class::Advice,
     severity: Note,
     summary: "The operator may create or patch CRDs",
     doc: "\
@@ -12,6 +13,7 @@ CRDs itself bypasses those checks.
 
 Only an RBAC rule that names the group `apiextensions.k8s.io` is reported. A rule for every group
 is not.",
+    sources: &[],
     requires: &[],
     check: Check::Bundle(check),
 };

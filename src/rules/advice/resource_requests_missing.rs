@@ -2,11 +2,13 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "resource-requests-missing",
+    class: Class::Advice,
     severity: Note,
     summary: "A container requests no CPU or memory",
     doc: "\
 A namespace with a quota on CPU or memory refuses a pod that requests none. Elsewhere such a pod is
 the first to be evicted. Init containers are not checked.",
+    sources: &[],
     requires: &[],
     check: Check::Bundle(check),
 };

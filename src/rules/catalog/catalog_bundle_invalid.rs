@@ -5,10 +5,13 @@ use semver::{Prerelease, Version};
 use super::{Repeat, check_each, refusal};
 use crate::kube::Image;
 use crate::olm::catalog::{Catalog, Listing, PackageProperty};
+use crate::olm::properties::Harm;
 use crate::rules::prelude::*;
+use crate::yaml::Kind;
 
 pub const RULE: Rule = Rule {
     id: "catalog-bundle-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "A catalog's bundle is repeated, malformed or in no channel",
     doc: "\
@@ -22,10 +25,23 @@ Each `olm.bundle` needs:
   version
 
 Two bundles may have the same version only if their `release` differs. A bundle that has a
-`release` must be named `PACKAGE-vVERSION-RELEASE`, and its version cannot have build metadata.",
+`release` must be named `PACKAGE-vVERSION-RELEASE`, and its version cannot have build metadata. A
+release is a string of at most 20 characters.
+
+A malformed requirement passes opm, and fails OLM's resolver. A malformed property that neither
+reads is a note.",
+    sources: &[
+        "operator-framework/operator-registry alpha/declcfg/declcfg_to_model.go ConvertToModel",
+        "operator-framework/operator-registry alpha/model/model.go Bundle.Validate",
+        "operator-framework/operator-registry alpha/property/property.go Parse",
+        "operator-framework/operator-lifecycle-manager pkg/controller/registry/resolver/resolver.go predicateForProperty",
+    ],
     requires: &[],
     check: Check::Package(check),
 };
+
+/// `versionReleaseMaxLength` in operator-registry.
+const LONGEST_RELEASE: usize = 20;
 
 fn check(package: &Package, out: &mut Verdict) {
     check_each(package, out, check_catalog);
@@ -48,8 +64,7 @@ fn check_catalog(catalog: &Catalog, out: &mut Verdict) {
         }
         check_images(listing, &mut drafts);
         check_has_content(listing, &mut drafts);
-        // In a template a bundle is only its image, from which opm fills in the rest.
-        if catalog.template.is_none() {
+        if catalog.has_rendered_bundles() {
             check_rendered_fields(catalog.name, listing, &mut drafts);
         }
         versions.check_is_new(listing, &mut drafts);
@@ -114,9 +129,13 @@ fn check_has_content(listing: &Listing, drafts: &mut Vec<Draft>) {
 
 /// Checks the fields that `opm render` writes.
 fn check_rendered_fields(package: &str, listing: &Listing, drafts: &mut Vec<Draft>) {
-    for fault in listing.property_faults() {
-        let help = "correct the property";
-        drafts.push(refusal(fault.cause, fault.at, fault.problem, help));
+    for (fault, harm) in listing.property_faults() {
+        let draft = refusal(fault.cause, fault.at, fault.problem, "correct the property");
+        drafts.push(match harm {
+            Harm::Refused => draft,
+            Harm::Unresolvable => draft.effect("opm accepts it, and OLM cannot resolve the bundle"),
+            Harm::Ignored => draft.severity(Note).effect("the property does nothing"),
+        });
     }
     let name = listing.name_node();
     if name.text().is_empty() {
@@ -169,12 +188,13 @@ fn check_release(package: &str, name: Node, property: PackageProperty, drafts: &
     let Some(release) = property.release.non_empty() else {
         return;
     };
-    if Prerelease::new(release).is_err() {
+    let is_text = property.release.kind() == Kind::String;
+    if !is_text || release.len() > LONGEST_RELEASE || Prerelease::new(release).is_err() {
         drafts.push(refusal(
             Cause::new("bundle-release-malformed"),
             property.release,
             format!("the release `{release}` is malformed"),
-            "write it like a semver pre-release, such as `1` or `beta.2`",
+            format!("write a quoted semver pre-release of at most {LONGEST_RELEASE} characters, such as \"1\""),
         ));
     }
     let version = property.version.text();

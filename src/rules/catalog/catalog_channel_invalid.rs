@@ -6,6 +6,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "catalog-channel-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "A catalog's channel is unnamed, repeated or empty, or has a bad entry",
     doc: "\
@@ -14,6 +15,10 @@ An entry must name a bundle of the package, and no two entries of a channel may 
 bundle. No name in an entry's `skips` may be empty.
 
 Faults in a channel's edges are reported by the rules of the upgrade graph.",
+    sources: &[
+        "operator-framework/operator-registry alpha/declcfg/declcfg_to_model.go ConvertToModel",
+        "operator-framework/operator-registry alpha/model/model.go Channel.Validate",
+    ],
     requires: &[],
     check: Check::Package(check),
 };

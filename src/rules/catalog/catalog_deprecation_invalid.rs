@@ -4,12 +4,17 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "catalog-deprecation-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "A catalog's deprecation is repeated, has no message or refers to nothing",
     doc: "\
 A package has at most one `olm.deprecations`. Each entry of it needs a message, and a reference
 to the package or to one of the package's channels or bundles. A reference to the package must
 have no `name`. No two entries may have the same reference.",
+    sources: &[
+        "operator-framework/operator-registry alpha/declcfg/declcfg_to_model.go ConvertToModel",
+        "operator-framework/operator-registry alpha/model/model.go Deprecation.Validate",
+    ],
     requires: &[],
     check: Check::Package(check),
 };

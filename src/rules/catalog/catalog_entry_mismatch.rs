@@ -5,15 +5,19 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "catalog-entry-mismatch",
+    class: Class::Fault,
     severity: Error,
     summary: "A catalog's entry disagrees with the bundle that it points to",
     doc: "\
 OLM chooses what to install by a catalog's `olm.bundle` entry, and then installs the bundle that
-the entry points to. It is an error when the entry and the bundle differ in name, version or
-package.
+the entry points to. It is an error when the two differ in name: the Subscription then waits
+for a CSV that never comes. Another version or package is a warning.
 
 It is a warning when the entry has an `olm.gvk` property for an API that the bundle does not
 provide. An operator that depends on that API installs, and then fails.",
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/catalog/operator.go ensureSubscriptionCSVState",
+    ],
     requires: &[],
     check: Check::Package(check),
 };
@@ -71,6 +75,7 @@ impl SharedField<'_> {
         let help = "point the entry at the right image, and render it again";
         Draft::new(self.in_entry, message, help)
             .related(self.in_bundle, "in the bundle")
+            .severity(if self.field == "name" { Error } else { Warning })
             .effect("OLM installs a bundle other than the one that it chose")
     }
 }

@@ -5,6 +5,7 @@ use crate::yaml::{File, Kind};
 
 pub const RULE: Rule = Rule {
     id: "catalog-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "A catalog's file or object cannot be read",
     doc: "\
@@ -12,6 +13,10 @@ Every file in a catalog must be YAML or JSON, unless `.indexignore` leaves it ou
 needs a `schema`. In an `olm.package`, `olm.channel`, `olm.bundle` or `olm.deprecations`, each
 field must have the type that opm expects. opm ignores the case of keys, so an object cannot have
 two keys that differ only in case.",
+    sources: &[
+        "operator-framework/operator-registry alpha/declcfg/load.go WalkMetasReader",
+        "operator-framework/operator-registry alpha/declcfg/declcfg.go extractUniqueMetaKeys",
+    ],
     requires: &[],
     check: Check::Package(check),
 };

@@ -6,6 +6,7 @@ use crate::text::decode_base64;
 
 pub const RULE: Rule = Rule {
     id: "catalog-package-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "A catalog's package is missing, repeated, misnamed or has no default channel",
     doc: "\
@@ -13,6 +14,10 @@ A catalog declares each package in exactly one `olm.package`. The package's name
 label, and its icon must be base64. The package needs at least one channel, and its
 `defaultChannel` must name one of its channels. Every channel, bundle and deprecation must name a
 package that the catalog declares.",
+    sources: &[
+        "operator-framework/operator-registry alpha/declcfg/declcfg_to_model.go ConvertToModel",
+        "operator-framework/operator-registry alpha/model/model.go Package.Validate",
+    ],
     requires: &[],
     check: Check::Package(check),
 };

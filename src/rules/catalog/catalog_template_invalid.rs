@@ -4,15 +4,25 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "catalog-template-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "A catalog template cannot be rendered",
     doc: "\
-A basic template needs `entries`, and may list each image only once. The other catalog rules
-judge its entries as they judge a catalog's objects.
+A basic template may list each image only once, and gives no bundle a `package`, `properties` or
+`relatedImages`. The other catalog rules judge its entries as they judge a catalog's objects. A
+template without entries is a warning.
 
 A semver template needs at least one bundle, and all its bundles must be of one package. Each of
 its channels may list an image only once. The template must generate the type of channel that its
-`DefaultChannelTypePreference` names.",
+`DefaultChannelTypePreference` names. It generates minor channels if it asks for them, or for none.
+
+The entries of a substitutes template must be a whole catalog. Each substitution needs a `name`
+and a `base` that no other has, and the base must be one of the bundles.",
+    sources: &[
+        "operator-framework/operator-registry alpha/template/basic/basic.go isBundleTemplate",
+        "operator-framework/operator-registry alpha/template/semver/semver.go readFile",
+        "operator-framework/operator-registry alpha/template/substitutes/substitutes.go validateSubstitution",
+    ],
     requires: &[],
     check: Check::Package(check),
 };
@@ -26,8 +36,13 @@ fn check_catalog(catalog: &Catalog, out: &mut Verdict) {
         return;
     };
     match template.kind() {
-        Some(TemplateKind::Basic | TemplateKind::Substitutes) => {
-            check_basic(catalog, template, out);
+        Some(TemplateKind::Basic) => {
+            check_entries(catalog, template, out);
+            check_only_images(catalog, out);
+        }
+        Some(TemplateKind::Substitutes) => {
+            check_entries(catalog, template, out);
+            check_substitutions(catalog, template, out);
         }
         Some(TemplateKind::Semver) => check_semver(catalog, template, out),
         None => {
@@ -42,14 +57,19 @@ fn check_catalog(catalog: &Catalog, out: &mut Verdict) {
     }
 }
 
-fn check_basic(catalog: &Catalog, template: Template, out: &mut Verdict) {
+fn check_entries(catalog: &Catalog, template: Template, out: &mut Verdict) {
     if catalog.objects.is_empty() {
-        out.report(refusal(
+        let draft = refusal(
             Cause::new("template-without-entries"),
             template.schema(),
             "the template has no entries",
             "list the catalog's objects under `entries`",
-        ));
+        );
+        out.report(
+            draft
+                .severity(Warning)
+                .effect("opm renders an empty catalog"),
+        );
         return;
     }
     for repeat in Repeat::all_in(catalog.listings.iter().map(|listing| listing.image)) {
@@ -58,6 +78,62 @@ fn check_basic(catalog: &Catalog, template: Template, out: &mut Verdict) {
             format!("`{}` is listed twice in the template", repeat.name()),
             "remove one of the two entries",
         ));
+    }
+}
+
+fn check_only_images(catalog: &Catalog, out: &mut Verdict) {
+    for listing in &catalog.listings {
+        let Some(field) = listing.first_rendered_field() else {
+            continue;
+        };
+        let image = listing.image.text();
+        let draft = refusal(
+            Cause::of("template-bundle-rendered", &[image]),
+            field,
+            format!("the template says more of `{image}` than its image"),
+            "remove the bundle's `package`, `properties` and `relatedImages`",
+        )
+        .effect("opm cannot render it: unexpected fields present in basic template bundle");
+        out.report(draft.kin("rendered", image));
+    }
+}
+
+fn check_substitutions(catalog: &Catalog, template: Template, out: &mut Verdict) {
+    let images = template.substitutions().map(|entry| entry.image);
+    let bases = template.substitutions().map(|entry| entry.base);
+    for repeat in itertools::chain(Repeat::all_in(images), Repeat::all_in(bases)) {
+        out.report(repeat.refusal(
+            Cause::of("substitution-repeated", &[repeat.name()]),
+            format!("`{}` is in two substitutions", repeat.name()),
+            "remove one of the two",
+        ));
+    }
+    // A later substitution may build on an earlier one, whose name only its image shows.
+    let mut may_follow_another = false;
+    for entry in template.substitutions() {
+        let base = entry.base.text();
+        let is_listed = catalog
+            .listings
+            .iter()
+            .any(|listing| listing.name() == base);
+        if entry.image.text().is_empty() || base.is_empty() {
+            out.report(refusal(
+                Cause::of("substitution-incomplete", &[entry.image.text(), base]),
+                entry.image.existing().unwrap_or(entry.base),
+                "a substitution lacks its `name` or its `base`",
+                "give the new bundle's image as `name`, and the old bundle's name as `base`",
+            ));
+        } else if !is_listed && may_follow_another {
+            out.skip("a substitution's base may be the bundle of an earlier substitution");
+        } else if !is_listed {
+            out.report(refusal(
+                Cause::of("substitution-base-unknown", &[base]),
+                entry.base,
+                format!("the template has no bundle `{base}` to substitute"),
+                "name one of the bundles under `entries`",
+            ));
+        }
+        may_follow_another = true;
     }
 }
 
@@ -81,23 +157,11 @@ fn check_semver(catalog: &Catalog, template: Template, out: &mut Verdict) {
 }
 
 fn check_generated_channels(template: Template, out: &mut Verdict) {
-    let minor_setting = template.generate_minor_channels();
-    let generates_minor = !minor_setting.exists() || minor_setting.is_true();
-    let generates_major = template.generate_major_channels().is_true();
-    if !generates_minor && !generates_major {
-        out.report(refusal(
-            Cause::new("template-generates-nothing"),
-            minor_setting,
-            "the template generates no channels",
-            "set `GenerateMajorChannels` or `GenerateMinorChannels` to true",
-        ));
-        return;
-    }
     let preference = template.default_channel_preference();
     let preferred = preference.text();
     let is_generated = match preferred {
-        "minor" => generates_minor,
-        "major" => generates_major,
+        "minor" => template.generates_minor_channels(),
+        "major" => template.generates_major_channels(),
         // There is no preference, or one that breaks the template's shape.
         _ => return,
     };

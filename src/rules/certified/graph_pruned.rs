@@ -3,12 +3,16 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "graph-pruned",
+    class: Class::Policy,
     severity: Warning,
     summary: "`olm.skipRange` without `replaces` cuts the earlier versions from the catalog",
     doc: "\
 A catalog that is built from bundles keeps only those that are on a channel's chain of
 `replaces`. A bundle with `olm.skipRange` and no `replaces` ends that chain, so the channel's
-earlier versions drop out of the catalog.",
+earlier versions drop out of the catalog. The pipelines warn of it.",
+    sources: &[
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/isv/bundle.py check_pruned_graph",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -3,13 +3,17 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "csv-prefix-changed",
-    severity: Warning,
+    class: Class::Policy,
+    severity: Error,
     summary: "The CSV's name starts differently from the previous version's",
     doc: "\
 The community pipeline requires the names of all of a package's CSVs to be the same up to the first
 dot. OLM itself can upgrade across a change of name.
 
-A package that uses file-based catalogs is not checked, as in the pipeline.",
+A package that uses file-based catalogs is not checked.",
+    sources: &[
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/community/operator.py check_operator_name_unique",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -2,11 +2,13 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "fbc-not-used",
+    class: Class::Advice,
     severity: Note,
     summary: "The package does not use file-based catalogs",
     doc: "\
 A package moves to file-based catalogs by setting `fbc.enabled` in `ci.yaml`. Its maintainers then
 edit the upgrade graph directly, and can correct the graph after a release.",
+    sources: &[],
     requires: &[],
     check: Check::Package(check),
 };

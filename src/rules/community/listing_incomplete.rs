@@ -6,6 +6,7 @@ use crate::text::decode_base64;
 
 pub const RULE: Rule = Rule {
     id: "listing-incomplete",
+    class: Class::Policy,
     severity: Error,
     summary: "A field that the community pipeline asks for is absent or too short",
     doc: "\
@@ -15,6 +16,9 @@ icon, a maintainer or a link. Each of these is an error.
 The pipeline only warns when a bundle lacks keywords, or one of the annotations `capabilities`,
 `categories`, `containerImage`, `createdAt`, `repository`, `support` and `description`. One note
 lists all of those that are lacking.",
+    sources: &[
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/community/bundle.py check_required_fields",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };

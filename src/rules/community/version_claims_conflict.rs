@@ -1,3 +1,4 @@
+use crate::olm::Form;
 use crate::olm::claims::{OPENSHIFT_VERSIONS, OpenShiftRange};
 use crate::outcome::Severity;
 use crate::platform::Release;
@@ -5,6 +6,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "version-claims-conflict",
+    class: Class::Fault,
     severity: Error,
     summary: "`minKubeVersion` rules out an OpenShift release that the bundle targets",
     doc: "\
@@ -16,6 +18,10 @@ release, and there the conflict is a warning. Releases before 4.12 have no maint
 conflict with only those is a note.
 
 A package that uses file-based catalogs is not checked, as in the community pipeline.",
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/olm/requirements.go minKubeVersionStatus",
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/community/bundle.py check_api_version_constraints",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -24,6 +30,9 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     if cx.package.uses_fbc() {
         return;
     }
+    if bundle.files.form == Form::LoneCsv {
+        return out.skip("a CSV alone does not show which OpenShift releases it targets");
+    }
     // A minimum or a range that cannot be read has a rule of its own.
     let Some(minimum) = bundle.min_kubernetes() else {
         return;
@@ -31,7 +40,7 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let Some(targeted) = targeted_range(bundle) else {
         return;
     };
-    let ruled_out = Release::every_openshift_4()
+    let ruled_out = Release::every_openshift()
         .filter(|&release| targeted.contains(release) && release.kubernetes() < minimum)
         .collect_vec();
     if let Some(&newest) = ruled_out.last() {
@@ -70,12 +79,17 @@ fn describe(bundle: &Bundle, minimum: Release, ruled_out: Release) -> Draft {
         "the bundle targets OpenShift {ruled_out}, whose Kubernetes {} is below `minKubeVersion`",
         ruled_out.kubernetes()
     );
-    Draft::new(
-        bundle.csv.min_kube_version(),
-        message,
-        "lower the minimum, or start the range later",
+    let at = bundle.csv.min_kube_version();
+    let draft = match Release::every_openshift().find(|release| release.kubernetes() >= minimum) {
+        Some(first) => Draft::new(at, message, "lower the minimum, or start the range later")
+            .yaml(format!("{OPENSHIFT_VERSIONS}: v{first}")),
+        None => Draft::new(
+            at,
+            message,
+            "lower the minimum, which no known OpenShift meets",
+        ),
+    };
+    draft.related(range, range_label).effect(
+        "on that release the CSV stays Pending: minimum Kubernetes version requirement not met",
     )
-    .related(range, range_label)
-    .yaml(format!("{OPENSHIFT_VERSIONS}: v{}", minimum.openshift_4()))
-    .effect("on that release the CSV stays Pending: minimum Kubernetes version requirement not met")
 }

@@ -1,9 +1,10 @@
-use super::error_if_v1;
+use super::fault_if_v1;
 use crate::kube::Crd;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "crd-api-approval-missing",
+    class: Class::Fault,
     severity: Error,
     summary: "A CRD is in a group of the Kubernetes project, without its approval",
     doc: "\
@@ -11,7 +12,10 @@ A CRD in `k8s.io`, in `kubernetes.io` or in a subdomain of either needs the anno
 `api-approved.kubernetes.io`. The annotation holds the URL of the API review, or a reason that
 starts with `unapproved`.
 
-The v1beta1 API did not ask for the annotation, so a v1beta1 CRD without it is a warning.",
+The v1beta1 API did not ask for the annotation, so for a v1beta1 CRD this is policy.",
+    sources: &[
+        "kubernetes/apiextensions-apiserver pkg/apis/apiextensions/validation/validation.go validateAPIApproval",
+    ],
     requires: &[],
     check: Check::Install(check),
 };
@@ -31,7 +35,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         )
         .yaml(format!("{}: unapproved", Crd::API_APPROVAL))
         .effect("as apiextensions.k8s.io/v1, the API server refuses the CRD");
-        out.report(draft.about(name).severity(error_if_v1(crd)));
+        out.report(fault_if_v1(crd, draft.about(name).kin(crd.group, name)));
     }
 }
 

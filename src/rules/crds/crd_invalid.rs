@@ -3,12 +3,17 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "crd-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "The API server would refuse a CRD",
     doc: "\
 The rule checks a CRD's name, group, names, scope, versions, printer columns, scale subresource and
 conversion. It also checks that a bundle ships each CRD only once. The inside of a CRD's schema is
 not checked.",
+    sources: &[
+        "kubernetes/apiextensions-apiserver pkg/apis/apiextensions/validation/validation.go ValidateCustomResourceDefinition",
+        "operator-framework/api pkg/validation/internal/bundle.go validateOwnedCRDs",
+    ],
     requires: &[],
     check: Check::Install(check),
 };
@@ -37,6 +42,7 @@ fn describe_fault(manifest: Object, fault: Fault) -> Draft {
     )
     .about(manifest.name)
     .cause(&fault.cause)
+    .kin(fault.cause.name, manifest.name)
     // Several names or versions can have the same cause.
     .parts(fault.at.non_empty())
     .effect("the API server refuses the CRD, and the install fails")
@@ -49,5 +55,6 @@ fn describe_copy(copy: Object) -> Draft {
         "remove one of the two manifests",
     )
     .about(copy.name)
-    .effect("the bundle is refused")
+    .class(Class::Policy)
+    .effect("the bundle validators refuse it, and OLM installs only one copy")
 }

@@ -4,13 +4,18 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "crd-metadata-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "A CRD's metadata would be refused",
     doc: "\
 The API server refuses a CRD whose name, labels or annotations are malformed.
 
-A CRD that has a namespace is a warning. The API server drops the namespace, but `operator-sdk`
+A CRD that has a namespace is policy. The API server drops the namespace, but `operator-sdk`
 refuses the bundle.",
+    sources: &[
+        "kubernetes/apiextensions-apiserver pkg/apis/apiextensions/validation/validation.go ValidateCustomResourceDefinition",
+        "operator-framework/api pkg/validation/internal/crd.go validateInternalCRD",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -27,7 +32,7 @@ fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
             .about(name)
             .parts(["namespace"])
             .effect("operator-sdk refuses the bundle");
-            out.report(draft.severity(Warning));
+            out.report(only_sdk_refuses(draft).kin("namespace", name));
         }
         for fault in metadata_faults::of(&manifest) {
             let message = format!("the CRD `{name}` {}", fault.problem);

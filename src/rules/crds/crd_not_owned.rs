@@ -4,11 +4,13 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "crd-not-owned",
+    class: Class::Policy,
     severity: Error,
     summary: "A shipped CRD is not among those that the CSV owns",
     doc: "\
 The bundle validators refuse a bundle that ships a CRD which its CSV does not own. OLM would
 install such a CRD, but would give it no owner, no roles and no place in the console.",
+    sources: &["operator-framework/api pkg/validation/internal/bundle.go validateOwnedCRDs"],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -25,6 +27,7 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
         )
         .related(bundle.csv.owned_crds(), "not listed here")
         .yaml(owned_entry(crd))
+        .kin("", manifest.name)
         .about(manifest.name);
         if is_owned_under_another_name(cx.operator, crd) {
             draft = draft.yields_to(&owned_crd_missing::RULE);

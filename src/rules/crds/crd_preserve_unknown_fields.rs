@@ -1,14 +1,18 @@
-use super::error_if_v1;
+use super::fault_if_v1;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "crd-preserve-unknown-fields",
+    class: Class::Fault,
     severity: Error,
     summary: "A CRD sets `spec.preserveUnknownFields: true`",
     doc: "\
 The API server refuses a v1 CRD that sets `spec.preserveUnknownFields: true`. In a v1beta1 CRD the
-setting is a warning: it is allowed there, but keeps the CRD from moving to v1. A v1beta1 CRD that
+setting is policy: it is allowed there, but `operator-sdk` refuses it. A v1beta1 CRD that
 leaves the field out is not reported.",
+    sources: &[
+        "kubernetes/apiextensions-apiserver pkg/apis/apiextensions/validation/validation.go validatePreserveUnknownFields",
+    ],
     requires: &[],
     check: Check::Install(check),
 };
@@ -26,6 +30,6 @@ fn check(cx: &Context, out: &mut Verdict) {
         )
         .about(manifest.name)
         .effect("as apiextensions.k8s.io/v1, the API server refuses the CRD");
-        out.report(draft.severity(error_if_v1(crd)));
+        out.report(fault_if_v1(crd, draft.kin("", manifest.name)));
     }
 }

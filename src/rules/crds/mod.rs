@@ -5,9 +5,8 @@ pub(super) mod crd_not_owned;
 pub(super) mod crd_preserve_unknown_fields;
 pub(super) mod owned_crd_missing;
 
-use super::Family;
+use super::{Draft, Family, only_sdk_refuses};
 use crate::kube::Crd;
-use crate::outcome::Severity;
 
 pub const FAMILY: Family = Family {
     title: "CRDs",
@@ -22,11 +21,11 @@ pub const FAMILY: Family = Family {
     ],
 };
 
-/// The severity of something that the v1 API refuses, and that v1beta1 let pass.
-fn error_if_v1(crd: &Crd) -> Severity {
+/// For something that the v1 API refuses, and that v1beta1 let pass.
+fn fault_if_v1(crd: &Crd, draft: Draft) -> Draft {
     if crd.is_v1() {
-        Severity::Error
+        draft
     } else {
-        Severity::Warning
+        only_sdk_refuses(draft)
     }
 }

@@ -4,6 +4,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "owned-crd-missing",
+    class: Class::Fault,
     severity: Error,
     summary: "The CSV owns a CRD, or a version of one, that the bundle does not ship",
     doc: "\
@@ -12,6 +13,10 @@ the bundle ships.
 
 OLM waits until the owned version is served, so the CRD must serve it. Where a CRD has several
 entries, OLM waits only for the version in the last one.",
+    sources: &[
+        "operator-framework/operator-registry pkg/registry/bundle.go AllProvidedAPIsInBundle",
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/olm/requirements.go requirementStatus",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };

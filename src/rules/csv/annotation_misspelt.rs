@@ -4,13 +4,18 @@ use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "annotation-misspelt",
+    class: Class::Fault,
     severity: Error,
     summary: "An annotation's key is nearly one that OLM or the console reads",
     doc: "\
-Annotation keys are matched exactly, so a misspelt annotation does nothing.
+Annotation keys are matched exactly, so a misspelt annotation does nothing. That is a warning, and
+is reported only when the correct key is absent.
 
-A key of OLM's own in the wrong case, such as `olm.skiprange`, is an error. Any other near miss is
-a warning, and is reported only when the correct key is absent.",
+The validators refuse a submission that has `olm.skipRange`, or one of the keys that OLM sets itself,
+in the wrong case.",
+    sources: &[
+        "operator-framework/api pkg/validation/internal/annotations.go ValidateAnnotationNames",
+    ],
     requires: &[],
     check: Check::Listing(check),
 };
@@ -41,6 +46,15 @@ const CSV_KEYS: &[&str] = &[
     "support",
 ];
 
+/// The keys that the bundle validators refuse in another case.
+const CASE_CHECKED: &[&str] = &[
+    "olm.operatorGroup",
+    "olm.operatorNamespace",
+    "olm.providedAPIs",
+    "olm.skipRange",
+    "olm.targetNamespaces",
+];
+
 /// The optional keys of `metadata/annotations.yaml`. When a required key is misspelt,
 /// `bundle-annotations-invalid` reports that it is absent.
 const BUNDLE_KEYS: &[&str] = &[
@@ -61,8 +75,7 @@ fn check_keys(bundle: &Bundle, annotations: Node, known: &[&'static str], out: &
         let Some(meant) = meant_key(bundle, key, known) else {
             continue;
         };
-        // The bundle validators refuse OLM's own keys in another case.
-        let is_refused = meant.starts_with("olm.") && meant.eq_ignore_ascii_case(key);
+        let is_refused = CASE_CHECKED.contains(&meant) && meant.eq_ignore_ascii_case(key);
         if !is_refused && annotations.entry(meant).exists() {
             continue;
         }
@@ -71,8 +84,12 @@ fn check_keys(bundle: &Bundle, annotations: Node, known: &[&'static str], out: &
             format!("nothing reads the annotation `{key}`"),
             format!("did you mean `{meant}`?"),
         );
-        let severity = if is_refused { Error } else { Warning };
-        out.report(draft.about(key).severity(severity));
+        let draft = draft.about(key).severity(Warning);
+        if is_refused {
+            out.report(draft.refused_by(Gate::Validators));
+        } else {
+            out.report(draft);
+        }
     }
 }
 

@@ -3,25 +3,32 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "csv-name-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "The CSV's name, or the name that it replaces, would be refused",
     doc: "\
 OLM puts a CSV's name into labels, so the name must be both a DNS subdomain and a label value:
-lower case, and at most 63 characters. The same holds for the name in `spec.replaces`.
+lower case, and at most 63 characters. The validators ask the same of `spec.replaces`, which is
+policy.
 
 A CSV that sets `spec.release` must be named `PACKAGE-vVERSION-RELEASE`.",
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/lib/ownerutil/util.go OwnerLabel",
+        "operator-framework/operator-registry alpha/model/model.go Bundle.Validate",
+        "operator-framework/api pkg/validation/internal/csv.go parseCSVNameFormat",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    check_syntax("metadata.name", bundle.csv.name(), out);
-    check_syntax("spec.replaces", bundle.csv.replaces(), out);
+    check_syntax("metadata.name", bundle.csv.name(), Class::Fault, out);
+    check_syntax("spec.replaces", bundle.csv.replaces(), Class::Policy, out);
     check_release_in_name(bundle, out);
 }
 
 /// `path` tells the findings about the two fields apart.
-fn check_syntax(path: &str, field: Node, out: &mut Verdict) {
+fn check_syntax(path: &str, field: Node, class: Class, out: &mut Verdict) {
     let Some(name) = field.non_empty() else {
         return;
     };
@@ -33,7 +40,7 @@ fn check_syntax(path: &str, field: Node, out: &mut Verdict) {
         format!("`{name}` is not a valid name for a CSV"),
         "use at most 63 lower-case letters, digits, `-` and `.`",
     );
-    out.report(draft.about(path));
+    out.report(draft.about(path).class(class));
 }
 
 fn check_release_in_name(bundle: &Bundle, out: &mut Verdict) {

@@ -3,6 +3,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "deployment-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "The API server would refuse one of the CSV's deployments",
     doc: "\
@@ -11,6 +12,10 @@ pod's labels. In the pod it checks the labels, restart policy, containers, volum
 environment variables, port names and resources.
 
 The pod's other fields are checked only for their types, by `manifest-invalid`.",
+    sources: &[
+        "kubernetes/kubernetes pkg/apis/apps/validation/validation.go ValidateDeployment",
+        "operator-framework/operator-lifecycle-manager pkg/controller/install/resolver.go UnmarshalStrategy",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -2,11 +2,13 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "example-api-not-provided",
+    class: Class::Policy,
     severity: Error,
     summary: "An example is of a type that the CSV does not own",
     doc: "\
 Each example in `alm-examples` must have the group, version and kind of a CRD or an API service
 that the CSV owns. The bundle validators refuse a bundle with any other example.",
+    sources: &["operator-framework/api pkg/validation/internal/csv.go matchGVKProvidedAPIs"],
     requires: &[],
     check: Check::Listing(check),
 };

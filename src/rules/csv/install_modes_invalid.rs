@@ -4,6 +4,7 @@ use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "install-modes-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "The CSV's list of install modes cannot work as it is written",
     doc: "\
@@ -11,6 +12,10 @@ It is an error when the CSV supports no mode, or lists a mode twice. It is also 
 with a conversion webhook supports any mode but AllNamespaces.
 
 A supported mode that OLM does not know is a warning, or an error if no known mode is supported.",
+    sources: &[
+        "operator-framework/api pkg/operators/v1alpha1/clusterserviceversion.go NewInstallModeSet",
+        "operator-framework/operator-lifecycle-manager pkg/controller/install/webhook.go createOrUpdateConversionWebhook",
+    ],
     requires: &[],
     check: Check::Listing(check),
 };

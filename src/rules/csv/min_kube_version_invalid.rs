@@ -5,10 +5,17 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "min-kube-version-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "`minKubeVersion` is not a whole semver version",
     doc: "\
-The bundle validators require `minKubeVersion` to have three numbers and no `v`, as in `1.25.0`.",
+`minKubeVersion` needs three numbers, as in `1.25.0`. With anything else the CSV stays Pending.
+
+OLM accepts a `v` before the numbers. The bundle validators do not, so that is policy.",
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/olm/requirements.go minKubeVersionStatus",
+        "operator-framework/api pkg/validation/internal/csv.go validateMinKubeVersion",
+    ],
     requires: &[],
     check: Check::Listing(check),
 };
@@ -28,5 +35,21 @@ fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
         format!("`{text}` is not a whole semver version"),
         "write three numbers and no `v`",
     );
-    out.report(draft.yaml(format!("minKubeVersion: {suggested}.0")));
+    let draft = draft.yaml(format!("minKubeVersion: {suggested}.0"));
+    if is_read_by_olm(text) {
+        out.report(
+            draft
+                .class(Class::Policy)
+                .effect("the bundle validators refuse it"),
+        );
+    } else {
+        out.report(draft.effect("the CSV stays Pending: CSV version parsing error"));
+    }
+}
+
+/// OLM strips one `v`, and allows leading zeros.
+fn is_read_by_olm(text: &str) -> bool {
+    let version = text.strip_prefix('v').unwrap_or(text);
+    let numbers = version.split(['-', '+']).next().unwrap_or("");
+    numbers.split('.').count() == 3 && numbers.split('.').all(|part| part.parse::<u64>().is_ok())
 }

@@ -11,6 +11,7 @@ pub(super) mod related_image_empty;
 pub(super) mod related_image_invalid;
 pub(super) mod unknown_field;
 pub(super) mod webhook_deployment_missing;
+pub(super) mod webhook_invalid;
 
 use super::Family;
 
@@ -25,6 +26,7 @@ pub const FAMILY: Family = Family {
         &install_modes_invalid::RULE,
         &deployment_invalid::RULE,
         &webhook_deployment_missing::RULE,
+        &webhook_invalid::RULE,
         &min_kube_version_invalid::RULE,
         &openshift_versions_invalid::RULE,
         &examples_invalid_json::RULE,

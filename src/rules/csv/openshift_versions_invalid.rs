@@ -1,20 +1,25 @@
 use crate::olm::claims::{MaxOpenShift, OpenShiftRange};
 use crate::outcome::Severity;
-use crate::platform::Release;
 use crate::rules::prelude::*;
 use crate::yaml::Kind;
 
 pub const RULE: Rule = Rule {
     id: "openshift-versions-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "The OpenShift releases that the bundle claims cannot be read",
     doc: "\
 `com.redhat.openshift.versions` must have the form `v4.12`, `=v4.12` or `v4.12-v4.15`. A list with
-commas is deprecated, and is a warning unless it is `v4.5,v4.6`.
+commas is deprecated, and is a warning unless it is `v4.5,v4.6`. Only the pipelines read the range,
+so this is policy.
 
-`olm.maxOpenShiftVersion` must be a release, written as `MAJOR.MINOR`. An unquoted `4.10` is an
-error, since YAML reads it as 4.1. A second maximum is a warning. A maximum with a patch level is a
-note.",
+`olm.maxOpenShiftVersion` must be one release, written as `MAJOR.MINOR`. Otherwise the operator keeps
+OpenShift from upgrading. An unquoted `4.10` is an error, since YAML reads it as 4.1. A second
+maximum, or one with a patch level, is a warning.",
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/openshift/helpers.go maxOpenShiftVersion",
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/community/bundle.py check_api_version_constraints",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -37,10 +42,11 @@ fn check_range(range: Node, out: &mut Verdict) {
     };
     if OpenShiftRange::parse(text).is_none() {
         let message = format!("`{text}` is not a range of OpenShift releases");
-        out.report(Draft::new(range, message, RANGE_HELP));
+        out.report(Draft::new(range, message, RANGE_HELP).class(Class::Policy));
     } else if text.contains(',') && !is_tolerated_list(text) {
         let message = "a comma list means its lowest release and all later ones";
-        out.report(Draft::new(range, message, RANGE_HELP).severity(Warning));
+        let draft = Draft::new(range, message, RANGE_HELP).class(Class::Policy);
+        out.report(draft.severity(Warning));
     }
 }
 
@@ -61,13 +67,13 @@ enum MaximumFlaw {
 impl MaximumFlaw {
     /// The worst flaw, if there is any.
     fn of(maximum: &MaxOpenShift, is_repeat: bool) -> Option<Self> {
-        if maximum.release().is_none() {
+        if maximum.release().is_none() && maximum.text.parse::<u32>().is_err() {
             Some(Self::NotARelease)
         } else if loses_zero(maximum) {
             Some(Self::LosesZero)
         } else if is_repeat {
             Some(Self::Repeated)
-        } else if Release::parse_minor(&maximum.text).is_none() {
+        } else if has_patch_level(&maximum.text) {
             Some(Self::HasPatchLevel)
         } else {
             None
@@ -77,8 +83,7 @@ impl MaximumFlaw {
     fn severity(self) -> Severity {
         match self {
             Self::NotARelease | Self::LosesZero => Error,
-            Self::Repeated => Warning,
-            Self::HasPatchLevel => Note,
+            Self::Repeated | Self::HasPatchLevel => Warning,
         }
     }
 
@@ -87,13 +92,14 @@ impl MaximumFlaw {
             Self::NotARelease => "is not a release",
             Self::LosesZero => "loses its last zero, since it is not quoted",
             Self::Repeated => "is given a second time",
-            Self::HasPatchLevel => "has a patch level, which is ignored",
+            Self::HasPatchLevel => "has a patch level",
         };
         Draft::new(
             maximum.node,
             format!("the olm.maxOpenShiftVersion `{}` {problem}", maximum.text),
             "give the maximum once, as a quoted MAJOR.MINOR",
         )
+        .effect("OLM on OpenShift blocks the cluster's next minor upgrade")
         .about("maximum")
         .parts([&maximum.text])
         .severity(self.severity())
@@ -105,4 +111,10 @@ fn loses_zero(maximum: &MaxOpenShift) -> bool {
     maximum.node.kind() == Kind::Number
         && maximum.text.ends_with('0')
         && !maximum.text.ends_with(".0")
+}
+
+/// OLM takes `4.12.0` for 4.12.
+fn has_patch_level(text: &str) -> bool {
+    let without_zero = text.strip_suffix(".0").unwrap_or(text);
+    without_zero.matches('.').count() > 1
 }

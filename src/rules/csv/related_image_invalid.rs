@@ -3,11 +3,15 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "related-image-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "An entry of `relatedImages` is not an image reference",
     doc: "\
 Mirroring tools stop at a malformed reference in `relatedImages`. `opm validate` refuses the
 catalog entry that is made from such a bundle.",
+    sources: &[
+        "operator-framework/operator-registry alpha/declcfg/declcfg_to_model.go validateImagePullSpec",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };

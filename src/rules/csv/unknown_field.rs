@@ -3,6 +3,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "unknown-field",
+    class: Class::Fault,
     severity: Warning,
     summary: "The CSV has a field that OLM does not know",
     doc: "\
@@ -11,6 +12,7 @@ misspelling of a field that is not set, or like the annotation `olm.skipRange`. 
 field is a note.
 
 A known field in the wrong case is a note too, since OLM reads it all the same.",
+    sources: &[],
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -2,11 +2,16 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "webhook-deployment-missing",
+    class: Class::Fault,
     severity: Error,
     summary: "A webhook or an API service names no deployment of the CSV",
     doc: "\
 For each webhook and each owned API service, OLM gives a Service and a certificate to the
 deployment in `deploymentName`. If the CSV has no such deployment, the install never succeeds.",
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/olm/apiservices.go updateDeploymentSpecsWithAPIServiceData",
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/olm/requirements.go requirementStatus",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -6,6 +6,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "bundle-stranded",
+    class: Class::Fault,
     severity: Error,
     summary: "An entry is cut off from the channel's head",
     doc: "\
@@ -17,6 +18,7 @@ entry is an error.
 
 Among bundle folders an entry that a `skipRange` holds is not stranded. A stranded bundle is a
 warning there, since the catalog is still built, without that bundle.",
+    sources: &["operator-framework/operator-registry alpha/model/model.go validateReplacesChain"],
     requires: &[],
     check: Check::Package(check),
 };
@@ -66,7 +68,7 @@ fn check_channel<'a>(graph: &Graph<'a>, channel: &Channel<'a>, out: &mut Verdict
     out.report(
         Draft::new(highest, message, help)
             .related(chain.last.name, "the chain from the head ends here")
-            .about(channel.name)
+            .about(&*channel.name)
             .parts(names)
             .severity(if is_catalog { Error } else { Warning })
             .in_entry(graph, channel, chain.last),

@@ -1,21 +1,26 @@
-use super::{error_if_proven, whole_graphs};
-use crate::olm::graph::{Channel, Entry, Graph};
+use super::whole_graphs;
+use crate::olm::graph::{Channel, Edges, Entry, Graph};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "channel-heads-multiple",
+    class: Class::Fault,
     severity: Error,
     summary: "A channel has more than one head",
     doc: "\
 A head is an entry that no other entry replaces or skips. An install of any head but the highest
-never upgrades.
+never upgrades. One finding names all such versions of a channel.
 
-In a file-based catalog a `skipRange` does not count as an edge, as in `opm validate`. Among
-bundle folders a `skipRange` does count, as in the pipelines.
+In a file-based catalog a `skipRange` does not count as an edge, and a second head is an error.
 
-The finding points at the version just above the extra head, since that version lacks the edge.
-Among bundle folders the finding is a warning, unless a `ci.yaml` shows that the graph is built
-from `replaces`.",
+Among bundle folders a `skipRange` does count. There opm takes the highest version as the head, and
+drops what does not lead to it, so the finding is a warning. The community pipelines refuse a
+submission for it. It points at the version just above the extra head, which lacks the edge.",
+    sources: &[
+        "operator-framework/operator-registry alpha/model/model.go Channel.Head",
+        "operator-framework/operator-registry pkg/registry/populator.go SemverPackageManifest",
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/community/bundle.py check_dangling_bundles",
+    ],
     requires: &[],
     check: Check::Package(check),
 };
@@ -54,18 +59,24 @@ fn check_extra_head<'a>(
     let name = head.name.text();
     let at = next.replaces.existing().unwrap_or(next.name);
     let message = format!(
-        "the channel `{}` has several heads: nothing upgrades from `{name}`",
+        "in the channel `{}`, nothing upgrades from `{name}`",
         channel.name
     );
     let help = format!("name `{name}` in `replaces` or `skips` of a later version");
-    out.report(
-        Draft::new(at, message, help)
-            .related(head.name, "left as a head")
-            .effect("installs of that version never upgrade, and opm refuses the channel")
-            .about(format!("{} {name}", channel.name))
-            .severity(error_if_proven(package, graph))
-            .in_entry(graph, channel, blamed),
-    );
+    let mut draft = Draft::new(at, message, help)
+        .related(head.name, "left with no way up")
+        .about(format!("{} {name}", channel.name))
+        .kin(&*channel.name, name)
+        .effect("opm refuses the catalog: multiple channel heads found in graph");
+    if graph.edges != Edges::Catalog {
+        draft = draft
+            .severity(Warning)
+            .effect("installs of that version never upgrade, and opm drops it from the channel");
+    }
+    if package.is_declared() {
+        draft = draft.refused_by(Gate::CommunityPipelines);
+    }
+    out.report(draft.in_entry(graph, channel, blamed));
 }
 
 /// Goes by identity, since two entries may share a name or a version.

@@ -6,6 +6,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "default-channel-missing",
+    class: Class::Fault,
     severity: Warning,
     summary: "The default channel is one that no version is in",
     doc: "\
@@ -15,6 +16,9 @@ bundle.
 The rule needs every version of the package, so it judges only a package's folder that has a
 `ci.yaml`. It leaves out a package that uses file-based catalogs, since a catalog names its own
 default channel.",
+    sources: &[
+        "operator-framework/operator-registry pkg/registry/populator.go SemverPackageManifest",
+    ],
     requires: &[],
     check: Check::Package(check),
 };

@@ -3,6 +3,7 @@ use crate::yaml::File;
 
 pub const RULE: Rule = Rule {
     id: "published-bundle-edited",
+    class: Class::Policy,
     severity: Warning,
     summary: "A change edits or removes a bundle that was already published",
     doc: "\
@@ -11,6 +12,7 @@ the bundle keeps the old content. So one version comes to mean two things. When 
 removed, its installs may lose their upgrade path.
 
 The rule runs only with `--since`.",
+    sources: &[],
     requires: &[Requirement::BaseCommit],
     check: Check::Package(check),
 };

@@ -5,6 +5,7 @@ use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "replaces-missing",
+    class: Class::Fault,
     severity: Error,
     summary: "`replaces` names no bundle of the package",
     doc: "\
@@ -12,11 +13,17 @@ When a CSV's `replaces` names no bundle, the catalog cannot be built, or the ver
 meant never upgrades.
 
 The finding is an error when a `ci.yaml` shows that the graph is built from `replaces`, and a
-warning when there is no `ci.yaml`. Without a `ci.yaml` the lowest version is not judged, since
-the versions before it may be elsewhere.
+warning when there is no `ci.yaml`.
+
+A published catalog may hold versions from before the repository's history. So for the lowest
+version the finding is policy, and without a `ci.yaml` that version is not judged.
 
 A file-based catalog may drop old bundles, so an entry in one may replace a bundle that is not
 there.",
+    sources: &[
+        "operator-framework/operator-registry@v1.71.0 pkg/sqlite/load.go addPackageChannels",
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/common/bundle.py check_replaces_availability",
+    ],
     requires: &[],
     check: Check::Package(check),
 };
@@ -38,18 +45,21 @@ fn check(package: &Package, out: &mut Verdict) {
         let Some(bundle) = entry.bundle else {
             continue;
         };
-        let previous = package.lineage.before(&bundle.version).next();
+        let previous = package.lineage.before(bundle.rank()).next();
         if is_loose || (previous.is_none() && !package.is_declared()) {
             out.skip_in(bundle.source, PAST_UNKNOWN);
             continue;
         }
         let message = format!("there is no bundle `{replaced}` to replace");
-        out.report(
-            Draft::new(entry.replaces, message, help(replaced, previous))
-                .effect("the catalog cannot be built")
-                .severity(error_if_proven(package, graph))
-                .in_entry(graph, channel, entry),
-        );
+        let mut draft = Draft::new(entry.replaces, message, help(replaced, previous))
+            .effect("the catalog cannot be built")
+            .severity(error_if_proven(package, graph));
+        if previous.is_none() {
+            draft = draft
+                .class(Class::Policy)
+                .effect("the pipelines refuse the bundle");
+        }
+        out.report(draft.in_entry(graph, channel, entry));
     }
 }
 

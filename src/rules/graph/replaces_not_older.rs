@@ -1,13 +1,20 @@
+use crate::kube::numbers;
 use crate::olm::graph::{Declaration, Edges, Entry, Graph};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "replaces-not-older",
+    class: Class::Fault,
     severity: Error,
     summary: "A bundle replaces itself, or a higher version",
     doc: "\
 A bundle that replaces itself is an error. A bundle that replaces a higher version is a warning:
-OLM follows the edge, and downgrades the operator.",
+OLM follows such an edge in a file-based catalog, and downgrades the operator. It is a note when the
+two differ only in a suffix, as a respin does.",
+    sources: &[
+        "operator-framework/operator-registry alpha/model/model.go validateReplacesChain",
+        "operator-framework/operator-registry@v1.71.0 pkg/sqlite/load.go addPackageChannels",
+    ],
     requires: &[],
     check: Check::Package(check),
 };
@@ -45,12 +52,21 @@ fn check_graph(graph: &Graph, out: &mut Verdict) {
             let message = format!("`{name}` replaces the higher version `{replaced}`");
             out.report(
                 Draft::new(entry.replaces, message, HELP)
-                    .severity(Warning)
+                    .severity(if is_respin(entry, other) {
+                        Note
+                    } else {
+                        Warning
+                    })
                     .effect("installs of the higher version are downgraded")
                     .in_entry(graph, channel, entry),
             );
         }
     }
+}
+
+/// Such as `1.0.0-1` after `1.0.0`, which is lower only by semver's reading of a suffix.
+fn is_respin(entry: &Entry, replaced: &Entry) -> bool {
+    entry.version.as_ref().map(numbers) == replaced.version.as_ref().map(numbers)
 }
 
 /// Build metadata does not make a version higher.

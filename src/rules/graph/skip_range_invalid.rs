@@ -5,6 +5,7 @@ use crate::yaml::Kind;
 
 pub const RULE: Rule = Rule {
     id: "skip-range-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "A `skipRange` is not in the syntax that OLM reads",
     doc: "\
@@ -14,6 +15,10 @@ and never by a comma. A version has three numbers and no `v`. There are no `^` a
 A malformed range is an error, except in the CSV of a package that uses file-based catalogs.
 There it is a warning, since the catalogs overrule the CSV. A range that holds the bundle's own
 version is a note.",
+    sources: &[
+        "operator-framework/operator-registry alpha/model/model.go Bundle.Validate",
+        "operator-framework/operator-lifecycle-manager pkg/controller/registry/resolver/source_registry.go newOperatorFromBundle",
+    ],
     requires: &[],
     check: Check::Package(check),
 };
@@ -59,7 +64,7 @@ fn malformed(entry: &Entry) -> Option<Draft> {
     let error = VersionRange::parse(entry.skip_range.non_empty()?).err()?;
     let message = format!("the skipRange cannot be read: {error}");
     let draft = Draft::new(entry.skip_range, message, "write it like `>=1.0.0 <1.2.0`");
-    Some(draft.effect("opm refuses the catalog, and OLM upgrades nothing along this range"))
+    Some(draft.effect("OLM upgrades nothing along this range, and opm refuses it in a catalog"))
 }
 
 fn holds_own_version(entry: &Entry) -> Draft {

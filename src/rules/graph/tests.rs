@@ -24,7 +24,7 @@ fn parts(rule: &Rule, entries: &str) -> Vec<Vec<String>> {
     check(&package, &mut verdict);
     let drafts = verdict.drafts.into_iter();
     drafts
-        .map(|draft| draft.finish(rule, "demo").parts)
+        .map(|draft| draft.finish(rule, "demo", &[]).parts)
         .collect()
 }
 

@@ -4,14 +4,19 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "upgrade-cycle",
+    class: Class::Fault,
     severity: Error,
     summary: "The edges of a channel form a cycle",
     doc: "\
-When `replaces` and `skips` lead from a version back to itself, no catalog can be built from the
-channel.
+When `replaces` and `skips` lead from a version back to itself, the channel has no order that opm,
+OLM or the pipelines can work with.
 
 In a file-based catalog, opm accepts a cycle that has an edge of `skips`, as long as the channel
 has a head. Such a cycle is a warning.",
+    sources: &[
+        "operator-framework/operator-registry alpha/model/model.go validateReplacesChain",
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/community/operator.py check_upgrade_graph_loop",
+    ],
     requires: &[],
     check: Check::Package(check),
 };
@@ -58,7 +63,7 @@ fn check_cycle<'a>(graph: &Graph<'a>, channel: &Channel<'a>, cycle: &[&Entry], o
     out.report(
         Draft::new(at, message, help)
             .severity(if is_accepted_by_opm { Warning } else { Error })
-            .about(channel.name)
+            .about(&*channel.name)
             .parts(names)
             .in_entry(graph, channel, highest),
     );

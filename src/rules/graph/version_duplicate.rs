@@ -5,11 +5,17 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "version-duplicate",
+    class: Class::Fault,
     severity: Error,
     summary: "Two bundles of a package have the same version or name",
     doc: "\
 A catalog can hold each name and each version only once. Two bundles may have the same version if
-their `spec.release` differs. The finding is a warning when the package has no `ci.yaml`.",
+their `spec.release` differs. The finding is a warning when the package has no `ci.yaml`, or
+uses file-based catalogs, which need not list both.",
+    sources: &[
+        "operator-framework/operator-registry pkg/registry/populator.go globalSanityCheck",
+        "operator-framework/operator-registry alpha/model/model.go validateUniqueBundleVersions",
+    ],
     requires: &[],
     check: Check::Package(check),
 };
@@ -119,7 +125,8 @@ fn draft(package: &Package, duplicate: &Duplicate) -> Draft {
     } else {
         second
     };
-    let severity = if package.is_declared() {
+    // Each file-based catalog picks its own bundles, and may well leave one of the two out.
+    let severity = if package.is_declared() && !package.uses_fbc() {
         Error
     } else {
         Warning

@@ -2,11 +2,15 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "capability-invalid",
+    class: Class::Policy,
     severity: Error,
     summary: "The capability level is not one that OperatorHub knows",
     doc: "\
 OperatorHub shows an operator's capability level from the `capabilities` annotation. The levels are
 `Basic Install`, `Seamless Upgrades`, `Full Lifecycle`, `Deep Insights` and `Auto Pilot`.",
+    sources: &[
+        "operator-framework/api pkg/validation/internal/standardcapabilities.go checkCapabilities",
+    ],
     requires: &[],
     check: Check::Listing(check),
 };

@@ -3,12 +3,16 @@ use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "category-invalid",
+    class: Class::Policy,
     severity: Error,
     summary: "A category is not one of OperatorHub's",
     doc: "\
-Each name in the `categories` annotation must be on OperatorHub's list, which `operator-sdk`
-enforces. The category `Drivers and plugins` is only a warning: the community pipeline lists it,
-and `operator-sdk` does not.",
+Each name in the `categories` annotation must be on the list that `operator-sdk` enforces.
+OperatorHub's own list also has `Drivers and plugins`, so under `--profile operatorhub` that is a
+note.",
+    sources: &[
+        "operator-framework/api pkg/validation/internal/standardcategories.go checkCategories",
+    ],
     requires: &[],
     check: Check::Listing(check),
 };
@@ -33,7 +37,7 @@ const CATEGORIES: &[&str] = &[
     "Streaming & Messaging",
 ];
 
-const KNOWN_ONLY_TO_PIPELINE: &str = "Drivers and plugins";
+const KNOWN_ONLY_TO_OPERATORHUB: &str = "Drivers and plugins";
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let Some(annotation) = bundle.csv.categories().existing() else {
@@ -51,12 +55,10 @@ fn describe(annotation: Node, name: &str) -> Draft {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("choose from {}", CATEGORIES.join(", ")),
     };
-    let severity = if name == KNOWN_ONLY_TO_PIPELINE {
-        Warning
+    let draft = Draft::new(annotation, format!("`{name}` is not a category"), help).about(name);
+    if name == KNOWN_ONLY_TO_OPERATORHUB {
+        draft.severity(Note).refused_by(Gate::OpenShiftPipelines)
     } else {
-        Error
-    };
-    Draft::new(annotation, format!("`{name}` is not a category"), help)
-        .about(name)
-        .severity(severity)
+        draft
+    }
 }

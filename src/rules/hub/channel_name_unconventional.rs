@@ -3,11 +3,13 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "channel-name-unconventional",
+    class: Class::Advice,
     severity: Note,
     summary: "No channel starts with `candidate`, `fast` or `stable`",
     doc: "\
 OLM's documentation recommends channel names that start with `candidate`, `fast` or `stable`. Such
 a name tells a user how well tested the channel's releases are.",
+    sources: &[],
     requires: &[],
     check: Check::Bundle(check),
 };

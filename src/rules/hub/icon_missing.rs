@@ -2,10 +2,12 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "icon-missing",
+    class: Class::Advice,
     severity: Note,
     summary: "The CSV has no icon",
     doc: "\
 OperatorHub shows a placeholder for an operator that has no icon.",
+    sources: &[],
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -3,6 +3,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "listing-invalid",
+    class: Class::Policy,
     severity: Error,
     summary: "OperatorHub would refuse the provider, a maintainer, a link or the icon",
     doc: "\
@@ -13,6 +14,9 @@ OperatorHub's validator requires these of a CSV:
 - Each maintainer has a name and an email address.
 - Each link has a name and a URL.
 - There is at most one icon, and it is a GIF, JPEG, PNG or SVG.",
+    sources: &[
+        "operator-framework/api pkg/validation/internal/operatorhub.go checkSpecProviderName checkSpecMaintainers checkSpecLinks checkSpecIcon",
+    ],
     requires: &[],
     check: Check::Listing(check),
 };

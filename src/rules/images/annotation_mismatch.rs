@@ -8,6 +8,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "annotation-mismatch",
+    class: Class::Fault,
     severity: Warning,
     summary: "The `containerImage` annotation names another release than the deployment runs",
     doc: "\
@@ -19,6 +20,7 @@ the same numbers in another way, has this version's tag where the deployment has
 another repository.
 
 When it is the deployment that is out of date, `stale-image` reports that instead.",
+    sources: &[],
     requires: &[],
     check: Check::Bundle(check),
 };

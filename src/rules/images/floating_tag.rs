@@ -3,6 +3,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "floating-tag",
+    class: Class::Fault,
     severity: Warning,
     summary: "A container runs a tag that moves, such as `latest`",
     doc: "\
@@ -12,6 +13,7 @@ they do not grant.
 A tag floats when it is absent, holds `latest`, has no digit, or names a branch with no version or
 build number. A commit hash in the tag pins it, and so does a digest beside it. A floating tag is a
 warning on the operator's own image, and a note on any other.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };

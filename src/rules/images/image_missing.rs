@@ -4,12 +4,14 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "image-missing",
+    class: Class::Fault,
     severity: Error,
     summary: "An image is gone from its registry, or is not a container image",
     doc: "\
 Runs with `--inspect-images`, on the containers' images and on `relatedImages`. A related image that
 is another kind of artifact, such as a Helm chart, is only a warning, since mirroring copies those
 too. An image that the registry refuses to show is counted as skipped.",
+    sources: &["kubernetes/kubernetes pkg/kubelet/images/image_manager.go EnsureImageExists"],
     requires: &[Requirement::Registry],
     check: Check::Install(check),
 };

@@ -5,6 +5,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "image-platform-missing",
+    class: Class::Fault,
     severity: Error,
     summary: "An image lacks a platform that the CSV's labels promise",
     doc: "\
@@ -14,6 +15,7 @@ must be built for one of the promised systems.
 
 A missing platform is an error for a container's image. For a related image, which may be meant for
 only some platforms, it is a warning.",
+    sources: &["operator-framework/api pkg/validation/internal/multiarch.go checkSupportDefined"],
     requires: &[Requirement::Registry],
     check: Check::Bundle(check),
 };

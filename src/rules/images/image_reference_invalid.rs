@@ -4,6 +4,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "image-reference-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "An image reference is malformed",
     doc: "\
@@ -12,6 +13,7 @@ A malformed reference in a container is an error, since the pod never starts. In
 
 A tag with a doubled `v`, as in `vv1.0.0`, is well formed but almost surely does not exist, so it is
 a warning everywhere.",
+    sources: &["kubernetes/kubernetes pkg/kubelet/images/image_manager.go EnsureImageExists"],
     requires: &[],
     check: Check::Install(check),
 };

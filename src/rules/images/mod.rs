@@ -42,7 +42,7 @@ fn earlier_release_running<'a>(cx: &Context<'a>, image: Image) -> Option<&'a Ope
     let pin = image.pin()?;
     let earlier = cx
         .lineage()
-        .first_to_run(pin, &cx.operator.version)
+        .first_to_run(pin, cx.operator.rank())
         // The user may name a predecessor that is not among the package's versions.
         .or_else(|| cx.predecessor().filter(|previous| runs(previous, pin)))?;
     // Previews and rebuilds of one release may well share an image.

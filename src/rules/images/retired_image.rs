@@ -6,12 +6,14 @@ use crate::text::table_rows;
 
 pub const RULE: Rule = Rule {
     id: "retired-image",
+    class: Class::Fault,
     severity: Warning,
     summary: "An image comes from a repository that was shut down",
     doc: "\
 The pull fails, unless the cluster has a mirror or the image is cached on the node. The rule looks
 at containers, env values and `relatedImages`. The repositories are listed in
 `src/data/retired-images.tsv`, each with its source.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };

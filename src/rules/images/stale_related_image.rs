@@ -6,16 +6,17 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "stale-related-image",
+    class: Class::Fault,
     severity: Warning,
     summary: "An env value or a `relatedImages` entry names an old release of the operator's own \
               image",
     doc: "\
-An operator that starts helper pods from an env value starts them from the old release. A
-disconnected cluster mirrors what `relatedImages` lists, so it lacks the image that the deployment
-pulls.
+An operator that starts helper pods from an env value starts them from the old release. An old
+entry in `relatedImages` shows a release step that was missed, and puts the old image into mirrors.
 
 Other images, such as those of operands, have their own versions and are not compared. An old image
 that stands beside the current one in the same list is accepted, since it is kept on purpose.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };
@@ -38,7 +39,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     let mentions = in_variables(cx.operator, running);
     check_list(cx, &mentions, running, effect, out);
 
-    let effect = "a mirror made from this list lacks the image that the deployment pulls";
+    let effect = "a mirror carries an old release, and a tool that reads only this list misses the current one";
     let mentions = in_related_images(cx.operator, running);
     check_list(cx, &mentions, running, effect, out);
 }

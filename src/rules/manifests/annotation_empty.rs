@@ -3,11 +3,17 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "annotation-empty",
+    class: Class::Fault,
     severity: Error,
     summary: "A channel annotation is present and empty",
     doc: "\
-The bundle validators refuse a bundle whose `metadata/annotations.yaml` has an empty list of
-channels, or an empty default channel. A bundle may leave the default channel out.",
+A bundle whose `metadata/annotations.yaml` has an empty list of channels is in no channel, and so
+cannot be installed from a catalog that is built from bundles.
+
+A bundle may leave the default channel out. An empty one is policy: only the validators refuse it.",
+    sources: &[
+        "operator-framework/operator-registry pkg/lib/bundle/validate.go validateAnnotations",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -27,6 +33,11 @@ fn check_annotation(bundle: &Bundle, annotation: BundleAnnotation, help: &str, o
     if value.exists() && value.text().trim().is_empty() {
         let name = annotation.short_name();
         let draft = Draft::new(value, format!("the annotation `{name}` is empty"), help);
-        out.report(draft.about(name));
+        // opm takes a package's only channel for its default.
+        let class = match annotation {
+            BundleAnnotation::Channels => Class::Fault,
+            _ => Class::Policy,
+        };
+        out.report(draft.about(name).class(class));
     }
 }

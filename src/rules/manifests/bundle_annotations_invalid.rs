@@ -1,17 +1,21 @@
 use crate::olm::{BundleAnnotation, Form};
-use crate::outcome::Severity;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "bundle-annotations-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "`metadata/annotations.yaml` is absent or incomplete",
     doc: "\
-`metadata/annotations.yaml` must name the bundle's package and its channels, and must give the media
-type `registry+v1`.
+`metadata/annotations.yaml` must name the bundle's package and its channels, from which opm places
+it in a catalog.
 
-The file should also name the `manifests` and `metadata` folders. Only `operator-sdk` refuses a
-bundle that does not, so that is a warning.",
+The validators also require the media type `registry+v1`, and `operator-sdk` requires the names of
+the `manifests` and `metadata` folders. Those are policy.",
+    sources: &[
+        "operator-framework/operator-registry pkg/registry/parse.go addMetadata",
+        "operator-framework/operator-registry pkg/lib/bundle/validate.go validateAnnotations",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -24,15 +28,23 @@ struct Required<'a> {
     annotation: BundleAnnotation,
     /// The value that the help offers.
     suggestion: &'a str,
-    severity: Severity,
+    standing: Standing,
+}
+
+/// Who minds when an annotation is absent.
+#[derive(Clone, Copy)]
+enum Standing {
+    Opm,
+    Validators,
+    Sdk,
 }
 
 impl<'a> Required<'a> {
-    fn new(annotation: BundleAnnotation, suggestion: &'a str, severity: Severity) -> Self {
+    fn new(annotation: BundleAnnotation, suggestion: &'a str, standing: Standing) -> Self {
         Self {
             annotation,
             suggestion,
-            severity,
+            standing,
         }
     }
 }
@@ -56,11 +68,19 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
         return out.report(draft.effect("the bundle cannot be added to a catalog"));
     }
     for required in [
-        Required::new(BundleAnnotation::MediaType, MEDIA_TYPE, Error),
-        Required::new(BundleAnnotation::Package, bundle.package, Error),
-        Required::new(BundleAnnotation::Channels, "stable", Error),
-        Required::new(BundleAnnotation::ManifestsFolder, "manifests/", Warning),
-        Required::new(BundleAnnotation::MetadataFolder, "metadata/", Warning),
+        Required::new(
+            BundleAnnotation::MediaType,
+            MEDIA_TYPE,
+            Standing::Validators,
+        ),
+        Required::new(BundleAnnotation::Package, bundle.package, Standing::Opm),
+        Required::new(BundleAnnotation::Channels, "stable", Standing::Opm),
+        Required::new(
+            BundleAnnotation::ManifestsFolder,
+            "manifests/",
+            Standing::Sdk,
+        ),
+        Required::new(BundleAnnotation::MetadataFolder, "metadata/", Standing::Sdk),
     ] {
         check_annotation(bundle, &required, out);
     }
@@ -75,9 +95,12 @@ fn check_annotation(bundle: &Bundle, required: &Required, out: &mut Verdict) {
     let line = format!("{}: {}", annotation.key(), scalar(required.suggestion));
     let draft = Draft::new(value, message, "set the annotation")
         .yaml(line)
-        .about(annotation.short_name())
-        .severity(required.severity);
-    out.report(draft);
+        .about(annotation.short_name());
+    out.report(match required.standing {
+        Standing::Opm => draft,
+        Standing::Validators => draft.class(Class::Policy),
+        Standing::Sdk => only_sdk_refuses(draft),
+    });
 }
 
 fn problem(annotation: BundleAnnotation, value: Node) -> Option<String> {

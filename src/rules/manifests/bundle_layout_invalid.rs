@@ -7,6 +7,7 @@ use crate::yaml::is_manifest_name;
 
 pub const RULE: Rule = Rule {
     id: "bundle-layout-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "The bundle's folders are not as OLM's tools expect",
     doc: "\
@@ -16,11 +17,16 @@ A bundle's objects belong in `manifests/`, which must hold exactly one CSV and n
 | --- | --- |
 | A second CSV; which of the two counts depends on the files' names | error |
 | No `manifests/` folder, so that no bundle image can be built | warning |
-| A folder in `manifests/`, or a YAML or JSON file there that holds no object | warning |
+| A folder in `manifests/` | warning |
+| A YAML or JSON file there that holds no object | policy |
 | A file or folder in `manifests/` whose name starts with a dot | note |
 
 `opm` ignores an entry of `manifests/` that is not an object, but `operator-sdk` refuses the
 bundle.",
+    sources: &[
+        "operator-framework/operator-registry pkg/configmap/configmap_writer.go Populate",
+        "operator-framework/api pkg/manifests/bundleloader.go loadBundle",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -66,7 +72,14 @@ fn check_one_csv(operator: &Operator, bundle: &Bundle, out: &mut Verdict) {
 
 fn check_only_objects(input: &Input, bundle: &Bundle, out: &mut Verdict) {
     for name in &bundle.files.strays {
-        out.report(describe_non_object(input.whole.start(), name));
+        let draft = describe_non_object(input.whole.start(), name);
+        // A stray is a folder or a dot file.
+        if name.starts_with('.') {
+            out.report(draft);
+        } else {
+            let effect = "OLM's job cannot unpack a bundle image that has this folder";
+            out.report(draft.class(Class::Fault).effect(effect));
+        }
     }
     for file in &input.manifests {
         // A file that cannot be parsed is for `manifest-invalid` to report.
@@ -77,13 +90,16 @@ fn check_only_objects(input: &Input, bundle: &Bundle, out: &mut Verdict) {
 }
 
 fn describe_non_object(at: Span, name: &str) -> Draft {
-    let severity = if name.starts_with('.') { Note } else { Warning };
-    Draft::new(
+    let draft = Draft::new(
         at,
         format!("`manifests/{name}` is not a Kubernetes object"),
         "remove it from `manifests/`",
     )
     .about(name)
-    .severity(severity)
-    .effect("opm ignores it, and operator-sdk refuses the bundle")
+    .effect("opm ignores it, and operator-sdk refuses the bundle");
+    if name.starts_with('.') {
+        draft.class(Class::Policy).severity(Note)
+    } else {
+        only_sdk_refuses(draft)
+    }
 }

@@ -5,12 +5,14 @@ use crate::yaml::File;
 
 pub const RULE: Rule = Rule {
     id: "document-ignored",
+    class: Class::Fault,
     severity: Warning,
     summary: "OLM would not read a document",
     doc: "\
 OLM's tools read only the first YAML document of a file, so an object in a later document is never
 installed. A comment above the first `---` counts as a document, so the object below that `---` is
 lost too.",
+    sources: &["operator-framework/operator-registry pkg/configmap/configmap.go loadBundle"],
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -3,11 +3,13 @@ use crate::yaml::File;
 
 pub const RULE: Rule = Rule {
     id: "duplicate-key",
+    class: Class::Fault,
     severity: Warning,
     summary: "A map has the same key twice",
     doc: "\
 When a map has a key twice, the last value wins and the other is silently lost. A repeated key is
 only a note when both values are the same.",
+    sources: &[],
     requires: &[],
     check: Check::Files(check),
 };

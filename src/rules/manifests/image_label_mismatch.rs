@@ -4,12 +4,14 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "image-label-mismatch",
+    class: Class::Fault,
     severity: Warning,
     summary: "An image's label disagrees with `annotations.yaml`",
     doc: "\
 A bundle image repeats the annotations of `metadata/annotations.yaml` as labels. Some tools read the
 labels and some read the file. When the two differ, the bundle may land in another channel or
 OpenShift release than was meant. An annotation that has no label is not reported.",
+    sources: &[],
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -6,12 +6,14 @@ use crate::yaml::{File, Kind, Problem, is_manifest_name};
 
 pub const RULE: Rule = Rule {
     id: "manifest-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "A file cannot be read as OLM would read it",
     doc: "\
 The rule reports these:
 
-- A YAML or JSON file that does not parse, or that is past one of olmscan's limits.
+- A YAML or JSON file that does not parse, or that is past one of olmscan's limits. A stray file in
+  `metadata/` is only a warning.
 - An object that has no `kind`.
 - A bundle that has no CSV. If the CSV's file is there and holds no object, the finding names the
   file and says what it holds.
@@ -20,6 +22,10 @@ The rule reports these:
 
 A file of a bundle that holds no Kubernetes object is ignored, unless its name ends in `.yaml`,
 `.yml` or `.json`.",
+    sources: &[
+        "operator-framework/operator-registry pkg/registry/parse.go addManifests addMetadata",
+        "operator-framework/operator-registry pkg/configmap/configmap.go loadBundle",
+    ],
     requires: &[],
     check: Check::Files(check),
 };
@@ -28,7 +34,12 @@ fn check(cx: &Context, out: &mut Verdict) {
     let input = cx.operator.input;
     for file in input.broken_files() {
         if let Some(problem) = file.problem() {
-            out.report(describe_broken(file, problem));
+            let draft = describe_broken(file, problem);
+            if is_unread_metadata(cx.operator, file) {
+                out.report(draft.severity(Warning).effect("opm ignores the file"));
+            } else {
+                out.report(draft);
+            }
         }
     }
     for file in &input.manifests {
@@ -47,6 +58,20 @@ fn check(cx: &Context, out: &mut Verdict) {
             out.report(describe_wrong_type(mismatch, expected));
         }
     }
+}
+
+/// Whether it lies in `metadata/`, and is by its name none of the files that opm reads there.
+fn is_unread_metadata(operator: &Operator, file: &File) -> bool {
+    let Some(bundle) = operator.bundle() else {
+        return false;
+    };
+    let mut metadata = bundle.files.metadata.iter();
+    let name = file.name().to_ascii_lowercase();
+    metadata.any(|other| other.path == file.path)
+        && bundle.annotations.exists()
+        && !["annotation", "dependenc", "propert"]
+            .iter()
+            .any(|stem| name.contains(stem))
 }
 
 fn describe_broken(file: &File, problem: &Problem) -> Draft {

@@ -4,6 +4,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "object-disruptive",
+    class: Class::Fault,
     severity: Warning,
     summary: "A shipped object can harm the whole cluster",
     doc: "\
@@ -12,6 +13,7 @@ The rule reports these objects:
 - A PodDisruptionBudget that allows no eviction, and so keeps nodes from being drained.
 - A PriorityClass that is the global default, and so applies to other people's pods.
 - A role that names one of OpenShift's built-in security context constraints, and may change it.",
+    sources: &[],
     requires: &[],
     check: Check::Bundle(check),
 };

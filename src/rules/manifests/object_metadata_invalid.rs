@@ -5,14 +5,19 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "object-metadata-invalid",
+    class: Class::Fault,
     severity: Error,
     summary: "A shipped object's name, labels or annotations would be refused",
     doc: "\
 The API server refuses an object whose name, labels or annotations are malformed, and that fails
 the install. CRDs have a rule of their own, `crd-metadata-invalid`.
 
-A shipped object that has a namespace is a warning. OLM overrides the namespace, but `operator-sdk`
+A shipped object that has a namespace is policy. OLM overrides the namespace, but `operator-sdk`
 refuses the bundle.",
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/catalog/operator.go ExecutePlan",
+        "operator-framework/operator-registry pkg/lib/bundle/validate.go validateKubectlable",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -24,7 +29,7 @@ fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
             continue;
         }
         if !object.namespace().text().is_empty() {
-            out.report(describe_namespace(object));
+            out.report(only_sdk_refuses(describe_namespace(object)));
         }
         for fault in metadata_faults::of(object) {
             out.report(describe_fault(object, fault));
@@ -40,7 +45,7 @@ fn describe_namespace(object: &Object) -> Draft {
     )
     .cause(&object.cause())
     .parts(["namespace"])
-    .severity(Warning)
+    .kin("namespace", object.name)
     .effect("OLM overrides the namespace, and operator-sdk refuses the bundle")
 }
 

@@ -1,12 +1,13 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::targeting::Targeting;
-use crate::kube::GroupVersion;
+use crate::kube::{GroupVersion, RBAC_GROUP};
 use crate::platform::{Release, resources};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "removed-api",
+    class: Class::Fault,
     severity: Error,
     summary: "The operator uses an API that one of its target releases has removed",
     doc: "\
@@ -18,10 +19,15 @@ and `olm.maxOpenShiftVersion`.
 | --- | --- |
 | A shipped object uses an API that a target release has removed | error |
 | A shipped object uses a removed API, and nothing names the target releases | warning |
+| A bundle's role or binding does either; OLM v0 applies any of those as v1 | policy |
 | A CRD's description in the CSV lists a removed API among its `resources` | note |
 | An RBAC rule names a resource that is gone altogether, as PodSecurityPolicy is | note |
 
 Nothing is reported when every target release is older than the API's removal.",
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/catalog/operator.go ExecutePlan",
+        "operator-framework/api pkg/validation/internal/removed_apis.go checkRemovedAPIsForVersion",
+    ],
     requires: &[],
     check: Check::Install(check),
 };
@@ -67,7 +73,13 @@ fn check(cx: &Context, out: &mut Verdict) {
                 Targeting::ByFlag | Targeting::ByClaim(_) => Error,
                 Targeting::Unstated => Warning,
             };
-            out.report(describe_uses(&api, &uses, targeting).severity(severity));
+            let draft = describe_uses(&api, &uses, targeting).severity(severity);
+            if cx.operator.bundle().is_some() && api.api_version.starts_with(RBAC_GROUP) {
+                let effect = "OLM v0 applies it as v1, and the validators refuse the bundle";
+                out.report(draft.class(Class::Policy).effect(effect));
+            } else {
+                out.report(draft);
+            }
         }
     }
     if let Some(bundle) = cx.operator.bundle() {

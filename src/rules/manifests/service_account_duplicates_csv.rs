@@ -3,12 +3,14 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "service-account-duplicates-csv",
-    severity: Warning,
+    class: Class::Policy,
+    severity: Error,
     summary: "A shipped ServiceAccount has the name that a deployment runs as",
     doc: "\
 OLM creates a deployment's service account from the CSV's permissions, so the bundle need not ship
-the account. `operator-sdk` refuses a bundle that does. OLM itself accepts such a bundle, so this is
-a warning.",
+the account. OLM accepts a bundle that does, and `operator-sdk` refuses it. That is an error where a
+profile stands for a pipeline, and a warning elsewhere.",
+    sources: &["operator-framework/api pkg/validation/internal/bundle.go validateServiceAccounts"],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -19,7 +21,7 @@ fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
         if object.kind == Subject::ACCOUNT
             && let Some(workload) = workload_naming(operator, object.name)
         {
-            out.report(describe(operator, object, workload));
+            out.report(only_sdk_refuses(describe(operator, object, workload)));
         }
     }
 }

@@ -3,12 +3,19 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "unsupported-kind",
+    class: Class::Fault,
     severity: Error,
     summary: "The bundle ships a kind that OLM does not install",
     doc: "\
 OLM installs a fixed list of kinds: CRDs, RBAC, Services, ConfigMaps, Secrets, and a few for
 scheduling, networking, monitoring and the console. An object of any other kind fails the whole
-InstallPlan.",
+InstallPlan. That goes for a PodMonitor too, though opm and the validators accept it.
+
+OLM v0 installs a Subscription, and the validators refuse it, so that is policy.",
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/catalog/supportedresources.go isSupported",
+        "operator-framework/operator-registry pkg/lib/bundle/supported_resources.go IsSupported",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -28,7 +35,16 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
             "remove the object from the bundle, and let the operator create it",
         )
         .cause(&object.cause())
-        .effect("the InstallPlan fails: unknown kind");
-        out.report(draft);
+        .kin(object.kind, object.name)
+        .effect("the InstallPlan fails: the InstallPlan contains invalid data");
+        if object.kind == "Subscription" {
+            out.report(
+                draft
+                    .class(Class::Policy)
+                    .effect("the validators refuse the bundle"),
+            );
+        } else {
+            out.report(draft);
+        }
     }
 }

@@ -2,12 +2,16 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "marketplace-annotation-invalid",
+    class: Class::Policy,
     severity: Error,
     summary: "A marketplace URL is not the one for this package",
     doc: "\
 The CSV needs the annotations `marketplace.openshift.io/remote-workflow` and
 `marketplace.openshift.io/support-workflow`. Each must hold the exact URL that the pipeline works
 out from the package's name.",
+    sources: &[
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/isv/bundle.py check_marketplace_annotation",
+    ],
     requires: &[],
     check: Check::Listing(check),
 };

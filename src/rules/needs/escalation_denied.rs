@@ -13,6 +13,7 @@ use crate::text::Span;
 
 pub const RULE: Rule = Rule {
     id: "escalation-denied",
+    class: Class::Fault,
     severity: Error,
     summary: "The API server would refuse a role or binding that the operator creates",
     doc: "\
@@ -25,6 +26,7 @@ A binding's role may be shipped with the operator, among the created objects, or
 cluster's. If it is none of these, the finding is a warning. It is a warning too for a Go literal
 when the source does not show whether it goes into a Role or a ClusterRole. A literal that is built
 from values that cannot be resolved is counted as skipped.",
+    sources: &["kubernetes/kubernetes pkg/registry/rbac/validation/rule.go ConfirmNoEscalation"],
     requires: &[Requirement::Creates],
     check: Check::Install(check),
 };

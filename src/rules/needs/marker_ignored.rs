@@ -2,6 +2,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "marker-ignored",
+    class: Class::Fault,
     severity: Warning,
     summary: "A `+kubebuilder:rbac` marker never reaches the generated role",
     doc: "\
@@ -10,6 +11,7 @@ one inside a function or a struct, and one in the doc comment of a func, type, v
 still counts such a marker as a need.
 
 A marker that does not parse, or that names resources and no `groups`, is reported too.",
+    sources: &[],
     requires: &[Requirement::Needs],
     check: Check::Files(check),
 };

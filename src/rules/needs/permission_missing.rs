@@ -10,6 +10,7 @@ use crate::rules::rbac::error_if_complete;
 
 pub const RULE: Rule = Rule {
     id: "permission-missing",
+    class: Class::Fault,
     severity: Error,
     summary: "The operator's source or role needs a permission that the install does not grant",
     doc: "\
@@ -24,6 +25,7 @@ cluster-wide if the account already watches namespaced resources across the clus
 
 A need that names no real resource, such as `jobs` in the core group or the singular of a shipped
 CRD, is left out.",
+    sources: &["kubernetes/kubernetes plugin/pkg/auth/authorizer/rbac/rbac.go RuleAllows"],
     requires: &[Requirement::Needs],
     check: Check::Install(check),
 };

@@ -5,6 +5,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "permission-unused",
+    class: Class::Advice,
     severity: Note,
     summary: "A permission is granted that nothing in the operator's source or role needs",
     doc: "\
@@ -14,6 +15,7 @@ to hand them on.
 
 olmscan does not see an API call that has neither a marker nor a watch, so check the code before you
 remove a grant.",
+    sources: &[],
     requires: &[Requirement::Needs, Requirement::UnusedFlag],
     check: Check::Install(check),
 };

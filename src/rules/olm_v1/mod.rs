@@ -1,3 +1,4 @@
+mod served_versions;
 pub(super) mod v1_crd_upgrade_unsafe;
 pub(super) mod v1_feature_unsupported;
 pub(super) mod v1_install_mode;

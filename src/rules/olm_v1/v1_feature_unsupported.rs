@@ -1,20 +1,28 @@
 use crate::kube::names;
+use crate::olm::properties::REQUIREMENT_TYPES;
 use crate::olm::{ApiServiceDescription, Declaration, Form};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "v1-feature-unsupported",
+    class: Class::Fault,
     severity: Error,
     summary: "The bundle uses something that OLM v1 refuses",
     doc: "\
 OLM v1 refuses to install a bundle that has any of these:
 
 - A dependency, since OLM v1 resolves none. A required CRD, a required API service, an entry of
-  `dependencies.yaml` and a property that requires something are all dependencies.
+  `dependencies.yaml` and a property that requires something are all dependencies. A
+  dependency on a label is ignored.
 - An owned API service.
 - A deployment name that is repeated or malformed.
 - Its annotations in a file other than `metadata/annotations.yaml`.
 - A folder in `manifests/`.",
+    sources: &[
+        "operator-framework/operator-controller internal/operator-controller/resolve/validation.go NoDependencyValidation",
+        "operator-framework/operator-controller internal/operator-controller/applier/provider.go RegistryV1ManifestProvider.Get",
+        "operator-framework/operator-controller internal/operator-controller/rukpak/bundle/source/source.go GetBundle",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -64,7 +72,11 @@ fn dependencies<'a>(bundle: &Bundle<'a>) -> Vec<Dependency<'a>> {
         });
     }
     let requirements = bundle.declared_properties().filter(is_requirement);
-    for declaration in bundle.declared_dependencies().chain(requirements) {
+    // opm passes a label on under a type that OLM v1 does not look at.
+    let declared = bundle
+        .declared_dependencies()
+        .filter(|dependency| dependency.type_name() != "olm.label");
+    for declaration in declared.chain(requirements) {
         let value = declaration.value().to_json();
         dependencies.push(Dependency {
             node: declaration.node,
@@ -82,13 +94,13 @@ fn dependencies<'a>(bundle: &Bundle<'a>) -> Vec<Dependency<'a>> {
 }
 
 fn is_requirement(property: &Declaration) -> bool {
-    let type_name = property.type_name();
-    type_name.ends_with(".required") || type_name == "olm.constraint"
+    REQUIREMENT_TYPES.contains(&property.type_name())
 }
 
 /// As [`is_requirement`], for properties that are written as JSON, even if that is malformed.
 fn mentions_requirement(json: &str) -> bool {
-    json.contains(".required\"") || json.contains("\"olm.constraint\"")
+    let mut types = REQUIREMENT_TYPES.iter();
+    types.any(|kind| json.contains(&format!("\"{kind}\"")))
 }
 
 fn service_identity(service: &ApiServiceDescription) -> String {

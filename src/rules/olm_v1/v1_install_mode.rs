@@ -3,12 +3,16 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "v1-install-mode",
+    class: Class::Fault,
     severity: Error,
     summary: "OLM v1 cannot install the bundle in any of its modes",
     doc: "\
 By default, OLM v1 installs a bundle only in AllNamespaces mode. OwnNamespace and SingleNamespace
 work only with its alpha feature gate `SingleOwnNamespaceInstallSupport`. MultiNamespace never
 works.",
+    sources: &[
+        "operator-framework/operator-controller internal/operator-controller/applier/provider.go RegistryV1ManifestProvider.Get",
+    ],
     requires: &[],
     check: Check::Listing(check),
 };

@@ -4,6 +4,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "v1-webhook-unsupported",
+    class: Class::Fault,
     severity: Error,
     summary: "OLM v1 refuses a webhook's name, rules or conversions",
     doc: "\
@@ -12,13 +13,16 @@ OLM v1 requires these of a CSV's webhooks:
 - A webhook's name is a DNS subdomain, and no other webhook of the same type has that name.
 - A webhook's rules do not cover every group, OLM's own group, or the webhook configurations.
 - A CRD that a webhook converts is owned by the CSV, and no other webhook converts it.",
+    sources: &[
+        "operator-framework/operator-controller internal/operator-controller/rukpak/render/registryv1/validators/validator.go CheckWebhookRules CheckWebhookNameUniqueness CheckConversionWebhooksReferenceOwnedCRDs",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
 
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     check_names(&bundle.csv, out);
-    for webhook in bundle.csv.webhooks() {
+    for webhook in bundle.csv.webhooks().filter(|one| !one.is_conversion()) {
         for rule in webhook.rules() {
             if let Some(group) = rule.groups().find(|group| is_forbidden(group.text(), rule)) {
                 out.report(describe_group(group).parts([webhook.name().text()]));
@@ -65,7 +69,11 @@ fn is_forbidden(group: &str, rule: WebhookRule) -> bool {
 
 fn covers_webhook_configurations(resource: &str) -> bool {
     let resource = resource.to_ascii_lowercase();
-    resource == "*" || resource.contains("webhookconfiguration")
+    let singular = resource.trim_end_matches('s');
+    matches!(
+        singular,
+        "*" | "mutatingwebhookconfiguration" | "validatingwebhookconfiguration"
+    )
 }
 
 fn describe_group(group: Node) -> Draft {

@@ -6,6 +6,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "cluster-resource-in-role",
+    class: Class::Fault,
     severity: Warning,
     summary: "A cluster-scoped resource is granted only in a namespace, which has no effect",
     doc: "\
@@ -16,6 +17,7 @@ grants nothing.
 The rules that do work from a Role are accepted: those on namespaces, projects, security context
 constraints and pod security policies, and those for the verbs `use`, `bind` and `escalate`. So is a
 rule on a resource for which the account also has a cluster-wide grant.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };

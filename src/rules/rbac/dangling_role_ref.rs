@@ -4,12 +4,14 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "dangling-role-ref",
+    class: Class::Fault,
     severity: Note,
     summary: "A binding for a deployment's account refers to a role that does not exist",
     doc: "\
 The role is neither shipped nor one that Kubernetes or OpenShift provides, so the binding grants
 nothing. Such a binding is usually left over from generating the bundle, which folds roles into the
 CSV and gives them new names.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };

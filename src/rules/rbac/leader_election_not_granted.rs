@@ -6,6 +6,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "leader-election-not-granted",
+    class: Class::Fault,
     severity: Warning,
     summary: "Leader election is on, and the account cannot hold a lease",
     doc: "\
@@ -16,6 +17,7 @@ nothing. Leader election counts as on when a container has the flag `--leader-el
 Older builds lock a ConfigMap instead of a Lease. So an account that may not update leases is
 reported when the CSV's `createdAt` is in 2024 or later, or when the account may not update a
 ConfigMap either.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };

@@ -1,4 +1,4 @@
-use super::{error_if_complete, service_account_unbound};
+use super::service_account_unbound;
 use crate::kube::{Crd, RBAC_GROUP, Workload};
 use crate::rbac::suggest::Home;
 use crate::rbac::{Access, Answer, Request, Scope};
@@ -6,18 +6,20 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "owned-crd-not-granted",
-    severity: Error,
+    class: Class::Fault,
+    severity: Warning,
     summary: "No account has any verb on a CRD that the bundle owns or ships",
     doc: "\
 A controller that cannot list its own resource never syncs its cache, and holds up the other
 controllers in its process.
 
-It is an error when none of the owned CRDs is granted. It is a warning when some are, when the
-operator may grant roles that it does not hold, or when not all of its manifests were read.
+This is a warning, since a CRD may be only data for other operators. With `--needs`,
+`permission-missing` can prove the fault.
 
 Unless none of the owned CRDs is granted, two kinds are not reported. An operator that may
 `escalate` or `bind` roles can hand a CRD to an operand, so the rule is counted as skipped. A CRD
 whose plural ends in `templates` is taken to be for another operator to read.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };
@@ -40,16 +42,10 @@ fn check(cx: &Context, out: &mut Verdict) {
     if ungranted.is_empty() {
         return;
     }
-    let may_delegate = may_delegate(cx);
-    if may_delegate && !is_total {
+    if !is_total && may_delegate(cx) {
         return out.skip("the operator may grant the CRD to an operand at run time");
     }
-    let severity = if is_total && !may_delegate {
-        error_if_complete(cx.operator)
-    } else {
-        Warning
-    };
-    out.report(describe(cx, main, access, &ungranted).severity(severity));
+    out.report(describe(cx, main, access, &ungranted));
 }
 
 fn is_ungranted(cx: &Context, crd: &Crd) -> bool {

@@ -8,16 +8,18 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "permission-dropped",
+    class: Class::Fault,
     severity: Warning,
     summary: "The deployments lose a permission that the predecessor had",
     doc: "\
 When both versions run the same image, a lost permission is a warning: the binary still asks for
-what it asked for before. With a new image it is a note, since most such losses are deliberate. It
+what it asked for before. With a new image or a moving tag it is a note, since most such losses are deliberate. It
 is a note too when all that was lost is a wildcard for resources or groups.
 
 Grants are compared by meaning, over all the deployments' accounts, in the narrowest mode that both
 versions support. Nothing is lost when a rule only moves between lists or roles, or when the rule
 that is gone named no real resource.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };
@@ -146,9 +148,11 @@ fn describe(cx: &Context, previous: &Operator, main: &Workload, lost: &[Loss]) -
     let missing = lost.iter().map(|loss| loss.request).collect_vec();
     let names = and_list(missing.iter().map(Request::qualified_resource));
     let release = previous.release();
-    let is_same_image = previous
-        .own_image()
-        .is_some_and(|old| old.is_same_build(&image));
+    // A tag that moves is not one binary.
+    let is_same_image = !image.is_floating()
+        && previous
+            .own_image()
+            .is_some_and(|old| old.is_same_build(&image));
     let message = if is_same_image {
         format!("the image of {release} is kept, but its permissions on {names} are not")
     } else {

@@ -5,6 +5,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "service-account-unbound",
+    class: Class::Fault,
     severity: Error,
     summary: "A deployment runs as an account that does not exist, or that is granted nothing",
     doc: "\
@@ -16,6 +17,10 @@ reported only when no deployment's account has a grant, though there are CRDs or
 
 For a lone CSV, or when a file could not be read, the finding is a warning, since another manifest
 could supply the account.",
+    sources: &[
+        "kubernetes/kubernetes plugin/pkg/admission/serviceaccount/admission.go Admit",
+        "operator-framework/operator-lifecycle-manager pkg/controller/registry/resolver/rbac.go RBACForClusterServiceVersion",
+    ],
     requires: &[],
     check: Check::Install(check),
 };

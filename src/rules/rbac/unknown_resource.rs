@@ -6,6 +6,7 @@ use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "unknown-resource",
+    class: Class::Fault,
     severity: Warning,
     summary: "An RBAC rule names no real resource, and the one that was meant is not granted",
     doc: "\
@@ -16,6 +17,7 @@ time. These slips are found: a misspelt or singular name, a version in the group
 A rule that lists several groups and resources often holds pairs that name nothing. They are
 accepted when the right pair is granted too. Resources that were once served, and the resources of
 other projects, are not reported.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };

@@ -4,11 +4,13 @@ use crate::text::closest;
 
 pub const RULE: Rule = Rule {
     id: "unknown-verb",
+    class: Class::Fault,
     severity: Note,
     summary: "A verb in an RBAC rule looks like a misspelling of a standard one",
     doc: "\
 The API server accepts any verb, and some products check verbs of their own. So only a near miss is
 reported: a misspelling, the wrong case, or standard verbs run together.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };

@@ -5,11 +5,15 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "bundle-object-in-catalog",
+    class: Class::Policy,
     severity: Error,
     summary: "A catalog for OpenShift 4.17 or later embeds whole objects",
     doc: "\
 In the catalogs for OpenShift 4.17 and later, the pipelines refuse the property
 `olm.bundle.object`. A bundle there must have `olm.csv.metadata` in its place.",
+    sources: &[
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/common/operator_catalogs.py check_olm_bundle_object_in_fbc",
+    ],
     requires: &[],
     check: Check::Package(check),
 };

@@ -5,11 +5,15 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "bundle-registry-not-allowed",
+    class: Class::Policy,
     severity: Error,
     summary: "A catalog's bundle image is not from a registry that the repository allows",
     doc: "\
 The image of each bundle in a catalog must start with one of the prefixes that the repository's
 `config.yaml` lists under `allowed_bundle_registries`.",
+    sources: &[
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/common/operator_catalogs.py check_bundle_images_in_fbc",
+    ],
     requires: &[],
     check: Check::Package(check),
 };
@@ -22,7 +26,8 @@ fn check(package: &Package, out: &mut Verdict) {
         return;
     };
     let prefixes = config.allowed_bundle_registries();
-    if prefixes.exists() {
+    // The pipelines take an empty list for no limit.
+    if prefixes.items().next().is_some() {
         check_each(package, out, |catalog, out| {
             check_catalog(catalog, prefixes, out);
         });

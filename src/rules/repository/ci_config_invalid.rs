@@ -4,6 +4,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "ci-config-invalid",
+    class: Class::Policy,
     severity: Error,
     summary: "`ci.yaml` breaks its schema, or feeds one catalog from two templates",
     doc: "\
@@ -12,6 +13,9 @@ A package's `ci.yaml` must follow the pipelines' schema for that file. Under
 
 It is a note when a package that has no file-based catalogs leaves out `updateGraph`. The
 pipelines then use `replaces-mode`.",
+    sources: &[
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/common/operator.py check_schema_operator_ci_config check_catalog_usage_ci_config",
+    ],
     requires: &[],
     check: Check::Package(check),
 };

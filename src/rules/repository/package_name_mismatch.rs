@@ -3,16 +3,19 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "package-name-mismatch",
+    class: Class::Policy,
     severity: Error,
     summary: "The package annotation, the CSV's name and the folder disagree",
     doc: "\
 The pipelines want one name in three places: the bundle's package annotation, the start of the
-CSV's name, and the package's folder.
+CSV's name, and the package's folder. They refuse a package's first bundle when these differ. In a
+later bundle a difference is a note, since a published name cannot change.
 
-It is an error when a bundle's annotation differs both from the folder and from the annotation of
-the version before. It is also an error when the three names differ in a package's only bundle.
-In a package with more bundles, any other difference is a note, since a published name cannot
-change.",
+A bundle whose annotation differs both from the folder and from the version before has left its
+package. That is a fault, and a warning in a sweep.",
+    sources: &[
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/common/bundle.py check_operator_name",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -60,11 +63,14 @@ fn left_package(annotation: Node, previous: &Bundle) -> Draft {
     );
     Draft::new(annotation, message, "keep the package's name")
         .related(package_annotation(previous), "the version before")
+        .class(Class::Fault)
+        .severity(Warning)
+        .refused_by(Gate::Validators)
         .effect("no install upgrades to this bundle")
 }
 
 fn disagreement(cx: &Context, annotation: Node, message: String) -> Draft {
-    let is_published = cx.lineage().operators.len() > 1;
+    let is_published = cx.earlier_versions().next().is_some();
     let severity = if is_published { Note } else { Error };
     let help = "use one name for the package, its folder and the start of the CSV's name";
     Draft::new(annotation, message, help).severity(severity)

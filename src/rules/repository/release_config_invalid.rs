@@ -6,16 +6,17 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "release-config-invalid",
+    class: Class::Policy,
     severity: Error,
     summary: "`release-config.yaml` breaks its schema, or does not fit `ci.yaml`",
     doc: "\
 A bundle's `release-config.yaml` must follow the pipelines' schema for that file, and the
 package's `ci.yaml` must set `fbc.enabled`. Each template that the release config names must be
 under `fbc.catalog_mapping` in `ci.yaml`. In a semver template, the only channels are
-`Candidate`, `Fast` and `Stable`.
-
-Templates get renamed over time. So a template that `ci.yaml` does not map is an error only in
-the newest bundle, and a note in any other.",
+`Candidate`, `Fast` and `Stable`.",
+    sources: &[
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/common/bundle.py check_bundle_release_config check_validate_schema_bundle_release_config",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -24,13 +25,17 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let Some(file) = &bundle.files.release_config else {
         return;
     };
+    // The pipelines take an empty file for none.
+    if file.problem().is_none() && !file.root().exists() {
+        return;
+    }
     let config = ReleaseConfig::new(file.root());
     if let Some(draft) = syntax_error(file) {
         out.report(draft);
     } else {
         out.extend(config.shape_faults().into_iter().map(schema_violation));
     }
-    // A file that holds nothing has its finding already.
+    // A file that does not parse has its finding already.
     if !file.root().exists() {
         return;
     }
@@ -38,6 +43,10 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
         out.skip("there is no ci.yaml to compare the release config with");
         return;
     };
+    if ci.root.file.problem().is_some() {
+        out.skip("the package's ci.yaml could not be read");
+        return;
+    }
     if !cx.package.uses_fbc() {
         let message = "the bundle has a release config, but file-based catalogs are not enabled";
         let help = "set `fbc.enabled` in ci.yaml, or remove the release config";
@@ -46,11 +55,11 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
         return;
     }
     for target in config.targets() {
-        check_target(cx, ci, target, out);
+        check_target(ci, target, out);
     }
 }
 
-fn check_target(cx: &Context, ci: CiConfig, target: ReleaseTarget, out: &mut Verdict) {
+fn check_target(ci: CiConfig, target: ReleaseTarget, out: &mut Verdict) {
     let name = target.template_name;
     // An absent name breaks the schema, and is reported as that.
     if !name.exists() {
@@ -62,21 +71,13 @@ fn check_target(cx: &Context, ci: CiConfig, target: ReleaseTarget, out: &mut Ver
         out.report(
             Draft::new(name, message, help)
                 .related(ci.mapping_list(), "the mapped templates")
-                .about(name.text())
-                .severity(if is_newest(cx) { Error } else { Note }),
+                .about(name.text()),
         );
         return;
     };
     if mapping.is_semver {
         check_semver_channels(target, out);
     }
-}
-
-/// Not by [`Context::lineage`]: an earlier version that is missing cannot change the answer, and so
-/// is no reason for a skip.
-fn is_newest(cx: &Context) -> bool {
-    let newest = cx.package.lineage.operators.last();
-    newest.is_some_and(|newest| newest.version == cx.operator.version)
 }
 
 fn check_semver_channels(target: ReleaseTarget, out: &mut Verdict) {

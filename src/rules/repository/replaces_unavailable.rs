@@ -5,14 +5,19 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "replaces-unavailable",
+    class: Class::Fault,
     severity: Warning,
     summary: "The replaced bundle is missing from an OpenShift release that this one targets",
     doc: "\
 Each OpenShift release has its own catalog, which holds the bundles whose
 `com.redhat.openshift.versions` includes that release. A catalog cannot be built when it holds a
-bundle but not the bundle that it replaces.
+bundle but not the bundle that it replaces. OpenShift's pipelines refuse such a submission.
 
 Releases before 4.12 are not judged, since their catalogs are not maintained.",
+    sources: &[
+        "redhat-openshift-ecosystem/operator-pipelines operatorcert/static_tests/common/bundle.py check_replaces_availability",
+        "operator-framework/operator-registry@v1.71.0 pkg/sqlite/load.go addPackageChannels",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };
@@ -31,7 +36,7 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     // `replaces-missing` and `replaces-not-older` report a name that no earlier version has.
     let Some(replaced) = cx
         .lineage()
-        .named_before(replaces.text(), &cx.operator.version)
+        .named_before(replaces.text(), cx.operator.rank())
         .and_then(Operator::bundle)
     else {
         return;
@@ -48,6 +53,7 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     out.report(
         Draft::new(replaces, message, help)
             .related(replaced.openshift_versions(), "the replaced bundle's range")
+            .refused_by(Gate::OpenShiftPipelines)
             .parts(broken.iter().map(Release::to_string)),
     );
 }

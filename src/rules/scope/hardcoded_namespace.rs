@@ -4,6 +4,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "hardcoded-namespace",
+    class: Class::Fault,
     severity: Warning,
     summary: "The bundle works only when it is installed in one particular namespace",
     doc: "\
@@ -14,6 +15,7 @@ account in a fixed namespace.
 
 The namespace that the CSV suggests is accepted. So is `openshift-operators`, when the CSV supports
 AllNamespaces and suggests none.",
+    sources: &[],
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -5,6 +5,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "install-mode-ignored",
+    class: Class::Fault,
     severity: Warning,
     summary: "A supported install mode has no effect on where the operator watches",
     doc: "\
@@ -17,6 +18,7 @@ Without one, the rule goes by a setting such as `WATCH_NAMESPACE` or `--watch-na
 | `metadata.namespace`, or a fixed name | all but OwnNamespace | warning |
 | the empty string | SingleNamespace, MultiNamespace | note |
 | none, and no `envFrom` | SingleNamespace, MultiNamespace | note |",
+    sources: &[],
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -9,6 +9,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "watch-exceeds-rbac",
+    class: Class::Fault,
     severity: Error,
     summary: "The operator watches further than its RBAC reaches",
     doc: "\
@@ -22,6 +23,10 @@ listed only through `permissions`, and no cluster-wide `list` was added to make 
 It is a warning when an owned CRD can be listed somewhere, but not everywhere that the operator
 watches in a supported mode. If there is no watch setting, but a variable, a flag or `envFrom` could
 carry a namespace, the rule is counted as skipped instead.",
+    sources: &[
+        "kubernetes/kubernetes plugin/pkg/auth/authorizer/rbac/rbac.go RuleAllows",
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/olm/operatorgroup.go ensureSingletonRBAC",
+    ],
     requires: &[],
     check: Check::Install(check),
 };

@@ -6,6 +6,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "watch-namespace-dropped",
+    class: Class::Fault,
     severity: Warning,
     summary: "The predecessor told the operator where to watch, and this version does not",
     doc: "\
@@ -15,6 +16,7 @@ competes with other installs.
 Three changes show that it is deliberate, and are not reported: AllNamespaces is the only mode left,
 a new variable or flag can carry the namespace, or an operator with CRDs moves its rules to
 `clusterPermissions` in the same release.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };

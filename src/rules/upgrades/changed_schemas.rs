@@ -10,14 +10,23 @@ const MOST_CHANGES_SHOWN: usize = 3;
 
 /// One version of one CRD, whose schema differs from an earlier release's.
 pub struct ChangedSchema<'a> {
-    crd_name: &'a str,
-    version_name: &'a str,
-    /// The version of the operator that it was compared with.
-    earlier_release: &'a str,
+    pub crd_name: &'a str,
+    pub version_name: &'a str,
+    pub compared_with: ComparedWith<'a>,
+    /// A webhook converts the CRD's objects.
+    pub is_converted: bool,
     /// That version is the far end of a `skipRange`, and the nearer ones show no change.
     pub is_only_since_far_end: bool,
-    /// Never empty. The worst come first, and those under `status` last.
-    changes: Vec<Change<'a>>,
+    /// Never empty. The worst come first.
+    pub changes: Vec<Change<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum ComparedWith<'a> {
+    /// The same version of the CRD, in this release of the operator.
+    Release(&'a str),
+    /// This other version of the same CRD.
+    Sibling(&'a str),
 }
 
 /// The served versions of the operator's CRDs that have changes of the `wanted` kinds. Each is
@@ -70,7 +79,8 @@ impl<'a> Search<'a, '_> {
                 self.found.push(ChangedSchema {
                     crd_name,
                     version_name,
-                    earlier_release: earlier.release(),
+                    compared_with: ComparedWith::Release(earlier.release()),
+                    is_converted: crd.has_conversion_webhook(),
                     is_only_since_far_end: is_far_end,
                     changes,
                 });
@@ -95,26 +105,27 @@ impl<'a> Search<'a, '_> {
         if crd.is_v1beta1() {
             changes.retain(|change| change.kind != Break::FieldRemoved);
         }
-        changes.sort_by_key(Change::is_in_status);
         changes
     }
 }
 
 impl<'a> ChangedSchema<'a> {
-    /// It is under `status` only if every change is.
-    pub fn worst_change(&self) -> &Change<'a> {
-        self.changes.first().expect("a changed schema has a change")
-    }
-
-    /// The finding, but for its severity and its effect.
+    /// The finding, but for its severity and its effect. It points at the first change, and is
+    /// kin to those of other schemas with the same first change.
     pub fn describe(&self) -> Draft {
+        let first = &self.changes[0];
         let subject = format!("{} {}", self.crd_name, self.version_name);
         let changes = and_list(&self.changes);
+        let since = match self.compared_with {
+            ComparedWith::Release(release) => format!("since {release}"),
+            ComparedWith::Sibling(version) => format!("against the served {version}"),
+        };
         let mut draft = Draft::new(
-            self.worst_change().new,
-            format!("in {subject}, since {}, {changes}", self.earlier_release),
+            first.new,
+            format!("in {subject}, {since}, {changes}"),
             "make the change in a new version of the API",
         )
+        .kin(likeness(first), &subject)
         .about(subject)
         .parts(self.changes.iter().map(part_of));
         for change in self.changes.iter().take(MOST_CHANGES_SHOWN) {
@@ -128,4 +139,10 @@ impl<'a> ChangedSchema<'a> {
 fn part_of(change: &Change) -> String {
     let kind = change.kind.name();
     format!("{} {kind} {}", change.path, change.old.text())
+}
+
+/// A type that many CRDs embed lies at another path in each, so only the field's own name counts.
+fn likeness(change: &Change) -> String {
+    let field = change.path.rsplit('.').next().unwrap_or("");
+    format!("{field} {}", change.what)
 }

@@ -1,10 +1,11 @@
-use super::upgrades_or_skip;
+use super::installed_before_or_skip;
 use crate::kube::{Crd, CrdVersion};
 use crate::operator::Upgrade;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "crd-version-dropped",
+    class: Class::Fault,
     severity: Error,
     summary: "A CRD version that clusters may have stored is gone",
     doc: "\
@@ -13,7 +14,10 @@ to a CRD that lacks one of those versions.
 
 Dropping a version is an error when it is the storage version of a release that upgrades to this
 one. When only an older release stored it, the operator may have migrated the objects since, so
-dropping it is a warning.",
+dropping it is a warning. One finding names all the CRDs that drop one version.",
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/lib/crd/storage.go SafeStorageVersionUpgrade",
+    ],
     requires: &[],
     check: Check::Install(check),
 };
@@ -36,7 +40,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     if cx.operator.crds.is_empty() {
         return;
     }
-    let upgrades = upgrades_or_skip(cx, out);
+    let upgrades = installed_before_or_skip(cx, out);
     for (crd, _) in cx.operator.shipped_crds() {
         for dropped in dropped_versions(crd, upgrades) {
             if let Some(storing) = last_to_store(cx, crd, &dropped) {
@@ -79,7 +83,7 @@ fn last_to_store<'a>(
     if stores(from, crd, name) {
         return Some(from);
     }
-    let mut older = cx.lineage().before(&from.version);
+    let mut older = cx.lineage().before(from.rank());
     older.find(|operator| stores(operator, crd, name))
 }
 
@@ -114,5 +118,6 @@ fn describe(crd: &Crd, dropped: &Dropped, storing: &Operator) -> Draft {
          that is listed as a stored version on the existing CRD"
     ))
     .about(format!("{name} {version}"))
+    .kin(format!("{version} {severity}"), name)
     .severity(severity)
 }

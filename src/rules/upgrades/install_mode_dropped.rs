@@ -5,12 +5,16 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "install-mode-dropped",
+    class: Class::Fault,
     severity: Warning,
     summary: "An install mode is no longer supported",
     doc: "\
 An operator that was installed in the dropped mode still takes the upgrade, and then its new CSV
 fails. The user must uninstall the operator and install it again. A mode is often dropped on
-purpose, so this is a warning.",
+purpose, so this is a warning. It is not reported when the graph has no edge between the versions.",
+    sources: &[
+        "operator-framework/api pkg/operators/v1alpha1/clusterserviceversion.go InstallModeSet.Supports",
+    ],
     requires: &[],
     check: Check::Listing(check),
 };

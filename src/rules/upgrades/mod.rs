@@ -20,14 +20,23 @@ pub const FAMILY: Family = Family {
     ],
 };
 
-/// The versions that upgrade to this one, nearest first. With none, the rule is recorded as
-/// skipped.
-pub fn upgrades_or_skip<'c, 'a>(cx: &'c Context<'a>, out: &mut Verdict) -> &'c [Upgrade<'a>] {
-    let upgrades = cx.upgrades();
-    if upgrades.is_empty() {
+/// The versions that upgrade to this one, nearest first. With no earlier version at all, the rule is
+/// recorded as skipped.
+fn upgrades_or_skip<'c, 'a>(cx: &'c Context<'a>, out: &mut Verdict) -> &'c [Upgrade<'a>] {
+    installed_before_or_skip(cx, out);
+    cx.upgrades()
+}
+
+/// As [`upgrades_or_skip`], for the versions whose CRDs may be on the cluster.
+pub fn installed_before_or_skip<'c, 'a>(
+    cx: &'c Context<'a>,
+    out: &mut Verdict,
+) -> &'c [Upgrade<'a>] {
+    let earlier = cx.installed_before();
+    if earlier.is_empty() {
         out.skip(NO_PREDECESSOR);
     }
-    upgrades
+    earlier
 }
 
 /// That an upgrade fails is proven only when the graph shows that it takes place.

@@ -5,14 +5,19 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "selector-changed",
+    class: Class::Fault,
     severity: Error,
     summary: "A Deployment keeps its name and changes its selector",
     doc: "\
 A Deployment's selector is immutable. OLM updates a Deployment in place, so an upgrade that changes
 the selector fails until someone deletes the old Deployment.
 
-The change is a warning when the upgrade graph does not show that the earlier version upgrades to
-this one.",
+The change is a warning when the upgrade graph is not known, or joins the two versions only across
+channels. It is not reported when the graph has no edge between them.",
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/api/wrappers/deployment_install_client.go CreateOrUpdateDeployment",
+        "kubernetes/kubernetes pkg/registry/apps/deployment/strategy.go ValidateUpdate",
+    ],
     requires: &[],
     check: Check::Install(check),
 };

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{Group, GroupKey, Planner};
+use super::{Group, GroupKey, Origin, Planner};
 use crate::discover::{CatalogRoot, Changes, Found, Place, Unit, layout};
 use crate::load::catalog::{BaseCatalog, CatalogFile, CatalogFiles, INDEX_IGNORE, Share};
 use crate::outcome::Role;
@@ -22,6 +22,8 @@ pub struct OpenCatalog {
     /// `None` for an image.
     pub root: Option<CatalogRoot>,
     pub is_in_target: bool,
+    /// A target names it by itself, and it holds one package.
+    pub is_named: bool,
     /// The bundles that it only names may be pulled without `--pull`.
     pub is_remote: bool,
     /// Other images that came with it.
@@ -56,6 +58,7 @@ impl OpenCatalog {
             place: unit.place.clone(),
             root: None,
             is_in_target: true,
+            is_named: false,
             is_remote: false,
             archive: None,
             base: None,
@@ -84,7 +87,7 @@ impl OpenCatalog {
 impl Planner<'_> {
     pub(super) fn add_catalog(
         &mut self,
-        target: usize,
+        origin: Origin,
         unit: Unit,
         change: Change,
         changes: Option<&Changes>,
@@ -99,6 +102,7 @@ impl Planner<'_> {
             Ok(read) => read,
             Err(error) => return self.fail(&unit.source, &unit.place, error),
         };
+        catalog.is_named = origin.is_named && read.changed.len() == 1;
         let catalog = Arc::new(catalog);
         if read.has_unread_files {
             let rest = Unit::new(
@@ -111,7 +115,7 @@ impl Planner<'_> {
         }
         for share in read.changed {
             self.add_part(
-                target,
+                origin.target,
                 CatalogPart {
                     catalog: catalog.clone(),
                     share,

@@ -26,6 +26,8 @@ pub struct Group {
 pub struct Member {
     pub unit: Unit,
     pub is_in_target: bool,
+    /// A target names it by itself, and not among others.
+    pub is_named: bool,
     pub change: Change,
     /// The files that have changed, if it is a bundle that the base commit has.
     pub edited: Vec<String>,

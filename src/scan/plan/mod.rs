@@ -2,6 +2,7 @@
 
 mod catalogs;
 mod group;
+mod named;
 mod since;
 
 use std::collections::{HashMap, HashSet};
@@ -19,6 +20,7 @@ use crate::system::disk;
 
 pub use catalogs::{CatalogPart, OpenCatalog};
 pub use group::{Folder, Group, Member};
+use named::named_unit;
 
 pub struct Plan {
     /// Those that hold something to check.
@@ -40,6 +42,15 @@ enum GroupKey {
         package: String,
     },
     Alone(Place),
+}
+
+/// How a unit came into the scan.
+#[derive(Clone, Copy)]
+struct Origin {
+    /// Its target's place among the targets.
+    target: usize,
+    /// The target names it by itself.
+    is_named: bool,
 }
 
 struct Planner<'a> {
@@ -94,7 +105,8 @@ impl Plan {
 impl Planner<'_> {
     fn add_target(&mut self, target: usize, survey: Survey, changes: Option<&Changes>) {
         let feeds = changes.map(|changes| since::Feeds::of(self.setup, changes));
-        for unit in survey.units {
+        let named = named_unit(&survey);
+        for (at, unit) in survey.units.into_iter().enumerate() {
             // The images of an archive share its place.
             let is_on_disk = survey.walked.is_some();
             if is_on_disk
@@ -107,7 +119,11 @@ impl Planner<'_> {
                 (Some(changes), Some(feeds)) => since::change_of(&unit, changes, feeds),
                 _ => Change::NotCompared,
             };
-            self.add_unit(target, unit, change, changes);
+            let origin = Origin {
+                target,
+                is_named: named == Some(at),
+            };
+            self.add_unit(origin, unit, change, changes);
         }
         if let (Some(changes), Some(root), Some(real_root)) =
             (changes, &survey.walked, survey.place.path())
@@ -116,11 +132,11 @@ impl Planner<'_> {
         }
     }
 
-    fn add_unit(&mut self, target: usize, unit: Unit, change: Change, changes: Option<&Changes>) {
+    fn add_unit(&mut self, origin: Origin, unit: Unit, change: Change, changes: Option<&Changes>) {
         let mut facts = Facts::new(change);
         match &unit.found {
             Found::Catalog(_) | Found::CatalogImage(_) => {
-                self.add_catalog(target, unit, change, changes);
+                self.add_catalog(origin, unit, change, changes);
             }
             Found::Unsupported(reason) => {
                 facts.unsupported = Some(reason);
@@ -142,6 +158,7 @@ impl Planner<'_> {
                 self.add_member(Member {
                     unit,
                     is_in_target: true,
+                    is_named: origin.is_named,
                     change,
                     edited,
                     setup: self.setup.clone(),
@@ -290,6 +307,7 @@ impl Planner<'_> {
                 group.members.push(Member {
                     unit,
                     is_in_target: false,
+                    is_named: false,
                     change: Change::Unchanged,
                     edited: Vec::new(),
                     setup: self.setup.clone(),

@@ -14,6 +14,7 @@ use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     id: "stale-image",
+    class: Class::Fault,
     severity: Error,
     summary: "The operator's image is of another release than the bundle",
     doc: "\
@@ -54,6 +55,7 @@ numbers its images apart.
 
 Where a release repackages an old image on purpose, set the CSV annotation `olmscan/repackaged-in`
 to that release's version.",
+    sources: &[],
     requires: &[],
     check: Check::Install(check),
 };
