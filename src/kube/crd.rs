@@ -24,6 +24,8 @@ pub struct CrdVersion<'a> {
     pub is_served: bool,
     /// The API server stores objects in this version.
     pub is_storage: bool,
+    /// It has the status subresource.
+    pub has_status: bool,
     /// The `openAPIV3Schema`.
     pub schema: Node<'a>,
 }
@@ -149,6 +151,7 @@ impl<'a> Crd<'a> {
                 name,
                 is_served: true,
                 is_storage: true,
+                has_status: spec.at("subresources.status").exists(),
                 schema: shared_schema,
             }];
         }
@@ -189,6 +192,7 @@ impl<'a> CrdVersion<'a> {
             name: entry.get("name"),
             is_served: entry.get("served").is_true(),
             is_storage: entry.get("storage").is_true(),
+            has_status: entry.at("subresources.status").exists(),
             schema: own_schema.unwrap_or(shared_schema),
         }
     }

@@ -9,6 +9,7 @@ use semver::Version;
 use super::inspection::Inspected;
 use super::stretches::Stretches;
 use super::{Lineage, Operator};
+use crate::kube::schema;
 use crate::olm::catalog::Catalog;
 use crate::olm::graph::{Edges, Entry, Graph};
 use crate::olm::size::Sizes;
@@ -29,6 +30,7 @@ pub struct Package<'a> {
     /// With `--inspect-images`.
     pub inspected: Option<Inspected>,
     pub sizes: Sizes,
+    pub schemas: schema::Validator,
     /// For a bundle's name, its entries in the catalogs, or if they have none, among the CSVs.
     positions: HashMap<&'a str, Vec<Position>>,
     heads: HashSet<&'a str>,
@@ -98,6 +100,7 @@ impl<'a> Package<'a> {
             checked: HashSet::new(),
             inspected: None,
             sizes: Sizes::default(),
+            schemas: schema::Validator::default(),
             positions: HashMap::new(),
             heads: HashSet::new(),
             stretches: OnceLock::new(),

@@ -245,6 +245,12 @@ impl<'a> Node<'a> {
         std::ptr::eq(self.slot, other.slot) || self.extent().text() == other.extent().text()
     }
 
+    /// The same for two values if they are one, as in the parts that a package's files share. It
+    /// means nothing once their files are dropped.
+    pub fn address(self) -> usize {
+        std::ptr::from_ref(self.slot).addr()
+    }
+
     /// An alias stands for text that lies elsewhere, so two that are spelt alike may differ.
     fn is_written_in_full(self) -> bool {
         self.exists() && !self.tree.has_aliases

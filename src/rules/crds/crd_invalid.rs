@@ -1,4 +1,4 @@
-use crate::kube::{Fault, Object, crd_faults};
+use crate::kube::{Crd, Fault, Object, crd_faults};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -8,10 +8,21 @@ pub const RULE: Rule = Rule {
     summary: "The API server would refuse a CRD",
     doc: "\
 The rule checks a CRD's name, group, names, scope, versions, printer columns, scale subresource and
-conversion. It also checks that a bundle ships each CRD only once. The inside of a CRD's schema is
-not checked.",
+conversion.
+
+In a v1 CRD it checks each schema too:
+
+- It is structural, and uses only the keywords that Kubernetes supports.
+- Its list types, map types and embedded resources are consistent.
+- Each pattern compiles in Go, which has no lookarounds and no backreferences.
+- Each default fits its field's type, enum, bounds, pattern and fields.
+
+CEL rules are not compiled, and a default is not held to them, to a `format` or to `oneOf` and the
+like. The validators also refuse a bundle that ships a CRD twice, which is policy.",
     sources: &[
         "kubernetes/apiextensions-apiserver pkg/apis/apiextensions/validation/validation.go ValidateCustomResourceDefinition",
+        "kubernetes/apiextensions-apiserver pkg/apiserver/schema/validation.go ValidateStructural",
+        "kubernetes/apiextensions-apiserver pkg/apiserver/schema/defaulting/validation.go ValidateDefaults",
         "operator-framework/api pkg/validation/internal/bundle.go validateOwnedCRDs",
     ],
     requires: &[],
@@ -23,6 +34,10 @@ fn check(cx: &Context, out: &mut Verdict) {
         for fault in crd_faults::of(crd, manifest) {
             out.report(describe_fault(manifest, fault));
         }
+        // v1beta1 asked far less of a schema, and no supported Kubernetes serves it.
+        if crd.is_v1() {
+            check_schemas(cx, crd, manifest, out);
+        }
     }
     // It is the bundle validators that refuse a second copy, and not the API server.
     if cx.operator.is_applied_directly() {
@@ -31,6 +46,20 @@ fn check(cx: &Context, out: &mut Verdict) {
     let manifests = cx.operator.shipped_crds().map(|(_, manifest)| manifest);
     for copy in manifests.duplicates_by(|manifest| manifest.name) {
         out.report(describe_copy(copy));
+    }
+}
+
+fn check_schemas(cx: &Context, crd: &Crd, manifest: Object, out: &mut Verdict) {
+    for version in crd.versions() {
+        if version.schema.exists() {
+            for fault in cx
+                .package
+                .schemas
+                .faults(version.schema, version.has_status)
+            {
+                out.report(describe_fault(manifest, fault));
+            }
+        }
     }
 }
 
