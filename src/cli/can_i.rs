@@ -42,7 +42,8 @@ pub struct Args {
     /// every supported mode]
     #[arg(long, value_parser = parse_mode)]
     mode: Option<Mode>,
-    /// Where the operator is installed [default: the suggested namespace, else `operators`]
+    /// Where the operator is installed [default: the suggested namespace, else `operators`, or on
+    /// OpenShift `openshift-operators`]
     #[arg(long, value_name = "NAMESPACE")]
     install_namespace: Option<String>,
     /// A namespace that the OperatorGroup targets; may be repeated
@@ -56,8 +57,6 @@ fn parse_mode(name: &str) -> Result<Mode, &'static str> {
     Mode::named(name).ok_or("spell it as in the CSV, such as AllNamespaces")
 }
 
-/// Where OLM's own documentation installs operators.
-const USUAL_NAMESPACE: &str = "operators";
 /// What users write after a slash when they mean a subresource, as rules and findings spell it.
 const COMMON_SUBRESOURCES: &[&str] = &[
     "status",
@@ -77,13 +76,15 @@ const COMMON_SUBRESOURCES: &[&str] = &[
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let input = self.input.load_one(&self.target)?;
-        let operator = Operator::read(&input);
+        let namespace = self.install_namespace.as_deref();
+        let loaded = self.input.load_one(&self.target, namespace)?;
+        let operator = Operator::read(&loaded.input);
         operator
             .ensure_whole()
             .with_context(|| self.target.clone())?;
-        let home = self.home(&operator);
-        let installs = self.installs(&operator, &home)?;
+        let platform = loaded.platform(&operator);
+        let home = self.home(&operator, platform);
+        let installs = self.installs(&operator, platform, &home)?;
         self.warn_of_target(&operator);
         if let (Some(verb), Some(resource)) = (&self.verb, &self.resource) {
             return self.answer(&operator, &installs, verb, resource);
@@ -118,7 +119,7 @@ impl Args {
     }
 
     /// The namespace that the operator is installed in.
-    fn home(&self, operator: &Operator) -> String {
+    fn home(&self, operator: &Operator, platform: Platform) -> String {
         let in_manifests = self
             .account_in(operator)
             .and_then(|account| operator.namespace_of(account));
@@ -126,11 +127,16 @@ impl Args {
             Some(namespace) => namespace.to_owned(),
             None => operator
                 .suggested_namespace()
-                .unwrap_or(USUAL_NAMESPACE.to_owned()),
+                .unwrap_or(platform.global_namespace().to_owned()),
         }
     }
 
-    fn installs<'a>(&'a self, operator: &Operator, home: &'a str) -> Result<Vec<Install<'a>>> {
+    fn installs<'a>(
+        &'a self,
+        operator: &Operator,
+        platform: Platform,
+        home: &'a str,
+    ) -> Result<Vec<Install<'a>>> {
         let targets = self
             .targets
             .iter()
@@ -139,7 +145,7 @@ impl Args {
             .unique()
             .collect_vec();
         if !targets.is_empty() {
-            return Ok(vec![self.install_for(targets, operator, home)?]);
+            return Ok(vec![self.install_for(targets, operator, platform, home)?]);
         }
         let modes = if self.mode.is_some() {
             self.mode.as_slice()
@@ -148,11 +154,11 @@ impl Args {
         };
         warn_of_unsupported(operator, modes);
         if modes.is_empty() {
-            return Ok(vec![Install::new(Platform::default(), None, home)]);
+            return Ok(vec![Install::new(platform, None, home)]);
         }
         Ok(modes
             .iter()
-            .map(|&mode| Install::new(Platform::default(), Some(mode), home))
+            .map(|&mode| Install::new(platform, Some(mode), home))
             .collect())
     }
 
@@ -161,6 +167,7 @@ impl Args {
         &self,
         targets: Vec<&'a str>,
         operator: &Operator,
+        platform: Platform,
         home: &'a str,
     ) -> Result<Install<'a>> {
         let required = Mode::required_by(home, &targets);
@@ -176,7 +183,7 @@ impl Args {
         );
         let namespace = if target_is_home { targets[0] } else { home };
         Ok(Install {
-            platform: Platform::default(),
+            platform,
             mode: Some(mode),
             namespace,
             targets,

@@ -109,9 +109,11 @@ impl Args {
         if self.write_baseline.is_some() {
             config.baseline = None;
         }
-        let mut options = self
-            .scan
-            .options(self.input.network(&config), self.input.values())?;
+        let mut options = self.scan.options(
+            self.input.network(&config),
+            self.input.values(),
+            self.input.platform()?,
+        )?;
         for destination in self.reports.destinations()? {
             match destination.format {
                 Format::Html => options.keeps_outlines = true,

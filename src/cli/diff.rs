@@ -32,11 +32,11 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let old_input = self.input.load_one(&self.old)?;
-        let new_input = self.input.load_one(&self.new)?;
-        let old = read_whole(&old_input)?;
-        let new = read_whole(&new_input)?;
-        let diff = Diff::between(&old, &new);
+        let old_input = self.input.load_one(&self.old, None)?;
+        let new_input = self.input.load_one(&self.new, None)?;
+        let old = read_whole(&old_input.input)?;
+        let new = read_whole(&new_input.input)?;
+        let diff = Diff::between(&old, &new, new_input.platform(&new));
         output::print(&match self.format {
             Format::Text => changes::text(&diff),
             Format::Markdown => changes::markdown(&diff),

@@ -37,15 +37,20 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let input = self
+        let loaded = self
             .against
             .as_deref()
-            .map(|target| self.input.load_one(target))
+            .map(|target| self.input.load_one(target, None))
             .transpose()?;
-        let target = input.as_ref().map(Operator::read);
+        let target = loaded.as_ref().map(|loaded| Operator::read(&loaded.input));
         let mut found = read_log(&self.log)?;
-        if let Some(operator) = &target {
-            still_missing(&mut found, operator, self.account.as_deref());
+        if let (Some(loaded), Some(operator)) = (&loaded, &target) {
+            still_missing(
+                &mut found,
+                operator,
+                loaded.platform(operator),
+                self.account.as_deref(),
+            );
         }
         output::print(&match self.format {
             Format::Text => explanation::text(&found, target.as_ref()),

@@ -6,11 +6,14 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use itertools::Itertools;
 
+use super::cluster_args::ClusterArgs;
 use crate::load::chart::Values;
-use crate::operator::Input;
+use crate::operator::{Input, Operator};
+use crate::platform::Platform;
 use crate::registry::{Cache, Network, Registries};
+use crate::rules::Profile;
 use crate::scan::config::Config;
-use crate::scan::load_operators;
+use crate::scan::{load_operators, repository_profile};
 use crate::yaml::File;
 
 #[derive(clap::Args)]
@@ -25,6 +28,13 @@ pub struct InputArgs {
     /// A value for a chart, passed on to helm
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+    /// An API that the cluster serves beside its built-in ones, as GROUP/VERSION or
+    /// GROUP/VERSION/KIND; passed on to helm
+    #[arg(long, value_name = "API", value_delimiter = ',')]
+    api_versions: Vec<String>,
+    /// The name of a chart's release, passed on to helm
+    #[arg(long, value_name = "NAME")]
+    release_name: Option<String>,
     /// Use HTTP instead of HTTPS, for every registry
     #[arg(long)]
     plain_http: bool,
@@ -47,6 +57,22 @@ pub struct InputArgs {
     /// Make no request to any registry, and use only what is in the cache
     #[arg(long)]
     offline: bool,
+    #[command(flatten)]
+    cluster: ClusterArgs,
+}
+
+/// The one operator of a target.
+pub struct Loaded {
+    pub input: Input,
+    /// What the flags, the config and the repository around it say of its platform.
+    platform: Platform,
+}
+
+impl Loaded {
+    /// `operator` is the one that was read from the input.
+    pub fn platform(&self, operator: &Operator) -> Platform {
+        self.platform.or(operator.claimed_distribution())
+    }
 }
 
 impl InputArgs {
@@ -76,15 +102,31 @@ impl InputArgs {
         Values {
             files: self.values.clone(),
             settings: self.set.clone(),
+            api_versions: self.api_versions.clone(),
+            release_name: self.release_name.clone(),
+            ..Values::default()
         }
     }
 
+    pub fn platform(&self) -> Result<Platform> {
+        self.cluster.platform()
+    }
+
     /// The one operator of a target. An answer drawn from part of it could be wrong, so a broken
-    /// file is an error.
-    pub fn load_one(&self, target: &str) -> Result<Input> {
-        let registries = Registries::new(self.network(&self.config(&[target])?));
+    /// file is an error. `namespace` is where a chart is installed.
+    pub fn load_one(&self, target: &str, namespace: Option<&str>) -> Result<Loaded> {
+        let config = self.config(&[target])?;
+        let registries = Registries::new(self.network(&config));
+        let mut platform = self
+            .platform()?
+            .or(Profile::distribution_of_named(&config.profiles));
+        let values = Values {
+            platform,
+            namespace: namespace.map(str::to_owned),
+            ..self.values()
+        };
         let mut inputs = Vec::new();
-        for loaded in load_operators(target, &self.values(), &registries) {
+        for loaded in load_operators(target, &values, &registries) {
             inputs.push(
                 loaded.map_err(|failure| anyhow!("{}: {}", failure.source, failure.message))?,
             );
@@ -94,6 +136,10 @@ impl InputArgs {
             bail!("{target} holds {count} bundles; name one of them")
         };
         input.broken_files().try_for_each(File::ensure_readable)?;
-        Ok(input)
+        if config.profiles.is_empty() {
+            let of_repository = repository_profile(&input);
+            platform = platform.or(Profile::distribution_of_inferred(of_repository.as_slice()));
+        }
+        Ok(Loaded { input, platform })
     }
 }

@@ -3,6 +3,7 @@
 mod cache;
 mod can_i;
 mod check;
+mod cluster_args;
 mod diff;
 mod explain;
 mod generate;

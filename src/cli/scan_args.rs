@@ -7,7 +7,8 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::load::chart::Values;
-use crate::platform::{Platform, Release};
+use crate::platform::Platform;
+use crate::platform::pod_security::Level;
 use crate::registry::Network;
 use crate::rules::{self, Profile, Rule};
 use crate::scan::{Options, RuleChoice, Selection, UnitOptions};
@@ -61,27 +62,16 @@ pub struct ScanArgs {
     /// that the target lies in]
     #[arg(long, value_enum, value_delimiter = ',')]
     profile: Vec<Profile>,
-    /// Judge removed APIs against this Kubernetes, not against the releases that a bundle claims
-    #[arg(long, value_name = "VERSION", value_parser = kubernetes_release)]
-    kube_version: Option<Release>,
-    /// Judge removed APIs against this OpenShift, not against the releases that a bundle claims
-    #[arg(long, value_name = "VERSION", value_parser = openshift_release)]
-    openshift_version: Option<Release>,
+    /// Hold pods to this level of the Pod Security Standards, unless their namespace is shipped with
+    /// its own
+    #[arg(long, value_enum, value_name = "LEVEL")]
+    pod_security: Option<Level>,
+    /// The namespace that a chart or plain manifests are installed in [default: Helm's]
+    #[arg(long, value_name = "NAME")]
+    namespace: Option<String>,
     /// The number of threads [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-}
-
-fn kubernetes_release(text: &str) -> Result<Release, &'static str> {
-    Release::parse(text)
-        .filter(|release| release.0 == 1)
-        .ok_or("write it as 1.30")
-}
-
-fn openshift_release(text: &str) -> Result<Release, &'static str> {
-    Release::parse(text)
-        .filter(|release| release.0 >= 4)
-        .ok_or("write it as 4.17")
 }
 
 impl ScanArgs {
@@ -90,7 +80,13 @@ impl ScanArgs {
         self.unused || !self.select.is_empty()
     }
 
-    pub fn options(&self, mut network: Network, values: Values) -> Result<Options> {
+    pub fn options(
+        &self,
+        mut network: Network,
+        mut values: Values,
+        platform: Platform,
+    ) -> Result<Options> {
+        values.namespace.clone_from(&self.namespace);
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} bundles, {eta} left {msg}")?;
         network.progress = ProgressBar::new(0).with_style(style);
         Ok(Options {
@@ -114,10 +110,8 @@ impl ScanArgs {
                 account: self.account.clone(),
                 reports_unused: self.unused,
             },
-            platform: Platform {
-                kubernetes: self.kube_version,
-                openshift: self.openshift_version,
-            },
+            platform,
+            pod_security: self.pod_security,
             network,
             pulls: self.pull,
             inspects_images: self.inspect_images,

@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::kube::{Image, schema};
 use crate::operator::{Operator, Watch};
 
+use crate::platform::Platform;
 pub use permissions::Permission;
 
 /// One thing's value in each release; `None` where the release does not have it.
@@ -39,7 +40,7 @@ pub struct Diff {
 }
 
 impl Diff {
-    pub fn between<'a>(old: &'a Operator<'a>, new: &'a Operator<'a>) -> Self {
+    pub fn between<'a>(old: &'a Operator<'a>, new: &'a Operator<'a>, platform: Platform) -> Self {
         Self {
             old: title(old),
             new: title(new),
@@ -48,8 +49,8 @@ impl Diff {
             watch: changes(&watch_settings(old), &watch_settings(new)),
             crd_versions: changes(&crd_versions(old), &crd_versions(new)),
             schemas: schema_changes(old, new),
-            permissions_gained: permissions::beyond(new, old),
-            permissions_lost: permissions::beyond(old, new),
+            permissions_gained: permissions::beyond(new, old, platform),
+            permissions_lost: permissions::beyond(old, new, platform),
         }
     }
 }

@@ -43,10 +43,14 @@ struct Holding<'a> {
 }
 
 /// What `operator` holds and `other` does not, with the sensitive ones first.
-pub fn beyond<'a>(operator: &'a Operator<'a>, other: &'a Operator<'a>) -> Vec<Permission> {
-    let theirs = Setup::each(other, Platform::default());
+pub fn beyond<'a>(
+    operator: &'a Operator<'a>,
+    other: &'a Operator<'a>,
+    platform: Platform,
+) -> Vec<Permission> {
+    let theirs = Setup::each(other, platform);
     let mut modes_of: BTreeMap<Holding, BTreeSet<Mode>> = BTreeMap::new();
-    for setup in Setup::each(operator, Platform::default()) {
+    for setup in Setup::each(operator, platform) {
         for access in &setup.accounts {
             let account = counterpart(access.account, operator, other);
             let held = accesses_like(&setup, account, &theirs);

@@ -17,6 +17,13 @@ impl CatalogRoot {
         layout::package_of_template(&self.path)
     }
 
+    /// Whether it is a template, or one package's folder in the catalog for an OpenShift release.
+    pub fn is_part_of_catalog(&self) -> bool {
+        let release = layout::release_folder(&self.path);
+        self.template_of().is_some()
+            || release.is_some_and(|folder| disk::real_path(&folder) != disk::real_path(&self.path))
+    }
+
     /// What tells it from a package's other catalogs by convention: `v4.20`, or a template's file
     /// name. The name of any other folder is an accident of the checkout.
     pub fn conventional_label(&self) -> Option<String> {

@@ -13,6 +13,8 @@ pub struct Workload<'a> {
     pub selector: Node<'a>,
     /// The pod's labels. They are read only for a deployment of a CSV.
     pub labels: Node<'a>,
+    /// The pod's annotations.
+    pub annotations: Node<'a>,
     /// The init containers come last.
     pub containers: Vec<Container<'a>>,
     /// The Secret that OLM makes for a deployment that serves a webhook or an APIService.
@@ -20,7 +22,9 @@ pub struct Workload<'a> {
 }
 
 impl<'a> Workload<'a> {
-    fn of_pod(name: Node<'a>, pod: Node<'a>) -> Self {
+    /// `template` is a pod, or the template of one.
+    fn of_pod(name: Node<'a>, template: Node<'a>) -> Self {
+        let pod = template.get("spec");
         let containers = pod.get("containers").items().map(Container::read);
         let init_containers = pod.get("initContainers").items().map(Container::read_init);
         let absent = Node::absent(pod.file);
@@ -30,6 +34,7 @@ impl<'a> Workload<'a> {
             pod,
             selector: absent,
             labels: absent,
+            annotations: template.at("metadata.annotations"),
             containers: containers.chain(init_containers).collect(),
             serving_cert: None,
         }
@@ -41,20 +46,20 @@ impl<'a> Workload<'a> {
         Self {
             selector: spec.get("selector"),
             labels: template.at("metadata.labels"),
-            ..Self::of_pod(name, template.get("spec"))
+            ..Self::of_pod(name, template)
         }
     }
 
     /// `None` for an object that runs no pods when the operator is installed.
     pub fn of_object(object: Object<'a>) -> Option<Self> {
-        let pod = pod_spec(object)?;
+        let template = pod_template(object)?;
         if is_helm_test(object) {
             return None;
         }
         Some(Self {
             namespace: object.namespace().text(),
             selector: object.node.at("spec.selector"),
-            ..Self::of_pod(object.name_node(), pod)
+            ..Self::of_pod(object.name_node(), template)
         })
     }
 
@@ -89,14 +94,14 @@ impl<'a> Workload<'a> {
     }
 }
 
-/// The `spec` of the pods that an object runs, if it is of a kind that runs any.
-fn pod_spec(object: Object<'_>) -> Option<Node<'_>> {
+/// The template of the pods that an object runs, if it is of a kind that runs any.
+fn pod_template(object: Object<'_>) -> Option<Node<'_>> {
     let path = match (object.group, object.kind) {
-        ("", "Pod") => "spec",
-        ("batch", "CronJob") => "spec.jobTemplate.spec.template.spec",
+        ("", "Pod") => return Some(object.node),
+        ("batch", "CronJob") => "spec.jobTemplate.spec.template",
         ("batch", "Job")
         | ("apps" | "extensions", "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet")
-        | (_, "DeploymentConfig") => "spec.template.spec",
+        | (_, "DeploymentConfig") => "spec.template",
         _ => return None,
     };
     Some(object.node.at(path))

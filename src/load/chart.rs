@@ -1,5 +1,6 @@
 //! A Helm chart, rendered by the `helm` on PATH.
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -9,17 +10,24 @@ use itertools::Itertools;
 
 use super::manifests;
 use crate::operator::{Input, PackagingFiles};
+use crate::platform::{Platform, resources};
 use crate::yaml::{File, FilePool};
 
 /// What Helm writes above each object, followed by `CHART/templates/FILE`.
 const OBJECT_HEADER: &str = "\n---\n# Source: ";
 
+/// All that Helm is told beside the chart.
 #[derive(Clone, Default)]
 pub struct Values {
     /// For `--values`.
     pub files: Vec<PathBuf>,
     /// For `--set`.
     pub settings: Vec<String>,
+    pub platform: Platform,
+    /// The APIs that the cluster serves beside the platform's own.
+    pub api_versions: Vec<String>,
+    pub namespace: Option<String>,
+    pub release_name: Option<String>,
 }
 
 pub fn render(chart: &Path, values: &Values, pool: &FilePool) -> Result<Input> {
@@ -53,7 +61,10 @@ fn run_helm(chart: &Path, values: &Values) -> Result<String> {
             .iter()
             .map(|setting| format!("--set={setting}")),
     );
-    // An absolute path cannot be taken for a flag or for a chart in a repository.
+    describe_cluster(&mut command, values);
+    // A release's name, or the chart's path, is then not taken for a flag.
+    command.arg("--").args(&values.release_name);
+    // An absolute path cannot be taken for a chart in a repository.
     command.arg(chart.canonicalize()?).stdin(Stdio::null());
     let output = match command.output() {
         Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -66,9 +77,27 @@ fn run_helm(chart: &Path, values: &Values) -> Result<String> {
         .join(" ");
     ensure!(
         output.status.success(),
-        "helm could not render the chart: {complaint}"
+        "helm could not render the chart: {complaint} (--values, --set, --kube-version, --api-versions \
+         and --namespace tell it more)"
     );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Left to itself, Helm assumes the Kubernetes that it was built with, and knows of no kinds.
+fn describe_cluster(command: &mut Command, values: &Values) {
+    if let Some(release) = values.platform.stated_kubernetes() {
+        command.arg(format!("--kube-version={release}.0"));
+    }
+    let mut apis = BTreeSet::from_iter(values.api_versions.iter().cloned());
+    for resource in resources::served_on(values.platform) {
+        let api_version = resource.api_version();
+        apis.insert(format!("{api_version}/{}", resource.kind));
+        apis.insert(api_version);
+    }
+    command.args(apis.iter().map(|api| format!("--api-versions={api}")));
+    if let Some(namespace) = &values.namespace {
+        command.arg(format!("--namespace={namespace}"));
+    }
 }
 
 /// The object goes by its template's path, so that findings point at a file that the user has.

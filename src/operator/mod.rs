@@ -15,7 +15,7 @@ use semver::Version;
 
 use crate::kube::{Binding, Container, Crd, Image, Object, Role, Workload};
 use crate::olm::{Bundle, Form, Mode, Permission, Rank};
-use crate::platform::resources;
+use crate::platform::{Distribution, resources};
 use crate::yaml::{File, Node};
 
 pub use input::{Input, PackagingFiles};
@@ -81,6 +81,12 @@ impl<'a> Operator<'a> {
     /// Whether its objects are applied as they are, with no OLM.
     pub fn is_applied_directly(&self) -> bool {
         matches!(self.packaging, Packaging::Chart | Packaging::Manifests)
+    }
+
+    /// OpenShift, if its bundle gives a range of that platform's releases.
+    pub fn claimed_distribution(&self) -> Option<Distribution> {
+        let range = self.bundle()?.openshift_versions();
+        range.non_empty().map(|_| Distribution::OpenShift)
     }
 
     pub fn lacks_csv(&self) -> bool {

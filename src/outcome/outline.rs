@@ -65,7 +65,7 @@ impl Outline {
         let mut index_of = HashMap::new();
         // A catalog's listing holds no permissions.
         for operator in checked.iter().filter(|operator| !operator.is_listing()) {
-            let table = permissions(operator, platform);
+            let table = permissions(operator, platform.or(operator.claimed_distribution()));
             let index = *index_of.entry(table).or_insert_with_key(|table| {
                 tables.push(table.clone());
                 tables.len() - 1

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::platform::Distribution;
+
 /// Why a rule could not judge. It is a sentence for the user.
 pub type Reason = Cow<'static, str>;
 
@@ -46,6 +48,8 @@ pub struct RuleRecord {
     /// The rules that lacked a flag, or whose finding gave way to another rule's.
     pub idle: Vec<&'static str>,
     pub evidence: Vec<Evidence>,
+    /// What an operator was judged for. A catalog has none.
+    pub platform: Option<Distribution>,
 }
 
 impl RuleRecord {

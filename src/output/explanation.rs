@@ -69,6 +69,9 @@ fn denial_lines(denial: &Denial) -> Vec<String> {
         Kind::Access => format!(" in the namespace {}", denial.namespace),
     };
     let mut lines = vec![format!("  {} {resource}{circumstance}", denial.verb)];
+    if denial.is_of_informer {
+        lines.push("    an informer asked, and will watch next".to_owned());
+    }
     for role in &denial.missing_roles {
         lines.push(format!(
             "    cause: the user is bound to the role `{role}`, which does not exist"
@@ -100,6 +103,9 @@ fn hint_heading(hint: &Hint) -> String {
 
 fn summary(found: &Explanation) -> String {
     let mut sentences = vec![format!("Found {}.", counted(found.denials.len(), "denial"))];
+    if !found.hints.is_empty() {
+        sentences.push(format!("Gave {}.", counted(found.hints.len(), "hint")));
+    }
     if found.granted > 0 {
         let granted = counted(found.granted, "other denial");
         sentences.push(format!(
@@ -182,13 +188,17 @@ fn addition_to_target(target: &Operator, grantee: Grantee, denials: &[&Denial]) 
     let (_namespace, account) = Subject::account_of_user(grantee.user)?;
     let place = denials.first()?.add_to.as_ref()?;
     let is_cluster = grantee.scope == GrantScope::Cluster;
-    let permissions = denials.iter().map(|denial| denial.permission_to_grant());
+    let permissions = denials
+        .iter()
+        .flat_map(|denial| denial.permissions_to_grant());
     let addition = suggest::addition(target, account, is_cluster, permissions);
     Some(format!("# in {place}\n{addition}"))
 }
 
 fn role_and_binding(grantee: Grantee, denials: &[&Denial]) -> String {
-    let permissions = denials.iter().map(|denial| denial.permission_to_grant());
+    let permissions = denials
+        .iter()
+        .flat_map(|denial| denial.permissions_to_grant());
     let rules = suggest::rules_yaml(&suggest::compact(permissions), "");
     let subject = subject_yaml(grantee.user);
     let name = scalar(&role_name(grantee.user));

@@ -28,7 +28,7 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
         }
         writeln!(out, "::notice title=olmscan::{}", data(&text))?;
     }
-    writeln!(out, "{}", report.headline())
+    writeln!(out, "{}", report.long_headline())
 }
 
 fn annotation(finding: &Finding) -> String {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::outcome::{
     Failure, Finding, Report, Severity, SkipGroup, UnitKind, UnitRecord, baseline,
 };
+use crate::platform::Distribution;
 use crate::text::json;
 
 const VERSION: u32 = 1;
@@ -46,6 +47,8 @@ struct Checked<'a> {
     package: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     needs: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    platform: Option<Distribution>,
 }
 
 #[derive(Serialize)]
@@ -100,5 +103,6 @@ fn checked(unit: &UnitRecord) -> Checked<'_> {
         kind: unit.kind,
         package: &unit.package,
         needs: unit.run.as_ref().and_then(|run| run.needs),
+        platform: unit.record.platform,
     }
 }

@@ -13,7 +13,7 @@ use crate::text::{counted, inert, markdown_text};
 const MOST_BYTES: usize = 60_000;
 
 pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
-    let mut text = format!("## {}\n\n{}\n", title(report, view), report.headline());
+    let mut text = format!("## {}\n\n{}\n", title(report, view), report.long_headline());
     let mut left_out = 0;
     for part in parts(report, view) {
         if text.len() + part.len() <= MOST_BYTES {

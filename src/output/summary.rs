@@ -130,6 +130,26 @@ impl Report {
         Some(format!("{amount} could not be judged"))
     }
 
+    /// Such as "Judged for OpenShift."; `None` if no operator was checked.
+    pub(super) fn platforms(&self) -> Option<String> {
+        let units = self.account.units.iter();
+        let counts = units.filter_map(|unit| unit.record.platform).counts();
+        let mut parts = Vec::new();
+        for (platform, &count) in counts.iter().sorted() {
+            parts.push(if counts.len() == 1 {
+                platform.to_string()
+            } else {
+                format!("{platform} ({})", counted(count, "bundle"))
+            });
+        }
+        (!parts.is_empty()).then(|| format!("Judged for {}.", parts.join(" and ")))
+    }
+
+    /// The headline, and then the platforms.
+    pub(super) fn long_headline(&self) -> String {
+        itertools::chain([self.headline()], self.platforms()).join(" ")
+    }
+
     pub(super) fn headline(&self) -> String {
         let found = [Severity::Error, Severity::Warning, Severity::Note]
             .map(|severity| counted(self.count(severity), &severity.to_string()));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 
-use super::Release;
+use super::{Platform, Release};
 use crate::text::table_rows;
 
 /// One version of one kind.
@@ -18,10 +18,14 @@ pub struct Resource {
     pub is_namespaced: bool,
     /// Kubernetes itself serves it, and not OpenShift or OLM.
     pub is_kubernetes: bool,
+    /// OpenShift serves it, and its releases below are OpenShift's.
+    pub is_openshift: bool,
+    /// The first release with this version, if that is known.
+    pub since: Option<Release>,
     /// The first release without this version. A removal that is only planned does not count.
     pub removed: Option<Release>,
-    /// The `apiVersion` to move to. It is empty if there is none.
-    pub replacement: &'static str,
+    /// The `apiVersion` that took its place, which may since have gone too.
+    replacement: &'static str,
     /// The import path of its Go type.
     pub go_package: &'static str,
     /// kubectl's abbreviations, separated by commas.
@@ -37,13 +41,18 @@ impl Resource {
             plural,
             scope,
             platform,
-            _since,
+            since,
             removed,
             replacement,
             short_names,
             go_package,
         ] = row.try_into().expect("resources.tsv has these columns");
-        let removed = Release::parse(removed);
+        let is_openshift = platform == "openshift";
+        let newest = if is_openshift {
+            Release::NEWEST_OPENSHIFT
+        } else {
+            Release::NEWEST_KUBERNETES
+        };
         Self {
             group,
             version,
@@ -51,12 +60,64 @@ impl Resource {
             plural,
             is_namespaced: scope == "Namespaced",
             is_kubernetes: platform == "kubernetes",
-            removed: removed.filter(|&release| release <= Release::NEWEST_KUBERNETES),
+            is_openshift,
+            since: Release::parse(since),
+            removed: Release::parse(removed).filter(|&release| release <= newest),
             replacement,
             go_package,
             short_names,
         }
     }
+
+    pub fn api_version(&self) -> String {
+        if self.group.is_empty() {
+            self.version.to_owned()
+        } else {
+            format!("{}/{}", self.group, self.version)
+        }
+    }
+
+    /// The same kind in a version that is still served, in its own group or the one that it moved to.
+    pub fn successor(&self) -> Option<&'static Resource> {
+        let moved_to = self.replacement.split_once('/').map(|(group, _)| group);
+        let namesakes = named(self.plural).iter().copied();
+        namesakes
+            .filter(|other| other.group == moved_to.unwrap_or(self.group))
+            .filter(|other| other.removed.is_none() && !other.is_alpha())
+            .min_by_key(|other| other.is_beta())
+    }
+
+    pub fn is_alpha(&self) -> bool {
+        self.version.contains("alpha")
+    }
+
+    fn is_beta(&self) -> bool {
+        self.version.contains("beta")
+    }
+
+    /// Whether a cluster of this release serves it with no flag set.
+    fn is_served_in(&self, release: Release) -> bool {
+        let is_new_beta = self.is_beta() && self.since >= Some(FIRST_WITH_BETAS_OFF);
+        let is_off = self.is_kubernetes && (self.is_alpha() || is_new_beta);
+        !is_off && self.since <= Some(release) && self.removed.is_none_or(|end| release < end)
+    }
+}
+
+/// From this Kubernetes on, a new beta API is off by default.
+const FIRST_WITH_BETAS_OFF: Release = Release(1, 24);
+
+/// What a platform serves with nothing installed. Where it names no release, its newest counts.
+pub fn served_on(platform: Platform) -> impl Iterator<Item = &'static Resource> {
+    let kubernetes = platform.stated_kubernetes();
+    ALL.iter().filter(move |resource| {
+        if resource.is_kubernetes {
+            resource.is_served_in(kubernetes.unwrap_or(Release::NEWEST_KUBERNETES))
+        } else {
+            // OpenShift comes with OLM.
+            platform.is_openshift()
+                && resource.is_served_in(platform.openshift.unwrap_or(Release::NEWEST_OPENSHIFT))
+        }
+    })
 }
 
 /// The whole table. Its header names its sources.
@@ -89,10 +150,10 @@ pub fn find(group: &str, plural: &str) -> Option<&'static Resource> {
     namesakes.find(|resource| resource.group == group)
 }
 
-/// One version of one of Kubernetes' own kinds.
-pub fn kubernetes_kind(group: &str, version: &str, kind: &str) -> Option<&'static Resource> {
+/// One version of any built-in kind.
+pub fn kind_in(group: &str, version: &str, kind: &str) -> Option<&'static Resource> {
     let mut resources = in_group(group).iter().copied();
-    resources.find(|known| known.is_kubernetes && known.version == version && known.kind == kind)
+    resources.find(|known| known.version == version && known.kind == kind)
 }
 
 /// The Kubernetes release that removed a resource's last version from this group.
@@ -114,7 +175,7 @@ fn kubernetes_versions(resource: &str) -> impl Iterator<Item = &'static Resource
 }
 
 /// The release that removed the last of these versions. `None` while any of them is served.
-fn last_removal(versions: impl Iterator<Item = &'static Resource>) -> Option<Release> {
+pub(super) fn last_removal(versions: impl Iterator<Item = &'static Resource>) -> Option<Release> {
     let mut last = None;
     for version in versions {
         let removed = version.removed?;

@@ -10,6 +10,7 @@ use super::{
 use crate::kube::PolicyRule;
 use crate::olm::Permission;
 use crate::operator::Operator;
+use crate::platform::Reach;
 
 impl<'a> Access<'a> {
     /// What the account holds once the InstallPlan has succeeded. Rules judge this, and report a
@@ -41,11 +42,14 @@ impl<'a> Access<'a> {
     fn before_plan(operator: &'a Operator<'a>, install: &Install<'a>, account: &'a str) -> Self {
         let home = operator.namespace_of(account).unwrap_or(install.namespace);
         let mut access = Self::empty(account, home);
-        access.add_all(
-            install.platform.grants_to_all(),
-            Scope::Cluster,
-            Origin::Everyone,
-        );
+        for common in install.platform.grants_to_all() {
+            let scope = match common.reach {
+                Reach::Cluster => Scope::Cluster,
+                Reach::OwnNamespace => Scope::Namespace(home),
+                Reach::Namespace(name) => Scope::Namespace(name),
+            };
+            access.add_all(common.rules, scope, Origin::Everyone);
+        }
         if holds_operator_condition(operator, account) {
             let verbs = ["get", "update", "patch"];
             let mut rule = PolicyRule::new(&verbs, "operators.coreos.com", "operatorconditions");
@@ -103,21 +107,21 @@ impl<'a> Access<'a> {
                 continue;
             }
             let scope = binding.scope(operator, self.home);
-            match bound_role(operator, &install.platform, &[], binding) {
-                BoundRole::Known(rules) => {
-                    let origin = Origin::Shipped(binding);
-                    self.grants.extend(rules.into_iter().map(|rule| Grant {
-                        rule,
-                        scope,
-                        origin,
-                    }));
+            let rules = match bound_role(operator, &install.platform, &[], binding) {
+                BoundRole::Known(rules) => rules,
+                BoundRole::Unknown(known) => {
+                    let name = binding.role_name.text();
+                    self.unknown_roles.push(UnknownRole { name, scope });
+                    known
                 }
-                BoundRole::Unknown => self.unknown_roles.push(UnknownRole {
-                    name: binding.role_name.text(),
-                    scope,
-                }),
-                BoundRole::Absent => {}
-            }
+                BoundRole::Absent => continue,
+            };
+            let origin = Origin::Shipped(binding);
+            self.grants.extend(rules.into_iter().map(|rule| Grant {
+                rule,
+                scope,
+                origin,
+            }));
         }
     }
 

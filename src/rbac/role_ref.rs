@@ -10,8 +10,8 @@ type Rules<'a> = Vec<Cow<'a, PolicyRule<'a>>>;
 
 pub enum BoundRole<'a> {
     Known(Rules<'a>),
-    /// The cluster provides it, and its rules are not known.
-    Unknown,
+    /// The cluster provides it, and it may have more rules than these.
+    Unknown(Rules<'a>),
     /// It is neither shipped nor provided by the cluster.
     Absent,
 }
@@ -47,7 +47,9 @@ pub fn bound_role<'a>(
             }
             BoundRole::Known(rules)
         }
-        ProvidedRole::Unknown => BoundRole::Unknown,
+        ProvidedRole::Unknown(known) => {
+            BoundRole::Unknown(known.iter().map(Cow::Borrowed).collect())
+        }
         ProvidedRole::Absent => BoundRole::Absent,
     }
 }

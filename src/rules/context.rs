@@ -6,13 +6,14 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use super::Settings;
+use super::{Profile, Settings};
 use crate::kube::Workload;
 use crate::olm::csv_schema::{self, Flaw, Mismatch};
 use crate::olm::{Api, Bundle};
 use crate::operator::inspection::{Inspection, Tags};
 use crate::operator::{Absence, Lineage, MissingVersion, Operator, Package, Upgrade};
 use crate::outcome::{Evidence, Reason};
+use crate::platform::Platform;
 use crate::rbac::{Access, Answer, Grant, Setup, UnknownRole};
 use crate::yaml::Node;
 
@@ -22,6 +23,8 @@ pub struct Context<'a> {
     pub operator: &'a Operator<'a>,
     pub package: &'a Package<'a>,
     pub settings: &'a Settings,
+    pub platform: Platform,
+    pub profiles: &'a [Profile],
     predecessor: Option<&'a Operator<'a>>,
     /// The user has named the predecessor.
     is_predecessor_given: bool,
@@ -48,11 +51,17 @@ impl<'a> Context<'a> {
         previous: Option<&'a Operator<'a>>,
         package: &'a Package<'a>,
         settings: &'a Settings,
+        profiles: &'a [Profile],
     ) -> Self {
         Self {
             operator,
             package,
             settings,
+            platform: settings
+                .platform
+                .or(Profile::distribution_of_inferred(profiles))
+                .or(operator.claimed_distribution()),
+            profiles,
             predecessor: previous.or_else(|| package.predecessor(operator)),
             is_predecessor_given: previous.is_some(),
             notes: RefCell::default(),
@@ -135,7 +144,7 @@ impl<'a> Context<'a> {
     /// The grants in each supported mode, narrowest first.
     pub fn setups(&self) -> &[Setup<'a>] {
         self.setups
-            .get_or_init(|| Setup::each(self.operator, self.settings.platform))
+            .get_or_init(|| Setup::each(self.operator, self.platform))
     }
 
     /// The grants in the narrowest mode. Wider modes hold the same rules in more places.
@@ -229,7 +238,7 @@ impl<'a> Context<'a> {
             return &[];
         };
         self.previous_setups
-            .get_or_init(|| Setup::each(previous, self.settings.platform))
+            .get_or_init(|| Setup::each(previous, self.platform))
     }
 
     /// The predecessor's deployment of the same name, or for the main one, its main one.

@@ -38,6 +38,7 @@ pub struct Judgement {
 pub fn judge_operator(cx: &Context, rules: &RuleSet) -> Judgement {
     let mut runner = Runner::new(rules, cx.settings);
     runner.record.evidence = cx.evidence();
+    runner.record.platform = Some(cx.platform.judged_as());
     for &rule in &rules.rules {
         if !runner.may_run(rule) {
             continue;

@@ -91,6 +91,7 @@ mod manifests;
 mod marketplace;
 mod needs;
 mod olm_v1;
+mod pods;
 mod rbac;
 mod repository;
 mod scope;
@@ -100,6 +101,7 @@ pub const FAMILIES: &[Family] = &[
     images::FAMILY,
     scope::FAMILY,
     rbac::FAMILY,
+    pods::FAMILY,
     needs::FAMILY,
     upgrades::FAMILY,
     graph::FAMILY,

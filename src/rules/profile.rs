@@ -1,6 +1,7 @@
 //! Sets of rules that are not always on.
 
 use crate::olm::PackageFolder;
+use crate::platform::Distribution;
 
 /// A set of rules that is one catalog's policy, or one installer's limits.
 #[derive(
@@ -32,6 +33,21 @@ impl std::fmt::Display for Profile {
 impl Profile {
     /// Those of the repositories whose catalogs are for OpenShift.
     pub const OF_OPENSHIFT: [Self; 3] = [Self::Community, Self::Certified, Self::Marketplace];
+
+    /// Where the catalogs of the profiles that a user names are installed.
+    pub fn distribution_of_named(profiles: &[Self]) -> Option<Distribution> {
+        let is_hub = profiles.contains(&Self::Operatorhub);
+        Self::distribution_of_inferred(profiles).or(is_hub.then_some(Distribution::Kubernetes))
+    }
+
+    /// As [`Self::distribution_of_named`]. OperatorHub's profile says nothing here, since it is also
+    /// that of any repository which is not recognized.
+    pub fn distribution_of_inferred(profiles: &[Self]) -> Option<Distribution> {
+        let mut of_openshift = Self::OF_OPENSHIFT.iter();
+        of_openshift
+            .any(|profile| profiles.contains(profile))
+            .then_some(Distribution::OpenShift)
+    }
 
     /// That of the operator repository which a package lies in, if it lies in one.
     pub fn of_repository(folder: &PackageFolder) -> Option<Self> {

@@ -2,10 +2,15 @@
 
 use crate::needs::{Creations, Needs};
 use crate::platform::Platform;
+use crate::platform::pod_security::Level;
 
 #[derive(Default)]
 pub struct Settings {
+    /// Only as far as the user has stated it. [`super::Context`] has the one to judge by.
     pub platform: Platform,
+    pub pod_security: Option<Level>,
+    /// Where the objects go that name no namespace, if there is no OLM to decide that.
+    pub namespace: Option<String>,
     pub needs: Option<Needs>,
     pub creations: Option<Creations>,
     /// The operator's account, if the user names it.

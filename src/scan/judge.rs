@@ -19,7 +19,7 @@ use crate::olm::PackageFolder;
 use crate::operator::{Operator, Package};
 use crate::outcome::outline::Outline;
 use crate::outcome::{Failure, Finding, Report, Role};
-use crate::rules::{self, Context, Judgement, RuleSet, Settings};
+use crate::rules::{self, Context, Judgement, Profile, RuleSet, Settings};
 
 /// A candidate that is checked, and could be read.
 struct Subject<'a> {
@@ -89,9 +89,11 @@ impl<'r> Run<'r> {
                     finding.submit();
                 }
             }
+            let of_repository = Profile::distribution_of_inferred(&judgements.rules.profiles);
             collect(judgements, &package, &subjects, &mut report, &mut records);
             if self.options.keeps_outlines {
-                let outline = Outline::of(&package, &checked, self.options.platform);
+                let platform = self.setup.settings.platform.or(of_repository);
+                let outline = Outline::of(&package, &checked, platform);
                 report.outlines.insert(parts.name.to_owned(), outline);
             }
         }
@@ -220,7 +222,7 @@ fn judge_operator<'a>(
     subject: &Subject<'a>,
     previous: Option<&'a Operator<'a>>,
     package: &'a Package<'a>,
-    rules: &RuleSet,
+    rules: &'a RuleSet,
 ) -> Result<Judgement> {
     isolated(|| {
         let operator = subject.operator;
@@ -235,7 +237,13 @@ fn judge_operator<'a>(
             );
         }
         Ok(rules::judge_operator(
-            &Context::new(operator, previous, package, subject.settings),
+            &Context::new(
+                operator,
+                previous,
+                package,
+                subject.settings,
+                &rules.profiles,
+            ),
             rules,
         ))
     })

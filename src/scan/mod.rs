@@ -29,7 +29,7 @@ use config::Config;
 pub(crate) use options::{FixOptions, Options, RuleChoice};
 pub(crate) use selection::Selection;
 pub(crate) use setup::UnitOptions;
-pub(crate) use single::load_operators;
+pub(crate) use single::{load_operators, repository_profile};
 
 /// A scan's targets and settings.
 #[derive(Clone)]

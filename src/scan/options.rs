@@ -7,6 +7,7 @@ use super::config::Config;
 use super::{Selection, UnitOptions};
 use crate::olm::PackageFolder;
 use crate::platform::Platform;
+use crate::platform::pod_security::Level;
 use crate::registry::Network;
 use crate::rules::{self, Profile, Rule, RuleSet};
 
@@ -19,6 +20,7 @@ pub struct Options {
     /// What holds for each unit.
     pub unit: UnitOptions,
     pub platform: Platform,
+    pub pod_security: Option<Level>,
     pub network: Network,
     /// Pull the bundles that a catalog on disk only names.
     pub pulls: bool,
@@ -50,6 +52,12 @@ pub struct FixOptions {
 }
 
 impl Options {
+    /// What the user has said of the platform, by its own flags or by naming a profile.
+    pub(super) fn stated_platform(&self) -> Platform {
+        self.platform
+            .or(Profile::distribution_of_named(&self.rules.profiles))
+    }
+
     /// What is set already wins over the config.
     pub fn apply_config(&mut self, config: Config) {
         if self.targets.is_empty() {

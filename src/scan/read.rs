@@ -138,6 +138,7 @@ fn unpack(part: &CatalogPart, group: &Group, pool: &FilePool) -> CatalogInput {
         other_labels: labels.collect(),
         package: part.share.package.clone(),
         files: part.share.unpack(pool),
+        providers: part.catalog.providers.clone(),
     }
 }
 

@@ -50,7 +50,7 @@ pub fn scan(options: &Options) -> Result<Report> {
         Plan::of(surveys, &options.selection, &registries, &setup)
     });
     let previous_inputs = match &options.previous {
-        Some(target) => load_operators(target, &options.unit.values, &registries),
+        Some(target) => load_operators(target, &setup.values, &registries),
         None => Vec::new(),
     };
     let previous = read_previous(&previous_inputs, &groups, options, &mut report.failures);

@@ -33,13 +33,18 @@ pub struct Setup {
 impl Setup {
     pub fn gather(unit: &UnitOptions, options: &Options, failures: &mut Vec<Failure>) -> Self {
         let settings = Settings {
-            platform: options.platform,
+            platform: options.stated_platform(),
+            pod_security: options.pod_security,
+            namespace: unit.values.namespace.clone(),
             account: unit.account.clone(),
             given: given(unit, options),
             ..Settings::default()
         };
         let mut setup = Self {
-            values: unit.values.clone(),
+            values: Values {
+                platform: settings.platform,
+                ..unit.values.clone()
+            },
             settings,
             sources: Vec::new(),
         };

@@ -3,15 +3,19 @@
 
 use itertools::Itertools;
 
+use std::path::Path;
+
 use super::candidate::Candidate;
 use super::read::read_operator;
 use super::workers::isolated;
-use crate::discover::{self, Found, Unit};
+use crate::discover::{self, Found, Unit, layout};
 use crate::load;
 use crate::load::chart::Values;
 use crate::operator::{Input, Operator};
 use crate::outcome::{Failure, UnitKind};
 use crate::registry::Registries;
+use crate::rules::Profile;
+use crate::system::disk;
 use crate::yaml::FilePool;
 
 /// The bundles that a target is or holds; where it has none, its charts or its manifests.
@@ -37,6 +41,18 @@ pub fn load_operators(
         })
         .collect()
 }
+
+/// That of the operator repository which a bundle's folder lies in, if it lies in one.
+pub fn repository_profile(input: &Input) -> Option<Profile> {
+    input.bundle_files()?.folder_name.as_ref()?;
+    let bundle = disk::real_path(Path::new(&input.source));
+    let mut above = bundle.ancestors().skip(1).take(DEEPEST_IN_PACKAGE);
+    let package = above.find(|folder| layout::is_repository_package(folder))?;
+    Profile::of_repository(&load::folder::package(package, &[], &FilePool::default()))
+}
+
+/// As the CSV is in `1.0.0/bundle/manifests/`.
+const DEEPEST_IN_PACKAGE: usize = 4;
 
 /// The least wins. What cannot be an operator is last, and says why when it is loaded.
 fn preference(unit: &Unit) -> u8 {

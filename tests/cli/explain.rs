@@ -122,3 +122,78 @@ fn no_name_in_a_log_becomes_a_command_to_a_ci_runner() {
         assert!(!line.contains("##[") && !line.contains("##vso["), "{line}");
     }
 }
+
+fn explained(log: &str, flags: &str) -> serde_json::Value {
+    let sandbox = Sandbox::new();
+    sandbox.bundle("demo", "1.0.0");
+    sandbox.write("log", log);
+    sandbox
+        .run(&format!("explain log --format json {flags}"))
+        .json()
+}
+
+#[test]
+fn a_refusal_by_admission_the_resolver_or_a_crd_check_gets_a_hint() {
+    for (line, kind) in [
+        (
+            r#"pods "a-" is forbidden: unable to validate against any security context constraint: ["#,
+            "scc",
+        ),
+        (
+            r#"pods "a" is forbidden: violates PodSecurity "restricted:latest": runAsNonRoot != true"#,
+            "pod_security",
+        ),
+        (
+            "constraints not satisfiable: no operators found",
+            "resolution",
+        ),
+        (
+            "error validating existing CRs against new CRD's schema",
+            "crd_upgrade",
+        ),
+        (
+            r#"risk of data loss updating "a.example.com": new CRD"#,
+            "crd_stored_version",
+        ),
+        (
+            r#"validating upgrade for CRD "a.example.com": v1"#,
+            "crd_upgrade_safety",
+        ),
+        (
+            r#"CustomResourceDefinition.apiextensions.k8s.io \"a.example.com\" is invalid: spec"#,
+            "crd_invalid",
+        ),
+    ] {
+        assert_eq!(explained(line, "")["hints"][0]["kind"], kind, "{line}");
+    }
+    for harmless in [
+        r#"Warning: would violate PodSecurity "restricted:latest""#,
+        r#"CustomResourceDefinition.apiextensions.k8s.io "a.example.com" not found"#,
+    ] {
+        assert_eq!(explained(harmless, "")["hints"], serde_json::json!([]));
+    }
+}
+
+#[test]
+fn an_informers_list_is_granted_with_its_watch() {
+    let refusal = r#"pods is forbidden: User "system:serviceaccount:ops:demo" cannot list resource "pods" in API group "" in the namespace "ops""#;
+    let of_informer = format!("{refusal}\nfailed to list *v1.Pod: {refusal}\n");
+    let found = explained(&of_informer, "");
+    assert_eq!(found["denials"].as_array().unwrap().len(), 1);
+    assert!(found["rbac"].as_str().unwrap().contains("[list, watch]"));
+
+    let of_a_call = format!("failed to list pods: {refusal}");
+    assert!(
+        explained(&of_a_call, "")["rbac"]
+            .as_str()
+            .unwrap()
+            .contains("[list]")
+    );
+}
+
+#[test]
+fn a_target_that_grants_an_informers_list_still_lacks_its_watch() {
+    let log = r#"failed to list *v1.StorageClass: storageclasses.storage.k8s.io is forbidden: User "system:serviceaccount:ops:demo" cannot list resource "storageclasses" in API group "storage.k8s.io" at the cluster scope"#;
+    let found = explained(log, "--against demo --platform openshift");
+    assert_eq!(found["denials"][0]["verb"], "watch");
+}

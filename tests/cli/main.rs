@@ -25,6 +25,7 @@ mod library;
 mod limits;
 mod manifests;
 mod network;
+mod platforms;
 mod profiles;
 mod rule_skips;
 mod rules;

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::keywords::{is_known, is_set};
 use super::{Break, Change, formats};
 use crate::yaml::{Kind, Node};
 
@@ -55,7 +56,8 @@ impl<'a> Field<'a, '_> {
     fn compare_keyword(&self, keyword: &str, changes: &mut Vec<Change<'a>>) {
         let old = self.old.entry(keyword);
         let new = self.new.entry(keyword);
-        if keyword == "description" || old.is_written_as(new) {
+        let is_kept = is_known(keyword) || matches!(keyword, "example" | "externalDocs");
+        if keyword == "description" || !is_kept || old.is_written_as(new) {
             return;
         }
         match keyword {
@@ -236,18 +238,6 @@ impl<'a> Field<'a, '_> {
 
 fn is_bound(keyword: &str) -> bool {
     keyword.starts_with("min") || keyword.starts_with("max")
-}
-
-/// Most keywords that are false or empty mean the same as absent ones.
-fn is_set(keyword: &str, value: Node) -> bool {
-    match value.kind() {
-        Kind::Null => false,
-        _ if matches!(keyword, "default" | "additionalProperties") => true,
-        Kind::Bool => value.is_true(),
-        Kind::String => !value.text().is_empty(),
-        Kind::List => value.items().len() > 0,
-        Kind::Number | Kind::Map => true,
-    }
 }
 
 fn has_default(object: Node, property: &str) -> bool {

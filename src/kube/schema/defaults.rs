@@ -67,7 +67,14 @@ fn has_type(value: Node, schema: Node) -> bool {
     if schema.entry(extensions::INT_OR_STRING).is_true() {
         return is_integer || value.kind() == Kind::String;
     }
+    let has_format = schema.entry("format").exists();
     match type_of(schema) {
+        // The server's validator leaves these to the format, which looks only at strings.
+        "array" | "boolean" | "object" | "string"
+            if has_format && matches!(value.kind(), Kind::String | Kind::List) =>
+        {
+            true
+        }
         "array" => value.kind() == Kind::List,
         "boolean" => value.kind() == Kind::Bool,
         "integer" => is_integer,

@@ -11,7 +11,17 @@ pub const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
 pub const EMBEDDED: &str = "x-kubernetes-embedded-resource";
 const LIST_TYPE: &str = "x-kubernetes-list-type";
 const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
-const MAP_TYPE: &str = "x-kubernetes-map-type";
+pub const MAP_TYPE: &str = "x-kubernetes-map-type";
+
+pub const ALL: [&str; 7] = [
+    PRESERVES,
+    INT_OR_STRING,
+    EMBEDDED,
+    LIST_TYPE,
+    LIST_KEYS,
+    MAP_TYPE,
+    "x-kubernetes-validations",
+];
 
 /// Whether a field may go without a `type`.
 pub fn excuses_type(schema: Node) -> bool {

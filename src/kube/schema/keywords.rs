@@ -130,3 +130,22 @@ fn expected_kind(keyword: &str) -> Option<Kind> {
         _ => return None,
     })
 }
+
+/// Most keywords that are false or empty mean the same as absent ones.
+pub fn is_set(keyword: &str, value: Node) -> bool {
+    match value.kind() {
+        Kind::Null => false,
+        _ if matches!(keyword, "default" | "additionalProperties") => true,
+        Kind::Bool => value.is_true(),
+        Kind::String => !value.text().is_empty(),
+        Kind::List => value.items().len() > 0,
+        Kind::Number | Kind::Map => true,
+    }
+}
+
+/// Whether it is part of a structural schema. The server drops most others.
+pub fn is_known(keyword: &str) -> bool {
+    expected_kind(keyword).is_some()
+        || matches!(keyword, "default" | "additionalProperties")
+        || extensions::ALL.contains(&keyword)
+}

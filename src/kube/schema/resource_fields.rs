@@ -2,7 +2,8 @@
 
 use super::extensions::{self, type_of};
 use super::flaw::Flaw;
-use crate::yaml::{Kind, Node};
+use super::keywords;
+use crate::yaml::Node;
 
 const FIELD_TYPES: [(&str, &str); 3] = [
     ("apiVersion", "string"),
@@ -11,7 +12,10 @@ const FIELD_TYPES: [(&str, &str); 3] = [
 ];
 
 /// With these at the root, the status could not be validated apart from the rest.
-const NOT_BESIDE_STATUS: [&str; 8] = [
+const NOT_BESIDE_STATUS: &[&str] = &[
+    extensions::EMBEDDED,
+    extensions::INT_OR_STRING,
+    extensions::MAP_TYPE,
     "allOf",
     "anyOf",
     "oneOf",
@@ -31,8 +35,11 @@ pub fn check_root<'a>(root: Node<'a>, has_status: bool, flaws: &mut Vec<Flaw<'a>
         let is_forbidden = match keyword {
             "additionalProperties" => value.exists(),
             "nullable" => value.is_true(),
-            extensions::EMBEDDED => has_status && value.is_true(),
-            _ => has_status && value.exists() && NOT_BESIDE_STATUS.contains(&keyword),
+            _ => {
+                has_status
+                    && keywords::is_set(keyword, value)
+                    && NOT_BESIDE_STATUS.contains(&keyword)
+            }
         };
         if is_forbidden {
             let problem = format!("cannot have `{keyword}`");
@@ -82,13 +89,11 @@ fn extra_in_metadata(metadata: Node<'_>) -> Option<Node<'_>> {
     if let Some((_, field)) = fields.find(|(name, _)| !matches!(*name, "name" | "generateName")) {
         return Some(field);
     }
-    let mut keywords = metadata.entries();
-    let extra = keywords.find(|&(keyword, value)| match keyword {
-        "description" | "title" => !value.text().is_empty(),
-        "nullable" | extensions::PRESERVES | extensions::EMBEDDED => value.is_true(),
-        "required" | "x-kubernetes-validations" => value.items().len() > 0,
-        "additionalProperties" | "x-kubernetes-map-type" => value.kind() != Kind::Null,
-        _ => false,
+    let mut entries = metadata.entries();
+    let extra = entries.find(|&(keyword, value)| {
+        !matches!(keyword, "type" | "default" | "properties")
+            && keywords::is_known(keyword)
+            && keywords::is_set(keyword, value)
     });
     extra.map(|(_, value)| value)
 }

@@ -25,6 +25,7 @@ impl BaseCatalog {
                 .filter(|name| !name.is_empty()),
         );
         let input = CatalogInput {
+            providers: None,
             source: String::new(),
             label: String::new(),
             other_labels: Vec::new(),

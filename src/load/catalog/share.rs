@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::{CatalogFile, CatalogFiles};
 use crate::olm::catalog;
+use crate::olm::catalog::providers::Offer;
 use crate::system::disk;
 use crate::yaml::{File, FilePool, Node};
 
@@ -19,6 +20,7 @@ pub struct Share {
     pub package: String,
     /// The images of its bundles.
     pub images: HashSet<String>,
+    pub offer: Offer,
     /// One of its files cannot be read, and so may hold any package.
     pub is_broken: bool,
     pieces: Vec<Piece>,
@@ -66,6 +68,7 @@ impl Share {
                 .entry(share.package.clone())
                 .or_insert_with(|| Self::empty(&share.package));
             merged.images.extend(share.images);
+            merged.offer.merge(share.offer);
             merged.is_broken |= share.is_broken;
             merged.pieces.extend(share.pieces);
         }
@@ -81,6 +84,7 @@ impl Share {
         Self {
             package: package.to_owned(),
             images: HashSet::new(),
+            offer: Offer::default(),
             is_broken: false,
             pieces: Vec::new(),
         }
@@ -110,7 +114,12 @@ fn shares_of(file: &File, entry: &CatalogFile) -> Vec<Share> {
         let images = roots
             .iter()
             .filter_map(|root| root.get("image").non_empty());
+        let mut offer = Offer::default();
+        for &root in roots {
+            offer.add(root);
+        }
         shares.push(Share {
+            offer,
             images: images.map(String::from).collect(),
             pieces: vec![Piece::of(file, start..end)],
             ..Share::empty(package)

@@ -1,5 +1,7 @@
 //! Sets a log's denials against what a target grants.
 
+use itertools::Itertools;
+
 use super::{Denial, Explanation, Kind};
 use crate::kube::{Subject, Workload};
 use crate::needs::{Comparer, Evidence, Lack, Need, Observed, OwnedRule, Place, Reach};
@@ -10,17 +12,32 @@ use crate::rbac::suggest::Home;
 use crate::rbac::{Answer, Install};
 
 /// Drops the denials that the target grants, and says of the rest where the grant belongs.
-pub fn still_missing(found: &mut Explanation, operator: &Operator, account: Option<&str>) {
+pub fn still_missing(
+    found: &mut Explanation,
+    operator: &Operator,
+    platform: Platform,
+    account: Option<&str>,
+) {
     let before = found.denials.len();
     found.denials = std::mem::take(&mut found.denials)
         .into_iter()
-        .filter_map(|denial| judged(denial, operator, account))
+        .filter_map(|denial| judged(denial, operator, platform, account))
         .collect();
     found.granted = before - found.denials.len();
+    // The log may show that very watch refused too.
+    found.denials = std::mem::take(&mut found.denials)
+        .into_iter()
+        .unique()
+        .collect();
 }
 
 /// `None` when the target grants it.
-fn judged(denial: Denial, operator: &Operator, account: Option<&str>) -> Option<Denial> {
+fn judged(
+    denial: Denial,
+    operator: &Operator,
+    platform: Platform,
+    account: Option<&str>,
+) -> Option<Denial> {
     let Some((home, name)) = Subject::account_of_user(&denial.user) else {
         let cause = "the user is not a service account, so the target cannot grant this";
         return Some(Denial {
@@ -39,19 +56,30 @@ fn judged(denial: Denial, operator: &Operator, account: Option<&str>) -> Option<
             ..denial
         });
     }
-    Sighting {
-        denial: &denial,
-        operator,
-        account,
-        home,
-    }
-    .judge()
+    let judge = |denial| {
+        let sighting = Sighting {
+            denial,
+            operator,
+            platform,
+            account,
+            home,
+        };
+        sighting.judge()
+    };
+    // A target that grants an informer's list may still lack its watch.
+    let watch = denial.is_of_informer.then(|| Denial {
+        verb: "watch".to_owned(),
+        is_of_informer: false,
+        ..denial.clone()
+    });
+    judge(&denial).or_else(|| judge(watch.as_ref()?))
 }
 
 /// A denial of one of the target's accounts.
 struct Sighting<'a> {
     denial: &'a Denial,
     operator: &'a Operator<'a>,
+    platform: Platform,
     account: &'a str,
     /// The account's namespace in the log.
     home: &'a str,
@@ -113,7 +141,7 @@ impl Sighting<'_> {
         }
         let mut installs = Vec::new();
         for mode in modes {
-            let mut install = Install::new(Platform::default(), mode, self.home);
+            let mut install = Install::new(self.platform, mode, self.home);
             if self.is_in_other_namespace() && matches!(mode, Some(Mode::Single | Mode::Multi)) {
                 install.targets[0] = &self.denial.namespace;
             }

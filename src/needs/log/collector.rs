@@ -20,11 +20,17 @@ pub struct Collector {
     found: Explanation,
     /// The denials in `found`, without their missing roles, which do not tell two denials apart.
     seen: HashSet<Denial>,
+    /// Those of `seen` that an informer met, at least once.
+    of_informers: HashSet<Denial>,
 }
 
 impl Collector {
     pub fn add_denial(&mut self, mut denial: Denial) {
         let missing_roles = std::mem::take(&mut denial.missing_roles);
+        let is_of_informer = std::mem::take(&mut denial.is_of_informer);
+        if is_of_informer && !self.is_full() && !self.of_informers.contains(&denial) {
+            self.of_informers.insert(denial.clone());
+        }
         if self.seen.contains(&denial) {
             return;
         }
@@ -65,7 +71,10 @@ impl Collector {
         }
     }
 
-    pub fn finish(self) -> Explanation {
+    pub fn finish(mut self) -> Explanation {
+        for denial in &mut self.found.denials {
+            denial.is_of_informer = self.of_informers.contains(&without_roles(denial));
+        }
         self.found
     }
 }

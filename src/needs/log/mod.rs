@@ -62,6 +62,9 @@ pub struct Denial {
     /// The permission must be granted across the cluster.
     #[serde(skip)]
     pub is_cluster: bool,
+    /// It is an informer's `list`, which a `watch` follows as soon as it succeeds.
+    #[serde(skip)]
+    pub is_of_informer: bool,
 }
 
 impl Denial {
@@ -74,6 +77,16 @@ impl Denial {
             name: &self.name,
             is_url: self.is_url,
         }
+    }
+
+    /// What to grant so that neither it nor the request that must follow it is refused.
+    pub fn permissions_to_grant(&self) -> impl Iterator<Item = Request<'_>> {
+        let refused = self.permission_to_grant();
+        let watch = Request {
+            verb: "watch",
+            ..refused
+        };
+        std::iter::once(refused).chain(self.is_of_informer.then_some(watch))
     }
 
     /// What to grant so that it is not refused again.
@@ -89,7 +102,7 @@ impl Denial {
     }
 }
 
-/// A refusal that RBAC causes, and that names no user or permission.
+/// A refusal that names no user or permission.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Hint {
     pub kind: &'static str,

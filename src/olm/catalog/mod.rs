@@ -3,6 +3,7 @@
 mod generated;
 mod listing;
 mod objects;
+pub mod providers;
 mod shapes;
 mod template;
 mod to_graph;

@@ -78,10 +78,26 @@ impl<'a> Csv<'a> {
         Some(Image::read(node))
     }
 
+    /// The Namespace that the console offers to create, written as JSON.
+    pub fn namespace_template(&self) -> Node<'a> {
+        self.annotation("operatorframework.io/suggested-namespace-template")
+    }
+
+    /// Whether it says that it works on a cluster with no internet, in the new way or the old.
+    pub fn claims_disconnected(&self) -> bool {
+        let features = self.annotation("operators.openshift.io/infrastructure-features");
+        self.annotation("features.operators.openshift.io/disconnected")
+            .text()
+            == "true"
+            || features
+                .text()
+                .to_ascii_lowercase()
+                .contains("disconnected")
+    }
+
     /// The namespace that the console offers to install in. The template wins, as it does there.
     pub fn suggested_namespace(&self) -> Option<String> {
-        let template = self.annotation("operatorframework.io/suggested-namespace-template");
-        if let Some(name) = name_in_template(template.text()) {
+        if let Some(name) = name_in_template(self.namespace_template().text()) {
             return Some(name);
         }
         let name = self.annotation("operatorframework.io/suggested-namespace");

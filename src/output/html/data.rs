@@ -47,7 +47,7 @@ pub fn summary(report: &Report, view: View) -> Value {
         .map(|rule| (rule.id.into(), rule.summary.into()))
         .collect();
     json!({
-        "headline": report.headline(),
+        "headline": report.long_headline(),
         "passed": view.passes(report),
         "fixed": report.comparison.as_ref().map(|comparison| &comparison.fixed),
         "problems": report.problems(),

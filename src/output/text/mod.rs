@@ -100,7 +100,7 @@ fn omission_rows(omissions: &[Omission], view: View) -> String {
 }
 
 fn hints(report: &Report, view: View) -> Vec<String> {
-    let mut hints = Vec::new();
+    let mut hints = Vec::from_iter(report.platforms());
     let notes = report.count(Severity::Note);
     if view.least > Severity::Note && notes > 0 {
         hints.push(format!("Pass --notes to see {}.", counted(notes, "note")));

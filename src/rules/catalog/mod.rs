@@ -7,6 +7,7 @@ pub(super) mod catalog_entry_mismatch;
 pub(super) mod catalog_invalid;
 pub(super) mod catalog_package_invalid;
 pub(super) mod catalog_template_invalid;
+pub(super) mod dependency_unsatisfiable;
 
 use std::collections::HashMap;
 
@@ -26,6 +27,7 @@ pub const FAMILY: Family = Family {
         &catalog_deprecation_invalid::RULE,
         &catalog_template_invalid::RULE,
         &catalog_entry_mismatch::RULE,
+        &dependency_unsatisfiable::RULE,
     ],
 };
 

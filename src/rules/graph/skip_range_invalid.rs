@@ -1,5 +1,5 @@
 use crate::olm::VersionRange;
-use crate::olm::graph::{Declaration, Entry, Graph};
+use crate::olm::graph::{Declaration, Edges, Entry, Graph};
 use crate::rules::prelude::*;
 use crate::yaml::Kind;
 
@@ -12,9 +12,13 @@ pub const RULE: Rule = Rule {
 OLM does not read version ranges as Cargo or npm do. Conditions are joined by a space or by `||`,
 and never by a comma. A version has three numbers and no `v`. There are no `^` and `~` operators.
 
-A malformed range is an error, except in the CSV of a package that uses file-based catalogs.
-There it is a warning, since the catalogs overrule the CSV. A range that holds the bundle's own
-version is a note.",
+| A malformed range is in | Severity |
+| --- | --- |
+| A catalog, a release config, or a CSV that has no other edge | error |
+| A CSV that has another edge, in a package with a `ci.yaml` | warning; error in a submission |
+| A CSV that file-based catalogs overrule | warning |
+
+A range that holds the bundle's own version is a note.",
     sources: &[
         "operator-framework/operator-registry alpha/model/model.go Bundle.Validate",
         "operator-framework/operator-lifecycle-manager pkg/controller/registry/resolver/source_registry.go newOperatorFromBundle",
@@ -49,11 +53,21 @@ fn check_graph(package: &Package, graph: &Graph, out: &mut Verdict) {
     };
     for Declaration { channel, entry } in graph.declarations() {
         if let Some(draft) = malformed(entry) {
-            out.report(draft.severity(severity).in_entry(graph, channel, entry));
+            let mut draft = draft.severity(severity);
+            if graph.catalog.is_none() && severity == Error && has_other_edge(package, graph, entry)
+            {
+                draft = draft.severity(Warning).refused_by(Gate::Validators);
+            }
+            out.report(draft.in_entry(graph, channel, entry));
         } else if entry.covers(&entry.version) {
             out.report(holds_own_version(entry).in_entry(graph, channel, entry));
         }
     }
+}
+
+/// Whether a published bundle is known to be reached without its range.
+fn has_other_edge(package: &Package, graph: &Graph, entry: &Entry) -> bool {
+    package.is_declared() && (graph.edges == Edges::Semver || entry.named().next().is_some())
 }
 
 fn malformed(entry: &Entry) -> Option<Draft> {

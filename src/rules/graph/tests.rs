@@ -13,6 +13,7 @@ fn parts(rule: &Rule, entries: &str) -> Vec<Vec<String>> {
         source: "catalog".to_owned(),
         label: String::new(),
         other_labels: Vec::new(),
+        providers: None,
         package: "demo".to_owned(),
         files: vec![File::new("catalog.yaml".to_owned(), channel.as_bytes())],
     };

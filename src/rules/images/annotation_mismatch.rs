@@ -1,7 +1,8 @@
 use std::cmp::Ordering;
 
 use super::{
-    NOT_COMPARABLE, earlier_release_running, is_comparable, is_tag_of, retagging, stale_image,
+    NOT_COMPARABLE, earlier_release_running, is_comparable, is_run, is_tag_of, retagging,
+    stale_image,
 };
 use crate::kube::{Image, Tag};
 use crate::rules::prelude::*;
@@ -44,18 +45,16 @@ fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
         return;
     }
 
-    let mut draft = describe(annotated, running, earlier);
-    // An annotation that is ahead may be the side that is right, so it gets no fix.
-    if earlier.is_some() || is_behind(annotated, running) {
-        draft = retagging::with_fix(draft, annotated, running);
-    }
+    // An annotation that is ahead may be the side that is right, so nothing is copied over it.
+    let draft = if earlier.is_some() || is_behind(annotated, running) {
+        let draft = describe(annotated, running, earlier, "name the image that runs")
+            .yaml(format!("containerImage: {}", scalar(running.text())));
+        retagging::with_fix(draft, annotated, running)
+    } else {
+        let help = "find out which of the two is this release's image, and put it in both places";
+        describe(annotated, running, earlier, help)
+    };
     out.report(draft.yields_to(&stale_image::RULE));
-}
-
-fn is_run(operator: &Operator, image: Image) -> bool {
-    operator
-        .containers()
-        .any(|container| container.image.is_same_build(&image))
 }
 
 fn tag_disagrees(cx: &Context, annotated: Image, running: Image) -> bool {
@@ -95,19 +94,18 @@ fn is_behind(annotated: Image, running: Image) -> bool {
     }
 }
 
-fn describe(annotated: Image, running: Image, earlier: Option<&Operator>) -> Draft {
+fn describe(annotated: Image, running: Image, earlier: Option<&Operator>, help: &str) -> Draft {
     let message = format!(
         "the `containerImage` annotation names `{}`, but the deployment runs `{}`",
         annotated.short(),
         running.short()
     );
     let earlier_image = earlier.and_then(Operator::own_image);
-    Draft::new(annotated.node, message, "name the image that runs")
+    Draft::new(annotated.node, message, help)
         .related(running.node, "this is what runs")
         .maybe_related(
             earlier_image.map(|image| image.node),
             "an earlier release ran the annotation's image",
         )
         .effect("consoles and scanners show an image that is not the one installed")
-        .yaml(format!("containerImage: {}", scalar(running.text())))
 }

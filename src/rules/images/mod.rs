@@ -3,6 +3,7 @@
 pub(super) mod annotation_mismatch;
 pub(super) mod floating_tag;
 pub(super) mod image_missing;
+pub(super) mod image_not_related;
 pub(super) mod image_platform_missing;
 pub(super) mod image_reference_invalid;
 pub(super) mod retired_image;
@@ -25,6 +26,7 @@ pub const FAMILY: Family = Family {
         &stale_image::RULE,
         &annotation_mismatch::RULE,
         &stale_related_image::RULE,
+        &image_not_related::RULE,
         &floating_tag::RULE,
         &image_reference_invalid::RULE,
         &retired_image::RULE,
@@ -78,6 +80,12 @@ fn is_comparable(operator: &Operator, mention: Image, running: Image) -> bool {
     };
     let have_versions = tag.has_version() && running.tag.is_some_and(Tag::has_version);
     have_versions || is_tag_of(tag, operator)
+}
+
+/// Whether any of the operator's containers runs this build.
+fn is_run(operator: &Operator, image: Image) -> bool {
+    let mut containers = operator.containers();
+    containers.any(|container| container.image.is_same_build(&image))
 }
 
 /// Whether a tag is that of an operator's version.

@@ -1,7 +1,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::targeting::Targeting;
-use crate::kube::{GroupVersion, RBAC_GROUP};
+use crate::kube::RBAC_GROUP;
+use crate::platform::removal::{self, Removal};
 use crate::platform::{Release, resources};
 use crate::rules::prelude::*;
 
@@ -19,7 +20,8 @@ and `olm.maxOpenShiftVersion`.
 | --- | --- |
 | A shipped object uses an API that a target release has removed | error |
 | A shipped object uses a removed API, and nothing names the target releases | warning |
-| A bundle's role or binding does either; OLM v0 applies any of those as v1 | policy |
+| A shipped object uses an API that OpenShift has removed, or the alpha of a stable API | warning |
+| A bundle's role or binding does any of that; OLM v0 applies any of those as v1 | policy |
 | A CRD's description in the CSV lists a removed API among its `resources` | note |
 | An RBAC rule names a resource that is gone altogether, as PodSecurityPolicy is | note |
 
@@ -32,26 +34,25 @@ Nothing is reported when every target release is older than the API's removal.",
     check: Check::Install(check),
 };
 
-/// One version of one kind, which Kubernetes has removed. Findings come in this type's order.
+/// One version of one kind, which a platform has removed. Findings come in this type's order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct RemovedApi<'a> {
     api_version: &'a str,
     kind: &'a str,
-    removed: Release,
-    /// The `apiVersion` to move to. It is empty if there is none.
-    replacement: &'static str,
+    removal: Removal,
+    /// The `apiVersion` to move to.
+    replacement: Option<String>,
 }
 
 impl<'a> RemovedApi<'a> {
-    /// `None` for an API that is still served, or is not one of Kubernetes' own.
+    /// `None` for an API that is still served, or is not built in.
     fn find(api_version: &'a str, kind: &'a str) -> Option<Self> {
-        let GroupVersion { group, version } = GroupVersion::parse(api_version);
-        let resource = resources::kubernetes_kind(group, version, kind)?;
+        let removed = removal::of(api_version, kind)?;
         Some(Self {
             api_version,
             kind,
-            removed: resource.removed?,
-            replacement: resource.replacement,
+            removal: removed.removal,
+            replacement: removed.replacement,
         })
     }
 }
@@ -68,10 +69,13 @@ type UsesByApi<'a> = BTreeMap<RemovedApi<'a>, Vec<Use<'a>>>;
 
 fn check(cx: &Context, out: &mut Verdict) {
     for (api, uses) in uses_in_objects(cx.operator) {
-        if let Some(targeting) = Targeting::of(cx, api.removed) {
+        if let Some(targeting) = Targeting::of(cx, api.removal.kubernetes()) {
             let severity = match targeting {
-                Targeting::ByFlag | Targeting::ByClaim(_) => Error,
                 Targeting::Unstated => Warning,
+                Targeting::ByFlag | Targeting::ByClaim(_) => match api.removal {
+                    Removal::InKubernetes(_) => Error,
+                    Removal::InOpenShift(_) | Removal::Alpha(_) => Warning,
+                },
             };
             let draft = describe_uses(&api, &uses, targeting).severity(severity);
             if cx.operator.bundle().is_some() && api.api_version.starts_with(RBAC_GROUP) {
@@ -84,7 +88,7 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
     if let Some(bundle) = cx.operator.bundle() {
         for (api, uses) in uses_in_descriptions(bundle) {
-            if let Some(targeting) = Targeting::of(cx, api.removed) {
+            if let Some(targeting) = Targeting::of(cx, api.removal.kubernetes()) {
                 out.report(describe_uses(&api, &uses, targeting).severity(Note));
             }
         }
@@ -124,20 +128,23 @@ fn uses_in_descriptions<'a>(bundle: &Bundle<'a>) -> UsesByApi<'a> {
 
 fn describe_uses(api: &RemovedApi, uses: &[Use], targeting: Targeting) -> Draft {
     let RemovedApi {
-        api_version,
-        kind,
-        removed,
-        replacement,
+        api_version, kind, ..
     } = *api;
     let (first, others) = uses.split_first().expect("an API is listed for a use");
-    let mut message = format!("Kubernetes {removed} removed the {kind} of {api_version}");
+    let (release, verb) = match api.removal {
+        Removal::InKubernetes(release) => (format!("Kubernetes {release}"), "removed"),
+        Removal::InOpenShift(release) => (format!("OpenShift {release}"), "removed"),
+        Removal::Alpha(release) => (format!("Kubernetes {release}"), "does not serve"),
+    };
+    let mut message = format!("{release} {verb} the {kind} of {api_version}");
     if !others.is_empty() {
         message += &format!(", which is used here and in {} more", others.len());
     }
-    let help = if replacement.is_empty() {
-        format!("stop using the {kind}, or claim only releases before Kubernetes {removed}")
-    } else {
-        format!("move to {replacement}, or claim only releases before Kubernetes {removed}")
+    let help = match &api.replacement {
+        Some(replacement) => {
+            format!("move to {replacement}, or claim only releases before {release}")
+        }
+        None => format!("stop using the {kind}, or claim only releases before {release}"),
     };
     Draft::new(first.api_version, message, help)
         .about(format!("{api_version} {kind}"))

@@ -19,7 +19,7 @@ pub enum Targeting<'a> {
 impl<'a> Targeting<'a> {
     /// `None` when the operator is only for releases of Kubernetes before `release`.
     pub fn of(cx: &Context<'a>, release: Release) -> Option<Self> {
-        if let Some(stated) = cx.settings.platform.stated_kubernetes() {
+        if let Some(stated) = cx.platform.stated_kubernetes() {
             return (stated >= release).then_some(Self::ByFlag);
         }
         match cx.operator.bundle() {

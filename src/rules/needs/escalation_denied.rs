@@ -64,10 +64,10 @@ fn check(cx: &Context, out: &mut Verdict) {
         out.extend(refused.or(invalid.map(|invalid| malformed(role.object, invalid))));
     }
     for binding in creations.bindings() {
-        let rules = match bound_role(cx.operator, &cx.settings.platform, &roles, &binding) {
+        let rules = match bound_role(cx.operator, &cx.platform, &roles, &binding) {
             BoundRole::Known(rules) => Some(rules.into_iter().map(Cow::into_owned).collect()),
             BoundRole::Absent => None,
-            BoundRole::Unknown => {
+            BoundRole::Unknown(_) => {
                 out.skip("a binding's role is one of the cluster's, whose rules are not known");
                 continue;
             }

@@ -1,7 +1,7 @@
 use crate::kube::PolicyRule;
 use crate::platform::resources;
 use crate::rbac::suggest::Home;
-use crate::rbac::{Access, Request, Scope};
+use crate::rbac::{Access, Answer, Request, Scope};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -73,6 +73,8 @@ fn inert_requests<'a>(cx: &Context, access: &Access, rule: &PolicyRule<'a>) -> V
     rule.requests()
         .filter(|request| inert.contains(&(request.group, request.resource)))
         .filter(|request| !VERBS_THAT_WORK_FROM_A_ROLE.contains(&request.verb))
+        // The platform may grant some of its verbs to every account.
+        .filter(|request| cx.is_denied(access.ask(request, Scope::Cluster)))
         .collect()
 }
 
@@ -85,7 +87,14 @@ fn is_inert(cx: &Context, access: &Access, group: &str, resource: &str) -> bool 
     let cluster_wide = access.ask_for_rule(group, plural, Some(Scope::Cluster), |rule| {
         rule.lists_resource(group, plural) || rule.lists_resource(group, resource)
     });
-    cx.is_denied(cluster_wide)
+    match cluster_wide {
+        // OpenShift lets all list storage classes, which shows nothing of what the author knows.
+        Answer::Allowed(grant) if !grant.is_authored() && grant.rule.verbs.contains(&"list") => {
+            let mut authored = access.authored().filter(|one| one.scope == Scope::Cluster);
+            !authored.any(|one| one.rule.lists_resource(group, plural))
+        }
+        answer => cx.is_denied(answer),
+    }
 }
 
 fn describe(cx: &Context, access: &Access, at: Node, requests: &[Request]) -> Draft {

@@ -22,7 +22,7 @@ fn check(cx: &Context, out: &mut Verdict) {
         let Some(name) = binding.role_name.non_empty() else {
             continue;
         };
-        let role = bound_role(operator, &cx.settings.platform, &[], binding);
+        let role = bound_role(operator, &cx.platform, &[], binding);
         if !matches!(role, BoundRole::Absent) || !binds_a_running_account(cx, binding) {
             continue;
         }

@@ -1,5 +1,6 @@
 use crate::kube::{Binding, Container, EnvVar, Subject};
 use crate::olm::Mode;
+use crate::rbac::{BoundRole, bound_role};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -13,8 +14,11 @@ shipped bindings. Two things are reported: a variable such as `OPERATOR_NAMESPAC
 `POD_NAMESPACE` with a literal value, and a shipped ClusterRoleBinding that names a deployment's
 account in a fixed namespace.
 
-The namespace that the CSV suggests is accepted. So is `openshift-operators`, when the CSV supports
-AllNamespaces and suggests none.",
+The namespace that the CSV suggests is accepted. When it suggests none and supports AllNamespaces, so
+is the platform's global namespace: `openshift-operators`, or on Kubernetes `operators`.
+
+A binding is only a note when its role does not exist, or only lets the operator check who reads its
+metrics.",
     sources: &[],
     requires: &[],
     check: Check::Bundle(check),
@@ -27,15 +31,13 @@ const OWN_NAMESPACE_NAMES: &[&str] = &[
     "CONTROLLER_NAMESPACE",
     "DEPLOYMENT_NAMESPACE",
 ];
-/// Where OpenShift's console installs for AllNamespaces, unless the CSV suggests another.
-const GLOBAL_NAMESPACE: &str = "openshift-operators";
-
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
-    let mut expected = bundle.csv.suggested_namespace();
-    if expected.is_none() && bundle.supports(Mode::All) {
-        expected = Some(GLOBAL_NAMESPACE.to_owned());
-    }
-    let expected = expected.as_deref();
+    let suggested = bundle.csv.suggested_namespace();
+    let expected = &match &suggested {
+        Some(namespace) => vec![namespace.as_str()],
+        None if bundle.supports(Mode::All) => cx.platform.possible_global_namespaces(),
+        None => Vec::new(),
+    };
     let variables = cx.operator.containers().flat_map(Container::env);
     for variable in variables.unique_by(|variable| variable.name.text()) {
         let name = variable.name.text().trim_start_matches("MY_");
@@ -61,15 +63,28 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
                     .iter()
                     .all(|subject| is_unexpected(subject.namespace, expected))
             {
-                out.report(describe_binding(binding, first));
+                let severity = if matters(cx, binding) { Warning } else { Note };
+                out.report(describe_binding(binding, first).severity(severity));
             }
         }
     }
 }
 
 /// `$(NAME)` is filled in by the kubelet, so it is no fixed namespace.
-fn is_unexpected(namespace: &str, expected: Option<&str>) -> bool {
-    !namespace.is_empty() && !namespace.contains("$(") && Some(namespace) != expected
+fn is_unexpected(namespace: &str, expected: &[&str]) -> bool {
+    !namespace.is_empty() && !namespace.contains("$(") && !expected.contains(&namespace)
+}
+
+/// Whether the operator's own work may depend on the binding.
+fn matters<'a>(cx: &Context<'a>, binding: &Binding<'a>) -> bool {
+    match bound_role(cx.operator, &cx.platform, &[], binding) {
+        BoundRole::Known(rules) => {
+            let mut resources = rules.iter().flat_map(|rule| &rule.resources);
+            resources.any(|&resource| !matches!(resource, "tokenreviews" | "subjectaccessreviews"))
+        }
+        BoundRole::Unknown(_) => true,
+        BoundRole::Absent => false,
+    }
 }
 
 fn describe_variable(variable: EnvVar) -> Draft {

@@ -37,7 +37,7 @@ pub fn dropped<'a>(cx: &Context<'a>, workload: &Workload) -> Option<Node<'a>> {
 
 /// The predecessor's grants to the same workload, in its own namespace alone.
 pub fn previous_access<'a>(cx: &Context<'a>, workload: &Workload) -> Option<Access<'a>> {
-    let install = Install::new(cx.settings.platform, None, Install::ANY_NAMESPACE);
+    let install = Install::new(cx.platform, None, Install::ANY_NAMESPACE);
     let account = cx.previous_workload(workload)?.account();
     Some(Access::intended(cx.predecessor()?, &install, account))
 }

@@ -10,6 +10,7 @@ use itertools::Itertools;
 use super::{Group, GroupKey, Origin, Planner};
 use crate::discover::{CatalogRoot, Changes, Found, Place, Unit, layout};
 use crate::load::catalog::{BaseCatalog, CatalogFile, CatalogFiles, INDEX_IGNORE, Share};
+use crate::olm::catalog::providers::Providers;
 use crate::outcome::Role;
 use crate::registry::{Archive, Archived, Location};
 use crate::scan::selection::{Change, Facts};
@@ -30,6 +31,7 @@ pub struct OpenCatalog {
     pub archive: Option<Arc<Archive>>,
     /// With `--since`, if it has changed.
     pub base: Option<BaseCatalog>,
+    pub providers: Option<Arc<Providers>>,
     pub(super) order: usize,
 }
 
@@ -62,6 +64,7 @@ impl OpenCatalog {
             is_remote: false,
             archive: None,
             base: None,
+            providers: None,
             order,
         };
         match &unit.found {
@@ -148,6 +151,13 @@ impl Planner<'_> {
             _ => read_whole(&files),
         };
         ensure!(!read.is_empty, "the catalog holds nothing to check");
+        if !catalog
+            .root
+            .as_ref()
+            .is_some_and(CatalogRoot::is_part_of_catalog)
+        {
+            catalog.providers = providers(&files, &read).map(Arc::new);
+        }
         Ok(read)
     }
 
@@ -248,6 +258,29 @@ struct Read {
     has_unread_files: bool,
     /// None of its files, changed or not, holds anything now.
     is_empty: bool,
+}
+
+/// The files that have not changed are read for this only if a changed package requires something.
+fn providers(files: &CatalogFiles, read: &Read) -> Option<Providers> {
+    if !read
+        .changed
+        .iter()
+        .any(|share| share.offer.has_requirements)
+    {
+        return None;
+    }
+    let all = if read.has_unread_files {
+        &split_all(files)
+    } else {
+        &read.changed
+    };
+    if all.iter().any(|share| share.is_broken) {
+        return None;
+    }
+    let offers = all
+        .iter()
+        .map(|share| (share.package.clone(), share.offer.clone()));
+    Some(Providers(offers.collect()))
 }
 
 fn read_whole(files: &CatalogFiles) -> Read {

@@ -102,6 +102,7 @@ fn read_resource_request(user: User, message: &[u8]) -> Option<Denial> {
         user: user.name,
         name: object.name,
         is_cluster: denial.namespace.is_empty(),
+        is_of_informer: denial.verb == "list" && lead::is_of_informer(user.text_before),
         ..denial
     })
 }

@@ -26,6 +26,19 @@ static OBJECT: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+/// client-go's reflector names a Go type, or for an unstructured one, a kind or a resource.
+static INFORMER: LazyLock<Regex> = LazyLock::new(|| {
+    let listed = r"\*[^ ]+|[^ ]+, (?:Kind|Resource)=[^ ]+|<unspecified>";
+    pattern(&format!(
+        "[Ff]ailed to list (?:{listed}): [^ ]+ is forbidden: $"
+    ))
+});
+
+/// Whether a text ends with the words of an informer whose list was refused.
+pub fn is_of_informer(text: &[u8]) -> bool {
+    INFORMER.is_match(tail(text, LONGEST_OBJECT))
+}
+
 /// The user that a message is about.
 pub struct User<'a> {
     pub name: String,

@@ -13,6 +13,7 @@ mod patterns;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::bytes::Regex;
 
 use super::collector::Collector;
@@ -28,9 +29,9 @@ static KEY_WORDS: LazyLock<Regex> = LazyLock::new(|| {
         "cannot [a-z]",
         "is attempting to grant",
         "attempt to grant extra",
-        "must have cluster-admin privileges",
     ];
-    pattern(&alternatives.join("|"))
+    let alternatives = alternatives.map(String::from).into_iter();
+    pattern(&alternatives.chain(hints::key_words()).join("|"))
 });
 
 /// Collects the messages whose key words start within `range`.

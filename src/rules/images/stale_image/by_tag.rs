@@ -1,11 +1,13 @@
 //! The evidence of the version in the image's tag.
 
+use std::cmp::Ordering;
+
 use semver::Version;
 
-use super::{Outcome, current_annotation, image_line, old_tag};
+use super::{Outcome, current_annotation, image_line, is_numbered_like_package, old_tag};
 use crate::kube::{Image, Standing, Tag, numbers};
 use crate::olm::folder_version;
-use crate::rules::images::retagging;
+use crate::rules::images::{is_run, retagging};
 use crate::rules::prelude::*;
 
 /// How many earlier bundles show how a package numbers its images. Packages change their scheme
@@ -36,6 +38,9 @@ pub fn judge(cx: &Context, image: Image, version: &Version) -> Outcome {
     if let Some(annotated) = current_annotation(cx, image, version) {
         return Outcome::stale(behind_annotation(cx, image, version, annotated));
     }
+    if let Some(draft) = behind_a_witness(cx, image, tag, version) {
+        return Outcome::stale(draft);
+    }
     if !version.pre.is_empty() {
         return Outcome::Inconclusive("a preview's image may be tagged with an earlier version");
     }
@@ -55,6 +60,8 @@ fn judge_by_habit(
     // By Helm's convention, `appVersion` is the tag of the chart's image.
     let follows_version = precedent.is_some() || cx.operator.is_applied_directly();
     let severity = match standing {
+        // A chart has its own `version` for a reissue, so `appVersion` is what runs.
+        Standing::PatchBehind if cx.operator.is_applied_directly() => Warning,
         // A bundle that mends only its manifests gets a new patch number, and keeps its image.
         Standing::PatchBehind => Note,
         _ if follows_version => Warning,
@@ -129,4 +136,26 @@ fn behind_annotation(cx: &Context, image: Image, version: &Version, annotated: I
         .related(annotated.node, "the annotation names this release")
         .yaml(image_line(annotated.text()));
     retagging::with_fix(draft, image, annotated)
+}
+
+/// The annotation, or a name that is not that of this version, shows that a later image was meant.
+fn behind_a_witness(cx: &Context, image: Image, tag: Tag, version: &Version) -> Option<Draft> {
+    let draft = || old_tag(cx, image, version).severity(Warning);
+    if let Some(annotated) = cx.operator.annotated_image()
+        && annotated.shares_repository(&image)
+        && let Some(annotated_tag) = annotated.tag
+        && !annotated_tag.is_floating()
+        && annotated_tag.compare(tag) == Some(Ordering::Greater)
+        && !is_run(cx.operator, annotated)
+    {
+        return Some(draft().related(annotated.node, "the annotation names a later release"));
+    }
+    let bundle = cx.operator.bundle()?;
+    let (_, in_name) = bundle.name.split_once('.')?;
+    let named = folder_version(in_name)?;
+    let is_witness = numbers(&named) != numbers(version)
+        && named.major == version.major
+        && tag.is_older_than(&named)
+        && is_numbered_like_package(cx, tag, version);
+    is_witness.then(|| draft().related(bundle.name_node, "the name is of a later release"))
 }

@@ -34,8 +34,11 @@ should agree.
   or major release | error |
 | The deployment runs an earlier release's digest, but the annotation, the `relatedImages` entry \
   or the tag beside the digest was updated | warning |
-| The tag is a minor or major release behind, or is a development build, in a chart or in a \
-  package whose recent bundles ran their own version | warning |
+| The tag is behind, and the annotation names a later one, or the CSV's name a third, later \
+     version | warning |
+| The tag is behind a chart's `appVersion` | warning |
+| The tag is a minor or major release behind, or is a development build, in a package whose recent \
+     bundles ran their own version | warning |
 | The operator's image is current, but another container runs an older tag of it | warning |
 | The tag is a patch behind or a development build, or an earlier digest is kept, and nothing else \
   disagrees. A bundle that was reissued looks like this | note |

@@ -1,0 +1,47 @@
+//! The flags that say which cluster a target is installed on, which several commands share.
+
+use anyhow::{Result, ensure};
+
+use crate::platform::{Distribution, Platform, Release};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The cluster")]
+pub struct ClusterArgs {
+    /// Where the operator is installed [default: by --openshift-version, the profile, or the
+    /// bundle's OpenShift range]
+    #[arg(long, value_enum)]
+    platform: Option<Distribution>,
+    /// Judge against this Kubernetes, not the releases that a bundle claims, and render charts for it
+    #[arg(long, value_name = "VERSION", value_parser = kubernetes_release)]
+    kube_version: Option<Release>,
+    /// Judge against this OpenShift, not the releases that a bundle claims, and render charts for it
+    #[arg(long, value_name = "VERSION", value_parser = openshift_release)]
+    openshift_version: Option<Release>,
+}
+
+fn kubernetes_release(text: &str) -> Result<Release, &'static str> {
+    Release::parse(text)
+        .filter(|release| release.0 == 1)
+        .ok_or("write it as 1.30")
+}
+
+fn openshift_release(text: &str) -> Result<Release, &'static str> {
+    Release::parse(text)
+        .filter(|release| release.0 >= 4)
+        .ok_or("write it as 4.17")
+}
+
+impl ClusterArgs {
+    pub fn platform(&self) -> Result<Platform> {
+        ensure!(
+            self.platform != Some(Distribution::Kubernetes) || self.openshift_version.is_none(),
+            "--openshift-version does not go with --platform kubernetes"
+        );
+        let platform = Platform {
+            distribution: self.platform,
+            kubernetes: self.kube_version,
+            openshift: self.openshift_version,
+        };
+        Ok(platform.or(self.openshift_version.map(|_| Distribution::OpenShift)))
+    }
+}
