@@ -47,6 +47,8 @@ def write_bundle(recorded: Record, folder: Path) -> None:
 def agrees(olmscan: str, bundle: Path, install: Record, probe: Record) -> bool:
     resource = ".".join(filter(None, [probe["resource"], probe["group"]]))
     command = [olmscan, "can-i", probe["verb"], "/".join(filter(None, [resource, probe["name"]])), f"--in={bundle}"]
+    # The answers were recorded on plain Kubernetes.
+    command.append("--platform=kubernetes")
     command += [f"--as={install['service_account']}", f"--mode={install['mode']}"]
     command += [f"--install-namespace={install['install_namespace']}", f"--subresource={probe['subresource']}"]
     command += [f"--target-namespace={name}" for name in install["target_namespaces"]]

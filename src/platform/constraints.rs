@@ -13,6 +13,9 @@ pub const GROUP: &str = "security.openshift.io";
 pub const RESOURCE: &str = "securitycontextconstraints";
 pub const KIND: &str = "SecurityContextConstraints";
 
+/// The name of the objection to a pod that has no user namespace.
+pub const HOST_USERS: &str = "host-users";
+
 /// The built-in constraints, from the one that allows least. Any that is not named comes last.
 const NARROWEST_FIRST: [&str; 11] = [
     "restricted-v2",
@@ -147,7 +150,7 @@ impl<'c> Constraint<'c> {
         if self.0.get("userNamespaceLevel").text() == "RequirePodLevel" && !pod.has_user_namespace()
         {
             let what = "does not set `hostUsers: false`";
-            found.push(Objection::new("host-users", pod.field("hostUsers"), what));
+            found.push(Objection::new(HOST_USERS, pod.field("hostUsers"), what));
         }
         found
     }

@@ -163,3 +163,19 @@ fn every_rule_that_can_give_an_error_cites_upstream() {
     // Its proof lies in the bundle, and it claims no refusal.
     assert_eq!(uncited, ["stale-image"]);
 }
+
+#[test]
+fn a_schema_that_versions_share_is_refused_in_each_of_them() {
+    let sandbox = Sandbox::new();
+    let long = format!(
+        "description: {}\n                type: ",
+        "text ".repeat(500)
+    );
+    for (version, size) in [("1.0.0", "integer"), ("1.1.0", "int"), ("1.2.0", "int")] {
+        sandbox.bundle(&format!("demo/{version}"), version);
+        let path = format!("demo/{version}/manifests/widgets.yaml");
+        sandbox.edit(&path, "type: integer", &format!("{long}{size}"));
+    }
+    let output = sandbox.check("demo --select crd-invalid");
+    assert_eq!(output.each("source"), ["demo/1.1.0", "demo/1.2.0"]);
+}

@@ -71,8 +71,14 @@ fn check_workload(cx: &Context, workload: &Workload, access: &Access, out: &mut 
     let admitting = candidates
         .iter()
         .find(|constraint| constraint.objections(workload).is_empty());
-    // The constraint that comes nearest says best what is wrong.
-    let objections = refusals.into_iter().min_by_key(Vec::len);
+    // The constraint that comes nearest says best what is wrong, unless it is for user namespaces.
+    let objections = refusals.into_iter().min_by_key(|objections| {
+        let names = objections.iter().map(|objection| objection.name);
+        (
+            names.clone().contains(constraints::HOST_USERS),
+            names.count(),
+        )
+    });
     let objections = objections.unwrap_or_else(|| vec![required_constraint(workload)]);
     let draft = describe(cx, workload, access, &objections, admitting.copied());
     out.report(draft.severity(if is_provided_for(cx, workload) {

@@ -1,6 +1,5 @@
 use crate::kube::{Binding, Container, EnvVar, Subject};
 use crate::olm::Mode;
-use crate::rbac::{BoundRole, bound_role};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -15,10 +14,7 @@ shipped bindings. Two things are reported: a variable such as `OPERATOR_NAMESPAC
 account in a fixed namespace.
 
 The namespace that the CSV suggests is accepted. When it suggests none and supports AllNamespaces, so
-is the platform's global namespace: `openshift-operators`, or on Kubernetes `operators`.
-
-A binding is only a note when its role does not exist, or only lets the operator check who reads its
-metrics.",
+is the platform's global namespace: `openshift-operators`, or on Kubernetes `operators`.",
     sources: &[],
     requires: &[],
     check: Check::Bundle(check),
@@ -63,8 +59,7 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
                     .iter()
                     .all(|subject| is_unexpected(subject.namespace, expected))
             {
-                let severity = if matters(cx, binding) { Warning } else { Note };
-                out.report(describe_binding(binding, first).severity(severity));
+                out.report(describe_binding(binding, first));
             }
         }
     }
@@ -73,18 +68,6 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
 /// `$(NAME)` is filled in by the kubelet, so it is no fixed namespace.
 fn is_unexpected(namespace: &str, expected: &[&str]) -> bool {
     !namespace.is_empty() && !namespace.contains("$(") && !expected.contains(&namespace)
-}
-
-/// Whether the operator's own work may depend on the binding.
-fn matters<'a>(cx: &Context<'a>, binding: &Binding<'a>) -> bool {
-    match bound_role(cx.operator, &cx.platform, &[], binding) {
-        BoundRole::Known(rules) => {
-            let mut resources = rules.iter().flat_map(|rule| &rule.resources);
-            resources.any(|&resource| !matches!(resource, "tokenreviews" | "subjectaccessreviews"))
-        }
-        BoundRole::Unknown(_) => true,
-        BoundRole::Absent => false,
-    }
 }
 
 fn describe_variable(variable: EnvVar) -> Draft {
