@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import apiserver
+
 import yaml
 
 Object = dict[str, Any]
@@ -71,7 +72,7 @@ class Loader(yaml.CSafeLoader):
 
 
 for tag in ("timestamp", "value"):
-    Loader.add_constructor(f"tag:yaml.org,2002:{tag}", Loader.construct_yaml_str)
+    Loader.add_constructor(f"tag:yaml.org,2002:{tag}", lambda _, node: node.value)
 
 
 def documents(operators: Path) -> Iterator[Object]:

@@ -22,7 +22,7 @@ fn each_unit_is_checked_or_passed_over_and_each_skip_names_its_units() {
     let report = output.json();
     assert_eq!(
         report["checked"][0],
-        json!({"source": "./demo/1.2.0", "kind": "bundle", "package": "demo", "needs": 1})
+        json!({"source": "./demo/1.2.0", "kind": "bundle", "package": "demo", "needs": 1, "platform": "kubernetes"})
     );
     assert_eq!(output.column("checked", "kind"), ["bundle", "chart"]);
     assert_eq!(
