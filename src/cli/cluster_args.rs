@@ -13,16 +13,25 @@ pub struct ClusterArgs {
     platform: Option<Distribution>,
     /// Judge against this Kubernetes, not the releases that a bundle claims, and render charts for it
     #[arg(long, value_name = "VERSION", value_parser = kubernetes_release)]
-    kube_version: Option<Release>,
+    kube_version: Option<KubeVersion>,
     /// Judge against this OpenShift, not the releases that a bundle claims, and render charts for it
     #[arg(long, value_name = "VERSION", value_parser = openshift_release)]
     openshift_version: Option<Release>,
 }
 
-fn kubernetes_release(text: &str) -> Result<Release, &'static str> {
-    Release::parse(text)
-        .filter(|release| release.0 == 1)
-        .ok_or("write it as 1.30")
+#[derive(Clone, Copy)]
+struct KubeVersion {
+    release: Release,
+    patch: u32,
+}
+
+fn kubernetes_release(text: &str) -> Result<KubeVersion, &'static str> {
+    let release = Release::parse(text).filter(|release| release.0 == 1);
+    let patch = text.split(['.', '-', '+']).nth(2);
+    Ok(KubeVersion {
+        release: release.ok_or("write it as 1.30")?,
+        patch: patch.and_then(|digits| digits.parse().ok()).unwrap_or(0),
+    })
 }
 
 fn openshift_release(text: &str) -> Result<Release, &'static str> {
@@ -39,7 +48,8 @@ impl ClusterArgs {
         );
         let platform = Platform {
             distribution: self.platform,
-            kubernetes: self.kube_version,
+            kubernetes: self.kube_version.map(|version| version.release),
+            kubernetes_patch: self.kube_version.map_or(0, |version| version.patch),
             openshift: self.openshift_version,
         };
         Ok(platform.or(self.openshift_version.map(|_| Distribution::OpenShift)))

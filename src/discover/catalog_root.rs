@@ -24,6 +24,17 @@ impl CatalogRoot {
             || release.is_some_and(|folder| disk::real_path(&folder) != disk::real_path(&self.path))
     }
 
+    /// Whether it is, or is a file in, a folder of a package's name, as the parts of a catalog are.
+    pub fn is_folder_of(&self, package: &str) -> bool {
+        let real = disk::real_path(&self.path);
+        let folder = if real.is_file() {
+            disk::above(&real)
+        } else {
+            real
+        };
+        disk::name_of(&folder) == package
+    }
+
     /// What tells it from a package's other catalogs by convention: `v4.20`, or a template's file
     /// name. The name of any other folder is an accident of the checkout.
     pub fn conventional_label(&self) -> Option<String> {

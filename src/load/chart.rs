@@ -16,6 +16,14 @@ use crate::yaml::{File, FilePool};
 /// What Helm writes above each object, followed by `CHART/templates/FILE`.
 const OBJECT_HEADER: &str = "\n---\n# Source: ";
 
+/// What charts ask for of the Prometheus operator, which OpenShift's monitoring stack installs.
+const MONITORING_APIS: [&str; 4] = [
+    "monitoring.coreos.com/v1",
+    "monitoring.coreos.com/v1/PodMonitor",
+    "monitoring.coreos.com/v1/PrometheusRule",
+    "monitoring.coreos.com/v1/ServiceMonitor",
+];
+
 /// All that Helm is told beside the chart.
 #[derive(Clone, Default)]
 pub struct Values {
@@ -77,8 +85,8 @@ fn run_helm(chart: &Path, values: &Values) -> Result<String> {
         .join(" ");
     ensure!(
         output.status.success(),
-        "helm could not render the chart: {complaint} (--values, --set, --kube-version, --api-versions \
-         and --namespace tell it more)"
+        "helm could not render the chart: {complaint} (--help lists the flags that tell it the values and \
+         the cluster)"
     );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
@@ -86,13 +94,17 @@ fn run_helm(chart: &Path, values: &Values) -> Result<String> {
 /// Left to itself, Helm assumes the Kubernetes that it was built with, and knows of no kinds.
 fn describe_cluster(command: &mut Command, values: &Values) {
     if let Some(release) = values.platform.stated_kubernetes() {
-        command.arg(format!("--kube-version={release}.0"));
+        let patch = values.platform.kubernetes_patch;
+        command.arg(format!("--kube-version={release}.{patch}"));
     }
     let mut apis = BTreeSet::from_iter(values.api_versions.iter().cloned());
     for resource in resources::served_on(values.platform) {
         let api_version = resource.api_version();
         apis.insert(format!("{api_version}/{}", resource.kind));
         apis.insert(api_version);
+    }
+    if values.platform.is_openshift() {
+        apis.extend(MONITORING_APIS.map(String::from));
     }
     command.args(apis.iter().map(|api| format!("--api-versions={api}")));
     if let Some(namespace) = &values.namespace {

@@ -12,13 +12,15 @@ const TYPES: [&str; 3] = [
     "ConversionWebhook",
 ];
 
+const OPERATIONS: [&str; 5] = ["CREATE", "UPDATE", "DELETE", "CONNECT", "*"];
+
 /// Who refuses a webhook. Each comes into play only if the one before it has not.
 #[derive(Clone, Copy)]
 pub enum Refuser {
     /// The API server, when OLM creates the CSV.
     CsvSchema,
     Olm,
-    /// The API server, when OLM creates the webhook's configuration.
+    /// The API server, when OLM creates the webhook's configuration, or puts it into a CRD.
     Admission,
 }
 
@@ -150,8 +152,39 @@ fn is_protected(group: Node, rule: WebhookRule) -> bool {
 
 fn by_admission(webhook: Webhook<'_>) -> Vec<Fault<'_>> {
     let mut faults = Vec::new();
+    let versions = webhook.review_versions();
+    let mut listed = versions.items();
+    if versions.exists() && !listed.any(|version| matches!(version.text(), "v1" | "v1beta1")) {
+        let problem = "lists no known `admissionReviewVersions`";
+        faults.push(fault("review-versions", versions, problem, "add `v1`"));
+    }
+    let path = webhook.path();
+    if path.non_empty().is_some_and(|text| !text.starts_with('/')) {
+        let problem = "has a `webhookPath` that does not start with a slash";
+        faults.push(fault("path", path, problem, "start it with `/`"));
+    }
     if webhook.is_conversion() {
         return faults;
+    }
+    let mut operations = webhook.rules().flat_map(|rule| rule.operations());
+    if let Some(unknown) = operations.find(|operation| !OPERATIONS.contains(&operation.text())) {
+        let cure = format!("choose from {}", OPERATIONS.join(", "));
+        faults.push(fault(
+            "operation",
+            unknown,
+            "has an unknown operation",
+            cure,
+        ));
+    }
+    let matching = webhook.match_policy();
+    if matching.exists() && !matches!(matching.text(), "Exact" | "Equivalent") {
+        let problem = "has an unknown `matchPolicy`";
+        faults.push(fault(
+            "match-policy",
+            matching,
+            problem,
+            "give `Exact` or `Equivalent`",
+        ));
     }
     let name = webhook.name();
     if !names::is_dns_subdomain(name.text()) || name.text().split('.').count() < 3 {
@@ -167,12 +200,6 @@ fn by_admission(webhook: Webhook<'_>) -> Vec<Fault<'_>> {
         let problem = "has `sideEffects` that admissionregistration.k8s.io/v1 does not take";
         let cure = "give `None` or `NoneOnDryRun`";
         faults.push(fault("side-effects", side_effects, problem, cure));
-    }
-    let versions = webhook.review_versions();
-    let mut listed = versions.items();
-    if versions.exists() && !listed.any(|version| matches!(version.text(), "v1" | "v1beta1")) {
-        let problem = "lists no known `admissionReviewVersions`";
-        faults.push(fault("review-versions", versions, problem, "add `v1`"));
     }
     let policy = webhook.failure_policy();
     if policy.exists() && !matches!(policy.text(), "Fail" | "Ignore") {

@@ -189,6 +189,12 @@ impl<'a> Package<'a> {
             .any(|channel| channel.catalog.is_some())
     }
 
+    /// Whether only catalogs that write their edges down list the bundle, and no semver template.
+    pub fn has_written_entry(&self, name: &str) -> bool {
+        let mut placements = self.placements(name);
+        self.is_in_catalog(name) && placements.all(|one| one.graph.edges == Edges::Catalog)
+    }
+
     /// The operator that one of the package's bundles installs.
     pub fn operator_of(&self, bundle: &Bundle) -> Option<&'a Operator<'a>> {
         let from = self.lineage.count_before(bundle.rank());

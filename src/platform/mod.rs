@@ -21,6 +21,8 @@ pub struct Platform {
     pub distribution: Option<Distribution>,
     /// The release to judge against, in place of those that a bundle claims.
     pub kubernetes: Option<Release>,
+    /// Only a chart's `kubeVersion` can tell one patch from another.
+    pub kubernetes_patch: u32,
     pub openshift: Option<Release>,
 }
 

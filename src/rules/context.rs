@@ -198,21 +198,23 @@ impl<'a> Context<'a> {
     /// predecessor stands in.
     pub fn upgrades(&self) -> &[Upgrade<'a>] {
         let upgrades = self.installed_before();
-        let is_graph_known = self.package.knows_every_edge();
+        let is_graph_known =
+            self.package.knows_every_edge() || self.package.is_in_catalog(self.operator.name);
         match upgrades {
             [only] if !only.has_edge && is_graph_known => &[],
             _ => upgrades,
         }
     }
 
-    /// As [`Self::upgrades`], but where CSVs name no edge, the predecessor always stands in. A user
+    /// As [`Self::upgrades`], but where CSVs or a semver template give no edge, the predecessor stands in. A user
     /// can uninstall that and install this, and its CRDs stay on the cluster.
     pub fn installed_before(&self) -> &[Upgrade<'a>] {
         let predecessor = self.predecessor();
         self.note_missing(|missing| self.package.may_be_skipped(missing, self.operator));
         self.upgrades.get_or_init(|| {
             let mut upgrades = self.package.upgrades_to(self.operator);
-            let stands_in = upgrades.is_empty() && !self.package.is_in_catalog(self.operator.name);
+            let stands_in =
+                upgrades.is_empty() && !self.package.has_written_entry(self.operator.name);
             if let Some(from) = predecessor
                 && (self.is_predecessor_given || stands_in)
             {

@@ -41,7 +41,11 @@ fn policy_fails_a_bundle_that_is_named_and_is_a_note_in_a_sweep() {
     for sweep in [".", "operators", "operators/demo", ". --heads"] {
         assert_eq!(severities(&sandbox, sweep), ["note"], "{sweep}");
     }
-    for named in ["operators/demo/1.0.0", "operators/demo/1.0.0/manifests"] {
+    for named in [
+        "operators/demo/1.0.0",
+        "operators/demo/1.0.0/manifests",
+        "operators operators/demo/1.0.0",
+    ] {
         assert_eq!(severities(&sandbox, named), ["error"], "{named}");
     }
 }
@@ -69,6 +73,8 @@ fn the_bundle_of_an_operators_own_repository_is_a_submission() {
     sandbox.bundle("bundle", "1.0.0");
     assert_eq!(sandbox.check(". --profile community").code, 0);
     sandbox.edit(&format!("bundle/{CSV}"), LINKS, "");
+    assert_eq!(severities(&sandbox, ". --profile community"), ["error"]);
+    sandbox.bundle("bundle-ocp", "1.0.0");
     assert_eq!(severities(&sandbox, ". --profile community"), ["error"]);
 }
 
@@ -127,6 +133,13 @@ fn one_change_to_many_crds_is_one_finding() {
     for plural in ["widgets", "gears", "cogs"] {
         assert!(message.contains(plural), "{message}");
     }
+
+    // A CRD that can fail by another change too has a finding of its own.
+    sandbox.edit("demo/1.1.0/manifests/gears.yaml", "red, green", "red");
+    assert_eq!(
+        of_rule(&sandbox.check("demo"), "crd-schema-breaking").len(),
+        2
+    );
 }
 
 #[test]

@@ -164,6 +164,11 @@ fn helm_is_told_the_cluster() {
             "--kube-version 1.24",
         ),
         (has("route.openshift.io/v1"), "--platform openshift"),
+        (
+            "eq .Capabilities.KubeVersion.Version \"v1.26.5\"".to_owned(),
+            "--kube-version 1.26.5",
+        ),
+        (has("monitoring.coreos.com/v1"), "--platform openshift"),
         (has("example.com/v1"), "--api-versions example.com/v1"),
         (
             "eq .Release.Namespace \"ops\"".to_owned(),

@@ -18,8 +18,8 @@ pub enum Break {
     /// A field has become required, and only the new schema has a default for it.
     RequiredWithDefault,
     FieldRemoved,
-    /// A pattern has given way to another, which may allow more or less.
-    Repatterned,
+    /// It may allow less, as another pattern may, or allows less of what is seldom stored.
+    Doubtful,
     /// A default is added, changed or dropped.
     Default,
     /// Any other difference but a description, a new field, a new value or a looser bound. No stored
@@ -35,7 +35,7 @@ impl Break {
         Self::Tightened,
         Self::RequiredWithDefault,
         Self::FieldRemoved,
-        Self::Repatterned,
+        Self::Doubtful,
         Self::Default,
         Self::Other,
     ];
@@ -49,7 +49,7 @@ impl Break {
             Self::Tightened => "tightened",
             Self::RequiredWithDefault => "required-with-default",
             Self::FieldRemoved => "field-removed",
-            Self::Repatterned => "repatterned",
+            Self::Doubtful => "doubtful",
             Self::Default => "default",
             Self::Other => "other",
         }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::keywords::{is_known, is_set};
-use super::{Break, Change, formats};
+use super::{Break, Change, extensions, formats};
 use crate::yaml::{Kind, Node};
 
 /// The fields that the API server gives every object, whatever its schema lists.
@@ -126,8 +126,14 @@ impl<'a> Field<'a, '_> {
         };
         let kind = match keyword {
             "default" => Break::Default,
+            "nullable" if was_set => Break::Doubtful,
+            extensions::PRESERVES if was_set => Break::FieldRemoved,
             _ if !is_set(keyword, new) => Break::Other,
-            "pattern" if was_set => Break::Repatterned,
+            "type" if self.has_lost(extensions::INT_OR_STRING) => Break::Retyped,
+            "allOf" | "anyOf" | "oneOf" | "not" if self.new.entry("type").exists() => {
+                Break::Doubtful
+            }
+            "pattern" if was_set => Break::Doubtful,
             "pattern" | "enum" | "multipleOf" | "exclusiveMinimum" | "exclusiveMaximum" => {
                 Break::Tightened
             }
@@ -135,6 +141,10 @@ impl<'a> Field<'a, '_> {
             _ => Break::Other,
         };
         Some(self.change(kind, keyword, what))
+    }
+
+    fn has_lost(&self, flag: &str) -> bool {
+        self.old.entry(flag).is_true() && !self.new.entry(flag).is_true()
     }
 
     /// Compares the fields of an object.

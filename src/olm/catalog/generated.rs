@@ -36,15 +36,13 @@ pub fn channels<'a>(
     channels
 }
 
-/// Each minor's highest patch upgrades from every lower version of its major. No other edge is made.
+/// opm lets each minor's highest patch upgrade from every lower version of its major. Every entry was
+/// such a patch when it was added, and its verdict must not change with later ones.
 fn link(of_major: &mut [Entry]) {
-    let names: Vec<_> = of_major.iter().map(|entry| entry.name.text()).collect();
-    let mut count = 0;
-    for of_minor in of_major.chunk_by_mut(|left, right| minor(left) == minor(right)) {
-        count += of_minor.len();
-        if let Some(highest) = of_minor.last_mut() {
-            highest.generated_edges = names[..count - 1].iter().rev().copied().collect();
-        }
+    let mut lower = Vec::new();
+    for entry in of_major {
+        entry.generated_edges = lower.iter().rev().copied().collect();
+        lower.push(entry.name.text());
     }
 }
 

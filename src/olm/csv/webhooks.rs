@@ -62,6 +62,14 @@ impl<'a> Webhook<'a> {
         self.node.get("failurePolicy")
     }
 
+    pub fn match_policy(&self) -> Node<'a> {
+        self.node.get("matchPolicy")
+    }
+
+    pub fn path(&self) -> Node<'a> {
+        self.node.get("webhookPath")
+    }
+
     /// The field `generateName`, which is the only name that a webhook has.
     pub fn name(&self) -> Node<'a> {
         self.node.get("generateName")
@@ -87,6 +95,10 @@ pub struct WebhookRule<'a> {
 impl<'a> WebhookRule<'a> {
     pub fn groups(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
         self.node.get("apiGroups").items()
+    }
+
+    pub fn operations(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        self.node.get("operations").items()
     }
 
     pub fn resources(&self) -> impl Iterator<Item = &'a str> + use<'a> {

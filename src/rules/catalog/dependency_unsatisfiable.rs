@@ -16,8 +16,8 @@ on the cluster by other means does not count, and neither does another version o
 This is a warning, since another catalog on the cluster may provide it. It is a note when no head of a
 channel requires it. One finding names all the bundles that lack the same thing.
 
-The rule needs the whole of a rendered catalog. It is counted as skipped for one package's folder of a
-repository's catalog, and for a constraint that is written in CEL or combines others.",
+The rule needs the whole of a rendered catalog. It is counted as skipped for a folder that is named for
+its only package, and for a constraint that is written in CEL or combines others.",
     sources: &[
         "operator-framework/operator-lifecycle-manager pkg/controller/registry/resolver/resolver.go \
          getBundleVariables",
@@ -96,7 +96,7 @@ fn describe(listing: &Listing, at: Node, required: &str, lack: &str) -> Draft {
         "add a provider to the catalog, correct the dependency, or say which catalog has it",
     )
     .about(required)
-    .kin(required, listing.name())
+    .kin(lack, listing.name())
     .effect("unless another catalog has it, nothing installs: constraints not satisfiable")
     .in_listing(listing)
 }

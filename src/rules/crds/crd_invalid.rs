@@ -71,7 +71,7 @@ fn describe_fault(manifest: Object, fault: Fault) -> Draft {
     )
     .about(manifest.name)
     .cause(&fault.cause)
-    .kin(fault.cause.name, manifest.name)
+    .kin(fault.problem, manifest.name)
     // Several names or versions can have the same cause.
     .parts(fault.at.non_empty())
     .effect("the API server refuses the CRD, and the install fails")

@@ -14,8 +14,9 @@ pub const RULE: Rule = Rule {
 | OLM | a `generateName` that no other webhook of any type has; no rule on every group, on \
 `operators.coreos.com`, or on all of `admissionregistration.k8s.io` |
 | OLM, of a conversion webhook | at least one CRD, and only owned ones |
+| The API server | a known review version, and a path that starts with a slash |
 | The API server, of an admission webhook | a name of three parts or more; `sideEffects` of `None` \
-or `NoneOnDryRun`; a known review version and failure policy; a timeout of 1 to 30 seconds |
+     or `NoneOnDryRun`; known operations and policies; a timeout of 1 to 30 seconds |
 
 One finding names all the webhooks that have the same fault.",
     sources: &[

@@ -10,8 +10,7 @@ pub const RULE: Rule = Rule {
     summary: "Two bundles of a package have the same version or name",
     doc: "\
 A catalog can hold each name and each version only once. Two bundles may have the same version if
-their `spec.release` differs. The finding is a warning when the package has no `ci.yaml`, or
-uses file-based catalogs, which need not list both.",
+their `spec.release` differs. The finding is a warning when the package has no `ci.yaml`.",
     sources: &[
         "operator-framework/operator-registry pkg/registry/populator.go globalSanityCheck",
         "operator-framework/operator-registry alpha/model/model.go validateUniqueBundleVersions",
@@ -125,8 +124,7 @@ fn draft(package: &Package, duplicate: &Duplicate) -> Draft {
     } else {
         second
     };
-    // Each file-based catalog picks its own bundles, and may well leave one of the two out.
-    let severity = if package.is_declared() && !package.uses_fbc() {
+    let severity = if package.is_declared() {
         Error
     } else {
         Warning

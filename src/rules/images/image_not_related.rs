@@ -12,7 +12,7 @@ A mirror of a catalog holds only a bundle's `relatedImages` and its containers' 
 with no internet, an operand that the operator starts from any other image cannot be pulled.
 
 A variable counts when its value is a whole reference, with a registry and a tag or a digest, and its
-name has `IMAGE` or `IMG` in it or its value has a digest.
+name has `IMAGE` or `IMG` in it or its value has a digest. A `RELATED_IMAGE_*` needs no registry.
 
 It is a warning when the CSV claims to work disconnected, or under the `certified` and `marketplace`
 profiles. Otherwise it is a note, as it is when a variable has a tag of a repository that
@@ -50,8 +50,10 @@ fn image_in(variable: EnvVar<'_>) -> Option<Image<'_>> {
     let name = variable.name.text().to_ascii_uppercase();
     let is_meant = image.digest.is_some()
         || (image.tag.is_some() && (name.contains("IMAGE") || name.contains("IMG")));
-    let (registry, _) = image.repository.split_once('/')?;
-    (is_meant && registry.contains('.') && Image::fault(image.text()).is_none()).then_some(image)
+    let first_part = image.repository.split_once('/');
+    let has_registry = first_part.is_some_and(|(host, _)| host.contains('.'));
+    let is_sure = has_registry || name.starts_with("RELATED_IMAGE");
+    (is_meant && is_sure && Image::fault(image.text()).is_none()).then_some(image)
 }
 
 /// Only the registry could say whether a tag and a digest are one image.

@@ -131,21 +131,25 @@ fn describe_uses(api: &RemovedApi, uses: &[Use], targeting: Targeting) -> Draft 
         api_version, kind, ..
     } = *api;
     let (first, others) = uses.split_first().expect("an API is listed for a use");
-    let (release, verb) = match api.removal {
-        Removal::InKubernetes(release) => (format!("Kubernetes {release}"), "removed"),
-        Removal::InOpenShift(release) => (format!("OpenShift {release}"), "removed"),
-        Removal::Alpha(release) => (format!("Kubernetes {release}"), "does not serve"),
+    let release = match api.removal {
+        Removal::InKubernetes(release) => Some(format!("Kubernetes {release}")),
+        Removal::InOpenShift(release) => Some(format!("OpenShift {release}")),
+        Removal::Alpha(_) => None,
     };
-    let mut message = format!("{release} {verb} the {kind} of {api_version}");
+    let mut message = match &release {
+        Some(release) => format!("{release} removed the {kind} of {api_version}"),
+        None => format!("no cluster serves the {kind} of {api_version} by default"),
+    };
     if !others.is_empty() {
         message += &format!(", which is used here and in {} more", others.len());
     }
-    let help = match &api.replacement {
-        Some(replacement) => {
-            format!("move to {replacement}, or claim only releases before {release}")
-        }
-        None => format!("stop using the {kind}, or claim only releases before {release}"),
+    let mut help = match &api.replacement {
+        Some(replacement) => format!("move to {replacement}"),
+        None => format!("stop using the {kind}"),
     };
+    if let Some(release) = release {
+        help += &format!(", or claim only releases before {release}");
+    }
     Draft::new(first.api_version, message, help)
         .about(format!("{api_version} {kind}"))
         .parts(uses.iter().map(|one| one.owner))

@@ -114,10 +114,10 @@ fn describe(cx: &Context, workload: &Workload, policy: &Policy, objections: &[Ob
             .all(pod_security::is_filled_in_by_openshift)
     {
         let effect = "OpenShift fills these in under restricted-v2; elsewhere no pod is created";
-        let severity = if policy.namespace.is_some() {
-            Note
-        } else {
+        let severity = if cx.settings.pod_security.is_some() {
             Warning
+        } else {
+            Note
         };
         return draft.severity(severity).effect(effect);
     }

@@ -65,7 +65,7 @@ fn check_workload(cx: &Context, workload: &Workload, access: &Access, out: &mut 
     {
         return out.skip("the operator's Namespace sets its own range of users");
     }
-    if !cx.is_denied(ask_for_unknown(access, &known(cx))) {
+    if !cx.is_denied(ask_for_unknown(access, workload, &known(cx))) {
         return out.skip("the account may use a security context constraint that is not known");
     }
     let admitting = candidates
@@ -134,10 +134,15 @@ fn may_use(cx: &Context, access: &Access, constraint: Constraint) -> bool {
 }
 
 /// May the account use a constraint that is none of these?
-fn ask_for_unknown<'s, 'a>(access: &'s Access<'a>, known: &[Constraint]) -> Answer<'s, 'a> {
+fn ask_for_unknown<'s, 'a>(
+    access: &'s Access<'a>,
+    workload: &Workload,
+    known: &[Constraint],
+) -> Answer<'s, 'a> {
+    let required = required_constraint(workload).at.non_empty();
     let scope = Some(access.home_scope());
     access.ask_for_rule(constraints::GROUP, constraints::RESOURCE, scope, |rule| {
-        rule.names.iter().any(|&name| {
+        rule.names.iter().chain(&required).any(|&name| {
             known.iter().all(|constraint| constraint.name() != name) && rule.allows(&use_of(name))
         })
     })

@@ -25,12 +25,12 @@ and nothing does for a chart or plain manifests.
 `status`, note |
 | A new enum, bound, pattern or format, or a tighter bound | warning | note |
 | A newly required field whose default is new too | warning | note |
-| Another pattern, or a field that is gone | note | note |
+| Another pattern or `oneOf`, or a field that is gone or no longer nullable | note | note |
 
 A schema is compared with that of each version that the bundle replaces or skips by name, and with
 those at both ends of its `skipRange`. A change that shows only against the oldest version in the
-range is a note, since an earlier release made that change. One finding names all the schemas whose
-worst change is the same.",
+range is a note, since an earlier release made that change. One finding names all the schemas that
+can fail by the same changes.",
     sources: &[
         "kubernetes/apiextensions-apiserver pkg/apis/apiextensions/validation/validation.go validateCustomResourceDefinitionSpecUpdate",
         "operator-framework/operator-lifecycle-manager pkg/controller/operators/catalog/operator.go validateExistingCRs",
@@ -46,7 +46,7 @@ const REPORTED: &[Break] = &[
     Break::Tightened,
     Break::RequiredWithDefault,
     Break::FieldRemoved,
-    Break::Repatterned,
+    Break::Doubtful,
 ];
 
 fn check(cx: &Context, out: &mut Verdict) {
@@ -129,7 +129,8 @@ fn describe_schema(operator: &Operator, mut schema: ChangedSchema) -> Draft {
         "a stored object that does not fit may no longer be read or updated"
     };
     let severity = if is_likely { Warning } else { Note };
-    schema.describe().severity(severity).effect(effect)
+    let draft = schema.describe(|change| !is_likely || can_fail(change, is_validated));
+    draft.severity(severity).effect(effect)
 }
 
 /// `is_validated` says that OLM holds every stored object to the new schema before it upgrades. It
@@ -140,6 +141,6 @@ fn can_fail(change: &Change, is_validated: bool) -> bool {
             is_validated || !change.is_in_status()
         }
         Break::Tightened | Break::RequiredWithDefault => is_validated,
-        Break::FieldRemoved | Break::Repatterned | Break::Default | Break::Other => false,
+        Break::FieldRemoved | Break::Doubtful | Break::Default | Break::Other => false,
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{Group, GroupKey, Origin, Planner};
+use super::{Group, GroupKey, Planner};
 use crate::discover::{CatalogRoot, Changes, Found, Place, Unit, layout};
 use crate::load::catalog::{BaseCatalog, CatalogFile, CatalogFiles, INDEX_IGNORE, Share};
 use crate::olm::catalog::providers::Providers;
@@ -90,7 +90,7 @@ impl OpenCatalog {
 impl Planner<'_> {
     pub(super) fn add_catalog(
         &mut self,
-        origin: Origin,
+        target: usize,
         unit: Unit,
         change: Change,
         changes: Option<&Changes>,
@@ -105,7 +105,7 @@ impl Planner<'_> {
             Ok(read) => read,
             Err(error) => return self.fail(&unit.source, &unit.place, error),
         };
-        catalog.is_named = origin.is_named && read.changed.len() == 1;
+        catalog.is_named = self.named.contains(&unit.place) && read.changed.len() == 1;
         let catalog = Arc::new(catalog);
         if read.has_unread_files {
             let rest = Unit::new(
@@ -118,7 +118,7 @@ impl Planner<'_> {
         }
         for share in read.changed {
             self.add_part(
-                origin.target,
+                target,
                 CatalogPart {
                     catalog: catalog.clone(),
                     share,
@@ -151,11 +151,14 @@ impl Planner<'_> {
             _ => read_whole(&files),
         };
         ensure!(!read.is_empty, "the catalog holds nothing to check");
-        if !catalog
+        let is_part = catalog
             .root
             .as_ref()
-            .is_some_and(CatalogRoot::is_part_of_catalog)
-        {
+            .is_some_and(|root| match &read.changed[..] {
+                [only] if !read.has_unread_files && root.is_folder_of(&only.package) => true,
+                _ => root.is_part_of_catalog(),
+            });
+        if !is_part {
             catalog.providers = providers(&files, &read).map(Arc::new);
         }
         Ok(read)

@@ -20,7 +20,7 @@ use crate::system::disk;
 
 pub use catalogs::{CatalogPart, OpenCatalog};
 pub use group::{Folder, Group, Member};
-use named::named_unit;
+use named::named_places;
 
 pub struct Plan {
     /// Those that hold something to check.
@@ -44,15 +44,6 @@ enum GroupKey {
     Alone(Place),
 }
 
-/// How a unit came into the scan.
-#[derive(Clone, Copy)]
-struct Origin {
-    /// Its target's place among the targets.
-    target: usize,
-    /// The target names it by itself.
-    is_named: bool,
-}
-
 struct Planner<'a> {
     selection: &'a Selection,
     registries: &'a Registries,
@@ -61,6 +52,8 @@ struct Planner<'a> {
     group_at: HashMap<GroupKey, usize>,
     /// Targets may overlap.
     seen: HashSet<Place>,
+    /// The units that some target names by themselves.
+    named: HashSet<Place>,
     /// The catalogs that `--since` has left unread, in whole or in part. They may yet be wanted as
     /// the history of a package.
     pending: Vec<Arc<OpenCatalog>>,
@@ -83,6 +76,7 @@ impl Plan {
             groups: Vec::new(),
             group_at: HashMap::new(),
             seen: HashSet::new(),
+            named: surveys.iter().flat_map(named_places).collect(),
             pending: Vec::new(),
             catalog_count: 0,
             report: Report::default(),
@@ -105,8 +99,7 @@ impl Plan {
 impl Planner<'_> {
     fn add_target(&mut self, target: usize, survey: Survey, changes: Option<&Changes>) {
         let feeds = changes.map(|changes| since::Feeds::of(self.setup, changes));
-        let named = named_unit(&survey);
-        for (at, unit) in survey.units.into_iter().enumerate() {
+        for unit in survey.units {
             // The images of an archive share its place.
             let is_on_disk = survey.walked.is_some();
             if is_on_disk
@@ -119,11 +112,7 @@ impl Planner<'_> {
                 (Some(changes), Some(feeds)) => since::change_of(&unit, changes, feeds),
                 _ => Change::NotCompared,
             };
-            let origin = Origin {
-                target,
-                is_named: named == Some(at),
-            };
-            self.add_unit(origin, unit, change, changes);
+            self.add_unit(target, unit, change, changes);
         }
         if let (Some(changes), Some(root), Some(real_root)) =
             (changes, &survey.walked, survey.place.path())
@@ -132,11 +121,11 @@ impl Planner<'_> {
         }
     }
 
-    fn add_unit(&mut self, origin: Origin, unit: Unit, change: Change, changes: Option<&Changes>) {
+    fn add_unit(&mut self, target: usize, unit: Unit, change: Change, changes: Option<&Changes>) {
         let mut facts = Facts::new(change);
         match &unit.found {
             Found::Catalog(_) | Found::CatalogImage(_) => {
-                self.add_catalog(origin, unit, change, changes);
+                self.add_catalog(target, unit, change, changes);
             }
             Found::Unsupported(reason) => {
                 facts.unsupported = Some(reason);
@@ -156,9 +145,9 @@ impl Planner<'_> {
                     None => Vec::new(),
                 };
                 self.add_member(Member {
+                    is_named: self.named.contains(&unit.place),
                     unit,
                     is_in_target: true,
-                    is_named: origin.is_named,
                     change,
                     edited,
                     setup: self.setup.clone(),
