@@ -18,6 +18,8 @@ pub struct Kinship {
     pub cause: String,
     /// What this one is about, such as a CRD's name.
     pub subject: String,
+    /// The cause in words, where each finding may tell of more than that.
+    pub shared_part: Option<String>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -70,11 +72,19 @@ fn as_one(mut family: Vec<Finding>) -> Finding {
     if others.is_empty() {
         others = counted(family.len(), "other place");
     }
-    leader.message += &format!("; the same goes for {others}");
+    let ending = match shared_part_of(&leader) {
+        Some(shared_part) => format!("; {shared_part} in {others} too"),
+        None => format!("; the same goes for {others}"),
+    };
+    leader.message += &ending;
     for other in family.iter().take(MOST_PLACES_SHOWN) {
+        let message = match shared_part_of(other) {
+            Some(_) => other.message.clone(),
+            None => format!("and for `{}`", subject_of(other)),
+        };
         leader.related.push(Related {
             location: other.location.clone(),
-            message: format!("and for `{}`", subject_of(other)),
+            message,
         });
     }
     leader.head |= family.iter().any(|other| other.head);
@@ -87,4 +97,8 @@ fn subject_of(finding: &Finding) -> &str {
         .kinship
         .as_ref()
         .map_or("", |kinship| &kinship.subject)
+}
+
+fn shared_part_of(finding: &Finding) -> Option<&str> {
+    finding.kinship.as_ref()?.shared_part.as_deref()
 }

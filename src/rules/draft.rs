@@ -71,6 +71,17 @@ impl Draft {
         self.finding.kinship = Some(Kinship {
             cause: cause.into(),
             subject: subject.into(),
+            shared_part: None,
+        });
+        self
+    }
+
+    /// As `kin`, for findings that may each tell of more than `shared_part`, which is their cause.
+    pub fn kin_in_part(mut self, shared_part: String, subject: impl Into<String>) -> Self {
+        self.finding.kinship = Some(Kinship {
+            cause: shared_part.clone(),
+            subject: subject.into(),
+            shared_part: Some(shared_part),
         });
         self
     }

@@ -134,12 +134,12 @@ fn one_change_to_many_crds_is_one_finding() {
         assert!(message.contains(plural), "{message}");
     }
 
-    // A CRD that can fail by another change too has a finding of its own.
+    // What one CRD changes besides is still told, at its own place.
     sandbox.edit("demo/1.1.0/manifests/gears.yaml", "red, green", "red");
-    assert_eq!(
-        of_rule(&sandbox.check("demo"), "crd-schema-breaking").len(),
-        2
-    );
+    let findings = of_rule(&sandbox.check("demo"), "crd-schema-breaking");
+    assert_eq!(findings.len(), 1);
+    let places = findings[0]["related"].to_string();
+    assert!(places.contains("green"), "{places}");
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn check(cx: &Context, _bundle: &Bundle, out: &mut Verdict) {
         );
     }
     for schema in schemas {
-        let draft = schema.describe(|_| true);
+        let draft = schema.describe();
         out.report(draft.effect("the upgrade is blocked by the CRD upgrade safety check"));
     }
 }

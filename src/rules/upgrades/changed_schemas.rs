@@ -111,10 +111,8 @@ impl<'a> Search<'a, '_> {
 
 impl<'a> ChangedSchema<'a> {
     /// The finding, but for its severity and its effect. It points at the first change, and is kin
-    /// to those of other schemas whose decisive changes are the same.
-    pub fn describe(&self, is_decisive: impl Fn(&Change) -> bool) -> Draft {
-        let decisive = self.changes.iter().filter(|change| is_decisive(change));
-        let kinship = decisive.map(likeness).sorted().dedup().join("\n");
+    /// to those of other schemas with the same first change.
+    pub fn describe(&self) -> Draft {
         let first = &self.changes[0];
         let subject = format!("{} {}", self.crd_name, self.version_name);
         let changes = and_list(&self.changes);
@@ -127,7 +125,7 @@ impl<'a> ChangedSchema<'a> {
             format!("in {subject}, {since}, {changes}"),
             "make the change in a new version of the API",
         )
-        .kin(kinship, &subject)
+        .kin_in_part(likeness(first), &subject)
         .about(subject)
         .parts(self.changes.iter().map(part_of));
         for change in self.changes.iter().take(MOST_CHANGES_SHOWN) {
@@ -146,5 +144,8 @@ fn part_of(change: &Change) -> String {
 /// A type that many CRDs embed lies at another path in each, so only the field's own name counts.
 fn likeness(change: &Change) -> String {
     let field = change.path.rsplit('.').next().unwrap_or("");
-    format!("{field} {}", change.what)
+    if field.is_empty() {
+        return change.to_string();
+    }
+    format!("`{field}` {}", change.what)
 }

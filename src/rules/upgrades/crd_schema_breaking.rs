@@ -29,8 +29,8 @@ and nothing does for a chart or plain manifests.
 
 A schema is compared with that of each version that the bundle replaces or skips by name, and with
 those at both ends of its `skipRange`. A change that shows only against the oldest version in the
-range is a note, since an earlier release made that change. One finding names all the schemas that
-can fail by the same changes.",
+range is a note, since an earlier release made that change. One finding names all the schemas whose
+worst change is the same.",
     sources: &[
         "kubernetes/apiextensions-apiserver pkg/apis/apiextensions/validation/validation.go validateCustomResourceDefinitionSpecUpdate",
         "operator-framework/operator-lifecycle-manager pkg/controller/operators/catalog/operator.go validateExistingCRs",
@@ -129,8 +129,7 @@ fn describe_schema(operator: &Operator, mut schema: ChangedSchema) -> Draft {
         "a stored object that does not fit may no longer be read or updated"
     };
     let severity = if is_likely { Warning } else { Note };
-    let draft = schema.describe(|change| !is_likely || can_fail(change, is_validated));
-    draft.severity(severity).effect(effect)
+    schema.describe().severity(severity).effect(effect)
 }
 
 /// `is_validated` says that OLM holds every stored object to the new schema before it upgrades. It
