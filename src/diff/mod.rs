@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use crate::kube::{Image, schema};
 use crate::operator::{Operator, Watch};
-
 use crate::platform::Platform;
+
 pub use permissions::Permission;
 
 /// One thing's value in each release; `None` where the release does not have it.

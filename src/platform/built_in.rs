@@ -15,8 +15,8 @@ const FOR_EVERYONE: [&str; 4] = [
     "system:service-account-issuer-discovery",
 ];
 
-/// Roles of OpenShift's that hold more than the table has, since each of the cluster's own operators
-/// may add to them, or since their rules are not in it at all.
+/// Roles of OpenShift's that hold more than the table has, since each of the cluster's own
+/// operators may add to them, or since their rules are not in it at all.
 const OPEN_ENDED: [&str; 4] = [
     "cluster-monitoring-metrics-api",
     "cluster-monitoring-operator",

@@ -71,9 +71,13 @@ impl<'w, 'a> Pod<'w, 'a> {
         let ports = self
             .containers()
             .flat_map(|one| one.node.get("ports").items());
-        let mut numbers = ports.map(|port| match port.get("hostPort").existing() {
-            None if is_on_host => port.get("containerPort"),
-            number => number.unwrap_or(port.get("hostPort")),
+        let mut numbers = ports.map(|port| {
+            let written = port.get("hostPort");
+            if is_on_host && !written.exists() {
+                port.get("containerPort")
+            } else {
+                written
+            }
         });
         numbers.find(|number| !matches!(number.text(), "" | "0"))
     }

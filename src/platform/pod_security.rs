@@ -249,7 +249,8 @@ fn is_confining(profile_type: Node) -> bool {
     matches!(profile_type.text(), "RuntimeDefault" | "Localhost")
 }
 
-/// Whether OpenShift's default constraint mends it, by filling in a setting that the pod leaves out.
+/// Whether OpenShift's default constraint mends it, by filling in a setting that the pod leaves
+/// out.
 pub fn is_filled_in_by_openshift(objection: &Objection) -> bool {
     objection.name == "capabilities-kept" || !objection.at.exists()
 }

@@ -206,8 +206,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// As [`Self::upgrades`], but where CSVs or a semver template give no edge, the predecessor stands in. A user
-    /// can uninstall that and install this, and its CRDs stay on the cluster.
+    /// As [`Self::upgrades`], but where CSVs or a semver template give no edge, the predecessor
+    /// stands in. A user can uninstall that and install this, and its CRDs stay on the cluster.
     pub fn installed_before(&self) -> &[Upgrade<'a>] {
         let predecessor = self.predecessor();
         self.note_missing(|missing| self.package.may_be_skipped(missing, self.operator));

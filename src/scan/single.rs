@@ -1,9 +1,9 @@
 //! Targets that are read for their own sake and not checked: `--previous`, and those of `can-i`,
 //! `diff` and `explain`.
 
-use itertools::Itertools;
-
 use std::path::Path;
+
+use itertools::Itertools;
 
 use super::candidate::Candidate;
 use super::read::read_operator;

@@ -1,6 +1,6 @@
 //! Finds what differs between two schemas of a CRD's version.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::keywords::{is_known, is_set};
 use super::{Break, Change, extensions, formats};
@@ -208,7 +208,7 @@ impl<'a> Field<'a, '_> {
             "metadata" => true,
             _ => false,
         };
-        let preserves_unknown = self.new.entry("x-kubernetes-preserve-unknown-fields");
+        let preserves_unknown = self.new.entry(extensions::PRESERVES);
         is_in_every_object
             || preserves_unknown.is_true()
             || self.new.entry("additionalProperties").exists()

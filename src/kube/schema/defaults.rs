@@ -1,4 +1,5 @@
-//! Holds a field's default to that field's own schema. Formats, junctors and CEL rules are left out.
+//! Holds a field's default to that field's own schema. Formats, junctors and CEL rules are left
+//! out.
 
 use super::extensions::{self, type_of};
 use super::flaw::Flaw;

@@ -9,9 +9,10 @@ use crate::yaml::Node;
 pub const PRESERVES: &str = "x-kubernetes-preserve-unknown-fields";
 pub const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
 pub const EMBEDDED: &str = "x-kubernetes-embedded-resource";
-const LIST_TYPE: &str = "x-kubernetes-list-type";
-const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
+pub const LIST_TYPE: &str = "x-kubernetes-list-type";
+pub const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
 pub const MAP_TYPE: &str = "x-kubernetes-map-type";
+pub const VALIDATIONS: &str = "x-kubernetes-validations";
 
 pub const ALL: [&str; 7] = [
     PRESERVES,
@@ -20,7 +21,7 @@ pub const ALL: [&str; 7] = [
     LIST_TYPE,
     LIST_KEYS,
     MAP_TYPE,
-    "x-kubernetes-validations",
+    VALIDATIONS,
 ];
 
 /// Whether a field may go without a `type`.

@@ -4,7 +4,7 @@
 use serde_json::json;
 
 use super::flaw::Flaw;
-use super::keywords;
+use super::{extensions, keywords};
 use crate::yaml::{Kind, Node};
 
 const JUNCTORS: [&str; 4] = ["allOf", "anyOf", "oneOf", "not"];
@@ -65,16 +65,14 @@ fn check_operand<'a>(operand: Node<'a>, spares_any_of: bool, flaws: &mut Vec<Fla
 fn is_forbidden(keyword: &str, value: Node) -> bool {
     match keyword {
         "type" | "title" | "description" => !value.text().is_empty(),
-        "nullable" | "x-kubernetes-embedded-resource" | "x-kubernetes-int-or-string" => {
-            value.is_true()
-        }
-        "x-kubernetes-list-map-keys" | "x-kubernetes-validations" => value.items().len() > 0,
+        "nullable" | extensions::EMBEDDED | extensions::INT_OR_STRING => value.is_true(),
+        extensions::LIST_KEYS | extensions::VALIDATIONS => value.items().len() > 0,
         "properties" => value.entry("metadata").exists(),
         "default"
         | "additionalProperties"
-        | "x-kubernetes-list-type"
-        | "x-kubernetes-map-type"
-        | "x-kubernetes-preserve-unknown-fields" => true,
+        | extensions::LIST_TYPE
+        | extensions::MAP_TYPE
+        | extensions::PRESERVES => true,
         _ => false,
     }
 }

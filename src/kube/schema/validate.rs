@@ -1,7 +1,6 @@
 //! Walks a v1 CRD's schema for what the API server refuses. CEL rules are not compiled.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use parking_lot::Mutex;
 
 use super::flaw::Flaw;
@@ -20,7 +19,7 @@ const MOST_FAULTS: usize = 20;
 #[derive(Default)]
 pub struct Validator {
     /// By [`Node::address`].
-    sound: Mutex<HashSet<usize, foldhash::fast::RandomState>>,
+    sound: Mutex<HashSet<usize>>,
 }
 
 impl Validator {

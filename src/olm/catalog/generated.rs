@@ -36,8 +36,8 @@ pub fn channels<'a>(
     channels
 }
 
-/// opm lets each minor's highest patch upgrade from every lower version of its major. Every entry was
-/// such a patch when it was added, and its verdict must not change with later ones.
+/// opm lets each minor's highest patch upgrade from every lower version of its major. Every entry
+/// was such a patch when it was added, and its verdict must not change with later ones.
 fn link(of_major: &mut [Entry]) {
     let mut lower = Vec::new();
     for entry in of_major {

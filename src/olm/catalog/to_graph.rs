@@ -41,7 +41,8 @@ impl<'a> Catalog<'a> {
             .collect()
     }
 
-    /// One list of a semver template. Only the bundles that were found are in it, since the template does not give their names.
+    /// One list of a semver template. Only the bundles that were found are in it, since the
+    /// template does not give their names.
     fn entries_in(&self, template: Template<'a>, name: &str) -> Vec<Entry<'a>> {
         let images: HashSet<_> = template
             .listings_in(name)

@@ -27,6 +27,7 @@ const OWN_NAMESPACE_NAMES: &[&str] = &[
     "CONTROLLER_NAMESPACE",
     "DEPLOYMENT_NAMESPACE",
 ];
+
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let suggested = bundle.csv.suggested_namespace();
     let expected = &match &suggested {

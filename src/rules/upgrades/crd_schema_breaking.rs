@@ -55,8 +55,13 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
     let upgrades = installed_before_or_skip(cx, out);
     for (crd, _) in cx.operator.shipped_crds() {
-        check_scope(crd, upgrades, out);
-        check_kind(crd, upgrades, out);
+        let has_other_scope = |old: &Crd| old.is_cluster_scoped() != crd.is_cluster_scoped();
+        if let Some((old, upgrade)) = nearest_shipped(crd, upgrades, has_other_scope) {
+            out.report(describe_scope(crd, old, upgrade));
+        }
+        if let Some((old, upgrade)) = nearest_shipped(crd, upgrades, |old| old.kind != crd.kind) {
+            out.report(describe_kind(crd, old, upgrade));
+        }
     }
     for schema in changed_schemas::find(cx.operator, upgrades, REPORTED) {
         let draft = describe_schema(cx.operator, schema);
@@ -64,16 +69,21 @@ fn check(cx: &Context, out: &mut Verdict) {
     }
 }
 
-/// Reports the nearest version in which the CRD had the other scope.
-fn check_scope(crd: &Crd, upgrades: &[Upgrade], out: &mut Verdict) {
+/// The CRD as the nearest version that `differs` shipped it, and the upgrade from that version.
+fn nearest_shipped<'u, 'a>(
+    crd: &Crd,
+    upgrades: &'u [Upgrade<'a>],
+    differs: impl Fn(&Crd) -> bool,
+) -> Option<(&'a Crd<'a>, &'u Upgrade<'a>)> {
     for upgrade in upgrades {
         if let Some(old) = upgrade.from.crd(crd.group, crd.plural)
             && old.manifest.is_some()
-            && old.is_cluster_scoped() != crd.is_cluster_scoped()
+            && differs(old)
         {
-            return out.report(describe_scope(crd, old, upgrade));
+            return Some((old, upgrade));
         }
     }
+    None
 }
 
 fn describe_scope(crd: &Crd, old: &Crd, upgrade: &Upgrade) -> Draft {
@@ -91,27 +101,19 @@ fn describe_scope(crd: &Crd, old: &Crd, upgrade: &Upgrade) -> Draft {
     .effect("the InstallPlan fails: spec.scope: field is immutable")
 }
 
-fn check_kind(crd: &Crd, upgrades: &[Upgrade], out: &mut Verdict) {
-    for upgrade in upgrades {
-        if let Some(old) = upgrade.from.crd(crd.group, crd.plural)
-            && old.manifest.is_some()
-            && old.kind != crd.kind
-        {
-            let name = crd.name.text();
-            let earlier = upgrade.from.release();
-            let draft = Draft::new(
-                crd.kind_node(),
-                format!("the kind of `{name}` was {} in {earlier}", old.kind),
-                "keep the kind, and add a new CRD instead",
-            )
-            .related(old.kind_node(), "the kind on the cluster")
-            .about(name)
-            .cause(&Cause::new("kind"))
-            .severity(error_if_certain(upgrade))
-            .effect("the InstallPlan fails: spec.names.kind: field is immutable");
-            return out.report(draft);
-        }
-    }
+fn describe_kind(crd: &Crd, old: &Crd, upgrade: &Upgrade) -> Draft {
+    let name = crd.name.text();
+    let earlier = upgrade.from.release();
+    Draft::new(
+        crd.kind_node(),
+        format!("the kind of `{name}` was {} in {earlier}", old.kind),
+        "keep the kind, and add a new CRD instead",
+    )
+    .related(old.kind_node(), "the kind on the cluster")
+    .about(name)
+    .cause(&Cause::new("kind"))
+    .severity(error_if_certain(upgrade))
+    .effect("the InstallPlan fails: spec.names.kind: field is immutable")
 }
 
 fn describe_schema(operator: &Operator, mut schema: ChangedSchema) -> Draft {

@@ -20,8 +20,8 @@ pub const FAMILY: Family = Family {
     ],
 };
 
-/// The versions that upgrade to this one, nearest first. With no earlier version at all, the rule is
-/// recorded as skipped.
+/// The versions that upgrade to this one, nearest first. With no earlier version at all, the rule
+/// is recorded as skipped.
 fn upgrades_or_skip<'c, 'a>(cx: &'c Context<'a>, out: &mut Verdict) -> &'c [Upgrade<'a>] {
     installed_before_or_skip(cx, out);
     cx.upgrades()

@@ -151,14 +151,8 @@ impl Planner<'_> {
             _ => read_whole(&files),
         };
         ensure!(!read.is_empty, "the catalog holds nothing to check");
-        let is_part = catalog
-            .root
-            .as_ref()
-            .is_some_and(|root| match &read.changed[..] {
-                [only] if !read.has_unread_files && root.is_folder_of(&only.package) => true,
-                _ => root.is_part_of_catalog(),
-            });
-        if !is_part {
+        let root = catalog.root.as_ref();
+        if !root.is_some_and(|root| is_part_of_larger(root, &read)) {
             catalog.providers = providers(&files, &read).map(Arc::new);
         }
         Ok(read)
@@ -261,6 +255,17 @@ struct Read {
     has_unread_files: bool,
     /// None of its files, changed or not, holds anything now.
     is_empty: bool,
+}
+
+/// Whether its other packages may lie elsewhere, so that it cannot show what is not provided.
+fn is_part_of_larger(root: &CatalogRoot, read: &Read) -> bool {
+    if let [only] = &read.changed[..]
+        && !read.has_unread_files
+        && root.is_folder_of(&only.package)
+    {
+        return true;
+    }
+    root.is_part_of_catalog()
 }
 
 /// The files that have not changed are read for this only if a changed package requires something.

@@ -1,5 +1,5 @@
-//! Reads the refusals that name no user or permission: those that RBAC causes in other ways, and those
-//! of pod admission, OLM's resolver and the checks of a CRD.
+//! Reads the refusals that name no user or permission: those that RBAC causes in other ways, and
+//! those of pod admission, OLM's resolver and the checks of a CRD.
 
 use std::sync::LazyLock;
 
