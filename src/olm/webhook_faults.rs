@@ -177,7 +177,7 @@ fn by_admission(webhook: Webhook<'_>) -> Vec<Fault<'_>> {
         ));
     }
     let matching = webhook.match_policy();
-    if is_other_than(matching, &["Exact", "Equivalent"]) {
+    if matching.is_other_than(&["Exact", "Equivalent"]) {
         let problem = "has an unknown `matchPolicy`";
         faults.push(fault(
             "match-policy",
@@ -196,13 +196,13 @@ fn by_admission(webhook: Webhook<'_>) -> Vec<Fault<'_>> {
         ));
     }
     let side_effects = webhook.side_effects();
-    if is_other_than(side_effects, &["None", "NoneOnDryRun"]) {
+    if side_effects.is_other_than(&["None", "NoneOnDryRun"]) {
         let problem = "has `sideEffects` that admissionregistration.k8s.io/v1 does not take";
         let cure = "give `None` or `NoneOnDryRun`";
         faults.push(fault("side-effects", side_effects, problem, cure));
     }
     let policy = webhook.failure_policy();
-    if is_other_than(policy, &["Fail", "Ignore"]) {
+    if policy.is_other_than(&["Fail", "Ignore"]) {
         let problem = "has an unknown `failurePolicy`";
         faults.push(fault(
             "failure-policy",
@@ -216,11 +216,6 @@ fn by_admission(webhook: Webhook<'_>) -> Vec<Fault<'_>> {
         faults.push(fault("timeout", webhook.timeout(), problem, "give 1 to 30"));
     }
     faults
-}
-
-/// An absent field is not, since it has a default or a fault of its own.
-fn is_other_than(field: Node, choices: &[&str]) -> bool {
-    field.exists() && !choices.contains(&field.text())
 }
 
 fn is_outside(number: Node, least: i64, most: i64) -> bool {

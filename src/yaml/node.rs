@@ -136,6 +136,11 @@ impl<'a> Node<'a> {
         self.kind() == Kind::Bool && dialect::boolean(self.text()) == Some(true)
     }
 
+    /// Whether it exists, and its text is none of `choices`.
+    pub fn is_other_than(self, choices: &[&str]) -> bool {
+        self.exists() && !choices.contains(&self.text())
+    }
+
     /// The indexes of its children's slots. It has none unless it is of this kind.
     fn children(self, kind: Kind) -> &'a [u32] {
         if self.is_absent {

@@ -26,7 +26,7 @@ const LEVELS: &[&str] = &[
 
 fn check(_cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let level = bundle.csv.capabilities();
-    if level.exists() && !LEVELS.contains(&level.text()) {
+    if level.is_other_than(LEVELS) {
         out.report(Draft::new(
             level,
             format!("`{}` is not a capability level", level.text()),
