@@ -25,6 +25,7 @@ mod kube;
 mod limits;
 mod load;
 mod needs;
+mod observed;
 mod olm;
 mod operator;
 mod outcome;
@@ -36,6 +37,7 @@ mod rules;
 mod scan;
 mod system;
 mod text;
+mod trial;
 mod yaml;
 
 #[doc(hidden)]

@@ -45,6 +45,23 @@ pub const TAGS_RESOLVED: usize = 100;
 /// Distinct denials that are kept from one log.
 pub const DENIALS: usize = 10_000;
 
+/// The files of an image that a trial runs.
+pub const ROOT_FS_BYTES: u64 = 8192 * MIB;
+pub const ROOT_FS_ENTRIES: usize = 1_000_000;
+/// What the containers of one pod may use together in a trial.
+pub const POD_MEMORY_BYTES: u64 = 2048 * MIB;
+pub const POD_DISK_BYTES: u64 = 512 * MIB;
+/// Threads count too.
+pub const POD_PROCESSES: u64 = 1024;
+/// The end of a pod's log that is kept.
+pub const POD_LOG_BYTES: usize = 4 * MIB as usize;
+/// The workloads of one install that are run.
+pub const PODS: usize = 8;
+/// One mode, beside its `--budget`.
+pub const TRIAL_TIME: Duration = Duration::from_secs(180);
+/// The requests of one mode that are read.
+pub const TRIAL_REQUESTS: usize = 200_000;
+
 pub fn too_large(what: &str, limit: u64) -> String {
     format!("{what} is over the limit of {} MiB", limit / MIB)
 }

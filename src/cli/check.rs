@@ -15,6 +15,7 @@ use crate::scan::fix::Rewrite;
 use crate::scan::{FixOptions, Options};
 use crate::system::{atomic, disk};
 use crate::text::{counted, inert};
+use crate::trial;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,11 +48,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit> {
+    /// With `trial`, the operators are run too.
+    pub fn run(self, trial: Option<trial::Options>) -> Result<Exit> {
         if self.verbose {
             logging::turn_on();
         }
-        let options = self.options()?;
+        let mut options = self.options()?;
+        options.rules.is_for_trial = trial.is_some();
+        options.trial = trial;
         self.ensure_baselines_are_safe(&options)?;
         let finished = options.run()?;
         let mut report = finished.report;

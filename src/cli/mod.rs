@@ -13,6 +13,7 @@ mod output;
 mod report_args;
 mod rules;
 mod scan_args;
+mod trial;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ use clap::Parser;
 
 use crate::system::atomic;
 use crate::text::inert;
+use crate::trial::{keeper, remove_run_folder};
 
 /// What a shell reports of a program that Ctrl-C ended: 128, and the number of SIGINT.
 const INTERRUPTED: i32 = 130;
@@ -31,6 +33,8 @@ const INTERRUPTED: i32 = 130;
 enum Command {
     /// Check bundles, catalogs, charts and manifests
     Check(Box<check::Args>),
+    /// Run operators under their own RBAC against a real API server, in a sandbox
+    Trial(Box<trial::Args>),
     /// Say whether an operator's account may do something once it is installed
     CanI(can_i::Args),
     /// Find the RBAC denials in a log, and the rules that end them
@@ -63,10 +67,20 @@ enum Exit {
 
 /// Runs the `olmscan` command with the process's arguments.
 pub fn main() -> ExitCode {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|first| first == keeper::ARGUMENT)
+    {
+        keeper::main();
+    }
     // Without the handler an interrupt still ends the run, and may only leave a temporary file.
-    let _ = ctrlc::set_handler(|| atomic::exit(INTERRUPTED));
+    let _ = ctrlc::set_handler(|| {
+        remove_run_folder();
+        atomic::exit(INTERRUPTED)
+    });
     let outcome = match Command::parse() {
-        Command::Check(args) => args.run(),
+        Command::Check(args) => args.run(None),
+        Command::Trial(args) => args.run(),
         Command::CanI(args) => args.run(),
         Command::Explain(args) => args.run(),
         Command::Diff(args) => args.run(),

@@ -102,6 +102,7 @@ impl ScanArgs {
                 selected: self.select.clone(),
                 ignored: self.ignore.clone(),
                 profiles: self.profile.clone(),
+                ..RuleChoice::default()
             },
             unit: UnitOptions {
                 values,

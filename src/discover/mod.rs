@@ -17,12 +17,12 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use crate::registry::{Archive, Location, Registries};
-use target::Target;
 
 pub use bundle_folder::BundleFolder;
 pub use catalog_root::CatalogRoot;
 pub use changes::Changes;
 pub use image::{FoundImage, Head, SQLITE};
+pub use target::Target;
 pub use unit::{Found, Place, Unit};
 pub use walk::bundles_beside;
 

@@ -11,7 +11,7 @@ pub mod legacy_rbac;
 pub mod metadata_faults;
 pub mod names;
 mod object;
-mod quantity;
+pub mod quantity;
 mod roles;
 pub mod scheduling;
 pub mod schema;

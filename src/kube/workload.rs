@@ -19,6 +19,8 @@ pub struct Workload<'a> {
     pub containers: Vec<Container<'a>>,
     /// The Secret that OLM makes for a deployment that serves a webhook or an APIService.
     pub serving_cert: Option<String>,
+    /// It is a Job, a CronJob or a bare Pod, which nothing keeps running.
+    pub is_task: bool,
 }
 
 impl<'a> Workload<'a> {
@@ -37,6 +39,7 @@ impl<'a> Workload<'a> {
             annotations: template.at("metadata.annotations"),
             containers: containers.chain(init_containers).collect(),
             serving_cert: None,
+            is_task: false,
         }
     }
 
@@ -59,6 +62,7 @@ impl<'a> Workload<'a> {
         Some(Self {
             namespace: object.namespace().text(),
             selector: object.node.at("spec.selector"),
+            is_task: matches!(object.kind, "Job" | "CronJob" | "Pod"),
             ..Self::of_pod(object.name_node(), template)
         })
     }

@@ -5,7 +5,7 @@ pub mod chart;
 pub mod code;
 pub mod folder;
 pub mod image;
-mod manifests;
+pub mod manifests;
 
 use anyhow::{Result, bail};
 

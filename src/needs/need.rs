@@ -69,6 +69,7 @@ pub enum Observed {
     SomeNamespace,
 }
 
+#[derive(Clone)]
 pub struct Need {
     pub rule: OwnedRule,
     pub evidence: Evidence,

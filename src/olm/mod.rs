@@ -26,7 +26,7 @@ pub use bundle_annotation::BundleAnnotation;
 pub use bundle_files::{ANNOTATION_PREFIX, BundleFiles, CatalogEntry, Form, bundle_annotation_key};
 pub use csv::{
     ApiServiceDescription, CSV_KIND, CrdDescription, Csv, Icon, Link, Maintainer, Permission,
-    WebhookRule,
+    Webhook, WebhookRule,
 };
 pub use declarations::{AnnotatedProperties, Declaration};
 pub use examples::Api;

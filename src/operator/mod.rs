@@ -20,6 +20,7 @@ use crate::yaml::{File, Node};
 
 pub use input::{Input, PackagingFiles};
 pub use lineage::Lineage;
+pub use own_image::is_stock_sidecar;
 pub use package::{Absence, MissingVersion, Package};
 pub use upgrades::Upgrade;
 pub use watch::{Watch, WatchSetting};
@@ -166,9 +167,13 @@ impl<'a> Operator<'a> {
         Some(&self.workloads[self.own_container?.workload])
     }
 
-    /// The image of the container that runs the operator itself.
+    /// The container that runs the operator itself.
+    pub fn own_container(&self) -> Option<&Container<'a>> {
+        Some(&self.main_workload()?.containers[self.own_container?.container])
+    }
+
     pub fn own_image(&self) -> Option<Image<'a>> {
-        Some(self.main_workload()?.containers[self.own_container?.container].image)
+        Some(self.own_container()?.image)
     }
 
     pub fn containers(&self) -> impl Iterator<Item = &Container<'a>> {

@@ -69,15 +69,19 @@ fn likelihood(
         .count();
     Likelihood {
         is_not_init: !container.is_init,
-        is_not_stock_sidecar: !STOCK_SIDECARS
-            .iter()
-            .any(|sidecar| image_name.contains(sidecar)),
+        is_not_stock_sidecar: !is_stock_sidecar(image_name),
         is_annotated: annotated.is_some_and(|image| image.shares_repository(&container.image)),
         is_named_as_package: image_name == package,
         telling_words: shared_words + usize::from(says_operator(image_name)),
         is_named_as_manager: says_operator(container.name())
             && !workload.name.text().contains("webhook"),
     }
+}
+
+pub fn is_stock_sidecar(image_name: &str) -> bool {
+    STOCK_SIDECARS
+        .iter()
+        .any(|sidecar| image_name.contains(sidecar))
 }
 
 fn says_operator(name: &str) -> bool {

@@ -12,6 +12,7 @@ pub mod outline;
 mod record;
 mod report;
 mod severity;
+mod trial;
 
 pub use account::{
     Account, EnabledRules, Identity, LeftOut, Role, RuleRun, SkipGroup, UnitKind, UnitRecord,
@@ -25,3 +26,4 @@ pub use location::Location;
 pub use record::{EVERY_RULE, Evidence, Reason, RuleRecord, Skip};
 pub use report::Report;
 pub use severity::Severity;
+pub use trial::{TrialOutcome, TrialRecord};

@@ -39,6 +39,8 @@ pub enum Evidence {
     History,
     /// What registries say of the images.
     Registry,
+    /// What the operator did when it was run, in every mode and to the end.
+    Trial,
 }
 
 /// Every rule of the scan that is not named here has judged the unit.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::baseline::{Baseline, Comparison};
 use super::outline::Outline;
-use super::{Account, Failure, Finding, Severity};
+use super::{Account, Failure, Finding, Severity, TrialRecord};
 
 /// The result of a [`Scan`](crate::Scan).
 #[derive(Default)]
@@ -20,6 +20,7 @@ pub struct Report {
     pub(crate) has_catalog: bool,
     /// By package, if they were asked for.
     pub(crate) outlines: BTreeMap<String, Outline>,
+    pub(crate) trials: Vec<TrialRecord>,
     pub(crate) waived: Vec<Finding>,
     /// The findings that the baseline has.
     pub(crate) known: Vec<Finding>,
@@ -44,6 +45,7 @@ impl Report {
         self.account.units.extend(other.account.units);
         self.has_catalog |= other.has_catalog;
         self.outlines.extend(other.outlines);
+        self.trials.extend(other.trials);
         self.waived.extend(other.waived);
     }
 

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::trials;
 use crate::outcome::{
     Failure, Finding, Report, Severity, SkipGroup, UnitKind, UnitRecord, baseline,
 };
@@ -22,6 +23,8 @@ struct Document<'a> {
     skipped: Vec<SkipGroup<'a>>,
     checked: Vec<Checked<'a>>,
     passed_over: Vec<PassedOver<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    trials: Vec<trials::Json<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fixed: Option<&'a [baseline::Summary]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,6 +92,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 package: &unit.package,
             })
             .collect(),
+        trials: report.trials.iter().map(trials::Json::of).collect(),
         fixed: comparison.map(|comparison| &comparison.fixed[..]),
         removed: comparison.map(|comparison| &comparison.removed[..]),
         notices: &report.notices,

@@ -56,6 +56,13 @@ fn parts(report: &Report, view: View) -> Vec<String> {
         let bundle = markdown_text(&entry.bundle);
         parts.push(format!("\n- Fixed: `{rule}` in {bundle}\n"));
     }
+    for account in super::trials::accounts(report, view) {
+        let mut part = format!("\n### Trial of {}\n\n", markdown_text(account.source));
+        for line in account.lines {
+            part += &format!("- {}\n", markdown_text(&line));
+        }
+        parts.push(part);
+    }
     let unjudged = report.unjudged();
     if !unjudged.is_empty() {
         let mut part = "\n### Could not be judged\n\n".to_owned();

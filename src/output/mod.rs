@@ -16,6 +16,7 @@ pub mod rule_docs;
 mod sarif;
 mod summary;
 mod text;
+mod trials;
 
 use std::path::Path;
 

@@ -225,6 +225,24 @@ fn takes_new_resources(group: &str) -> bool {
     }
 }
 
+/// The plural that controller-gen gives a regular English word.
+pub fn plural_of(kind: &str) -> String {
+    const TAKE_ES: [&str; 5] = ["ss", "us", "x", "ch", "sh"];
+    let name = kind.to_ascii_lowercase();
+    if let Some(stem) = name.strip_suffix('y')
+        && !stem.ends_with(['a', 'e', 'i', 'o', 'u'])
+    {
+        format!("{stem}ies")
+    } else if TAKE_ES.iter().any(|ending| name.ends_with(ending)) {
+        name + "es"
+    } else if name.ends_with('s') {
+        // It is plural already, as `Settings` is.
+        name
+    } else {
+        name + "s"
+    }
+}
+
 /// `pods` of `pods/log`.
 pub fn without_subresource(resource: &str) -> &str {
     match resource.split_once('/') {

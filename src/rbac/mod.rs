@@ -21,5 +21,5 @@ pub use grant::{Grant, Origin};
 pub use install::{Install, Scope};
 pub use request::{Request, STANDARD_VERBS};
 pub use resource_name::ResourceName;
-pub use role_ref::{BoundRole, bound_role};
+pub use role_ref::{BoundRole, added_by_olm, bound_role};
 pub use setup::Setup;

@@ -80,16 +80,21 @@ fn added_to_level<'a>(operator: &'a Operator<'a>, level: &str) -> Rules<'a> {
     let labelled =
         roles.filter(|role| role.is_cluster && role.labels().entry(&label).text() == "true");
     let mut rules = with_aggregated(operator, labelled.collect());
-    // OLM makes such a role for each owned API.
+    rules.extend(added_by_olm(operator, level).into_iter().map(Cow::Owned));
+    rules
+}
+
+/// OLM makes a role for each owned API that adds it to `admin`, `edit` or `view`.
+pub fn added_by_olm<'a>(operator: &Operator<'a>, level: &str) -> Vec<PolicyRule<'a>> {
     let verbs: &[&str] = match level {
         "admin" => &["*"],
         "edit" => &["create", "update", "patch", "delete"],
         _ => &["get", "list", "watch"],
     };
-    for crd in operator.crds.iter().filter(|crd| crd.is_owned) {
-        rules.push(Cow::Owned(PolicyRule::new(verbs, crd.group, crd.plural)));
-    }
-    rules
+    let owned = operator.crds.iter().filter(|crd| crd.is_owned);
+    owned
+        .map(|crd| PolicyRule::new(verbs, crd.group, crd.plural))
+        .collect()
 }
 
 /// The rules of `roles`. The aggregation controller overwrites an aggregated role's own rules with

@@ -120,7 +120,7 @@ pub fn rules_yaml(rules: &[PolicyRule], indent: &str) -> String {
     lines.join("\n")
 }
 
-fn rule_json(rule: &PolicyRule) -> Value {
+pub fn rule_json(rule: &PolicyRule) -> Value {
     fields(rule)
         .map(|(field, list)| (field, json!(list)))
         .collect()

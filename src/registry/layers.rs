@@ -9,14 +9,14 @@ use anyhow::{Result, ensure};
 use tar::EntryType;
 
 use super::path::{normalize, relative_to};
-use super::tarball::{self, EntryLimits, NameLimit, SizeLimited};
+use super::tarball::{self, NameLimit};
 use crate::limits;
 use crate::system::disk::read_limited;
 
 /// In the OCI image specification, `.wh.NAME` deletes NAME from the layers below.
-const WHITEOUT_PREFIX: &str = ".wh.";
+pub(super) const WHITEOUT_PREFIX: &str = ".wh.";
 /// This name deletes all that the layers below have in its folder.
-const OPAQUE_WHITEOUT: &str = ".wh..wh..opq";
+pub(super) const OPAQUE_WHITEOUT: &str = ".wh..wh..opq";
 
 /// A longer chain of links is taken for a loop.
 const LINKS_FOLLOWED: usize = 7;
@@ -24,8 +24,6 @@ const BROKEN_LINK: &str = "it is a link to a file that is missing, or is outside
 
 /// Each file is compressed once and read once, so speed counts for more than size.
 const ZSTD_LEVEL: i32 = 1;
-
-const UNPACKED_LAYER: &str = "the unpacked layer";
 
 /// The files in some folders of an image, as they stand after the layers applied so far.
 pub struct Layers {
@@ -117,20 +115,8 @@ impl Layers {
     }
 
     fn read_layer(&mut self, blob: impl Read) -> Result<Changeset> {
-        let unpacked = SizeLimited::new(tarball::decompress(blob)?, UNPACKED_LAYER);
-        let mut entry_limits = EntryLimits::new("the layer");
-        let mut layer = tar::Archive::new(entry_limits.watch(unpacked));
         let mut changes = Changeset::default();
-        for entry in layer.entries()? {
-            let entry = entry?;
-            entry_limits.admit(&entry)?;
-            // The reader would find this too, but only after unpacking gigabytes.
-            ensure!(
-                entry.size() <= limits::UNPACKED_LAYER_BYTES,
-                limits::too_large(UNPACKED_LAYER, limits::UNPACKED_LAYER_BYTES)
-            );
-            self.read_entry(entry, &mut changes)?;
-        }
+        tarball::each_layer_entry(blob, |entry| self.read_entry(entry, &mut changes))?;
         Ok(changes)
     }
 

@@ -1,6 +1,7 @@
 //! Image manifests, indexes and configs, in Docker's and OCI's forms.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -57,29 +58,35 @@ pub struct ImageConfig {
     #[serde(flatten)]
     pub platform: ImagePlatform,
     #[serde(rename = "config")]
-    container: Option<ContainerConfig>,
+    pub container: Option<ContainerConfig>,
 }
 
-#[derive(Deserialize)]
-struct ContainerConfig {
-    #[serde(rename = "Labels")]
+/// How a container of the image is run. Docker writes `null` for what is not set.
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "PascalCase")]
+pub struct ContainerConfig {
     labels: Option<BTreeMap<String, String>>,
+    pub entrypoint: Option<Vec<String>>,
+    pub cmd: Option<Vec<String>>,
+    pub env: Option<Vec<String>>,
+    pub user: Option<String>,
+    pub working_dir: Option<String>,
 }
 
 /// How well an index's entry stands for the whole image, from best to worst.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Preference {
-    LinuxAmd64,
+    Wanted,
     OtherPlatform,
     /// BuildKit lists attestations beside the images, under the platform `unknown/unknown`.
     Attestation,
 }
 
 impl Descriptor {
-    fn preference(&self) -> Preference {
+    fn preference(&self, architecture: &str) -> Preference {
         match &self.platform {
-            Some(platform) if platform.os == "linux" && platform.architecture == "amd64" => {
-                Preference::LinuxAmd64
+            Some(platform) if platform.os == "linux" && platform.architecture == architecture => {
+                Preference::Wanted
             }
             Some(platform) if platform.os == "unknown" => Preference::Attestation,
             _ => Preference::OtherPlatform,
@@ -124,6 +131,11 @@ impl Manifest {
 
     /// Follows indexes down to one image: that for linux/amd64 if there is one, else the first.
     pub fn resolve(self, store: &dyn Store) -> Result<Self> {
+        self.resolve_for("amd64", store)
+    }
+
+    /// As [`Self::resolve`], for Linux on another processor.
+    pub fn resolve_for(self, architecture: &str, store: &dyn Store) -> Result<Self> {
         let mut manifest = self;
         let mut indexes = 0;
         while let Some(entries) = &manifest.manifests {
@@ -135,7 +147,7 @@ impl Manifest {
             );
             let best = entries
                 .iter()
-                .min_by_key(|entry| entry.preference())
+                .min_by_key(|entry| entry.preference(architecture))
                 .context("the image index is empty")?;
             manifest = Self::parse(&store.manifest(Some(&best.digest))?)?;
         }
@@ -155,6 +167,15 @@ impl Manifest {
 
     /// Fetches the image's layers and stacks them, lowest first.
     pub fn unpack(&self, store: &dyn Store, into: &mut Layers) -> Result<()> {
+        self.each_layer(store, |blob| into.apply(blob))
+    }
+
+    /// Fetches the image's layers, lowest first.
+    pub fn each_layer(
+        &self,
+        store: &dyn Store,
+        mut apply: impl FnMut(Box<dyn Read + '_>) -> Result<()>,
+    ) -> Result<()> {
         for layer in self.layers.iter().flatten() {
             // The stated size saves a download. The store holds the real size to the same limit.
             ensure!(
@@ -163,7 +184,7 @@ impl Manifest {
             );
             store
                 .blob(&layer.digest, limits::LAYER_BYTES)
-                .and_then(|blob| into.apply(blob))
+                .and_then(&mut apply)
                 .with_context(|| format!("layer {}", layer.digest))?;
         }
         Ok(())

@@ -46,6 +46,30 @@ pub fn decompress<'a>(mut content: impl Read + 'a) -> io::Result<Box<dyn Read + 
     }
 }
 
+pub type LayerEntry<'e, 'b> = tar::Entry<'e, HeaderLimited<SizeLimited<Box<dyn Read + 'b>>>>;
+
+/// Unpacks a layer within the limits, and hands over each of its entries.
+pub fn each_layer_entry<'b>(
+    blob: impl Read + 'b,
+    mut take: impl FnMut(LayerEntry<'_, 'b>) -> Result<()>,
+) -> Result<()> {
+    const WHAT: &str = "the unpacked layer";
+    let unpacked = SizeLimited::new(decompress(blob)?, WHAT);
+    let mut entry_limits = EntryLimits::new("the layer");
+    let mut layer = tar::Archive::new(entry_limits.watch(unpacked));
+    for entry in layer.entries()? {
+        let entry = entry?;
+        entry_limits.admit(&entry)?;
+        // The reader would find this too, but only after unpacking gigabytes.
+        ensure!(
+            entry.size() <= limits::UNPACKED_LAYER_BYTES,
+            limits::too_large(WHAT, limits::UNPACKED_LAYER_BYTES)
+        );
+        take(entry)?;
+    }
+    Ok(())
+}
+
 /// Holds one tar file to the limits on the number of its entries and the size of each header.
 ///
 /// The `tar` crate reads a long name into memory whole before it gives out the entry. So a header

@@ -49,16 +49,20 @@ pub struct Download {
     pub body: SpooledTempFile,
 }
 
+/// No TLS client can be made before this.
+pub fn choose_tls_provider() {
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange; see docs/architecture.md"
+    )]
+    let provider = rustls::crypto::ring::default_provider();
+    // This fails only when a provider has been chosen already, which will do as well.
+    let _ = provider.install_default();
+}
+
 impl Transport {
     pub fn new(network: &Network) -> Result<Self> {
-        #[expect(
-            deprecated,
-            reason = "ring has no post-quantum key exchange; see docs/architecture.md"
-        )]
-        let provider = rustls::crypto::ring::default_provider();
-        // This fails only when a provider has been chosen already, which will do as well.
-        let _ = provider.install_default();
-
+        choose_tls_provider();
         let mut http = reqwest::Client::builder()
             .user_agent(USER_AGENT)
             // `send` follows redirects itself, to decide where credentials may go.

@@ -8,6 +8,7 @@ use std::cell::{OnceCell, RefCell};
 
 use super::{Profile, Settings};
 use crate::kube::Workload;
+use crate::observed::{BuiltAs, Trials};
 use crate::olm::csv_schema::{self, Flaw, Mismatch};
 use crate::olm::{Api, Bundle};
 use crate::operator::inspection::{Inspection, Tags};
@@ -28,6 +29,7 @@ pub struct Context<'a> {
     predecessor: Option<&'a Operator<'a>>,
     /// The user has named the predecessor.
     is_predecessor_given: bool,
+    trials: Option<&'a Trials>,
     notes: RefCell<Notes>,
     setups: OnceCell<Vec<Setup<'a>>>,
     previous_setups: OnceCell<Vec<Setup<'a>>>,
@@ -57,13 +59,11 @@ impl<'a> Context<'a> {
             operator,
             package,
             settings,
-            platform: settings
-                .platform
-                .or(Profile::distribution_of_inferred(profiles))
-                .or(operator.claimed_distribution()),
+            platform: settings.platform_for(operator, profiles),
             profiles,
             predecessor: previous.or_else(|| package.predecessor(operator)),
             is_predecessor_given: previous.is_some(),
+            trials: None,
             notes: RefCell::default(),
             setups: OnceCell::new(),
             previous_setups: OnceCell::new(),
@@ -72,6 +72,10 @@ impl<'a> Context<'a> {
             size: OnceCell::new(),
             mismatches: OnceCell::new(),
         }
+    }
+
+    pub fn with_trials(self, trials: Option<&'a Trials>) -> Self {
+        Self { trials, ..self }
     }
 
     pub(super) fn take_notes(&self) -> Notes {
@@ -87,7 +91,23 @@ impl<'a> Context<'a> {
         if self.package.inspected.is_some() {
             evidence.push(Evidence::Registry);
         }
+        if self.trials.is_some_and(Trials::are_whole) {
+            evidence.push(Evidence::Trial);
+        }
         evidence
+    }
+
+    /// What the operator did when it was run, if it was.
+    pub fn trials(&self) -> Option<&'a Trials> {
+        let trials = self.trials?;
+        self.note_evidence(Evidence::Trial);
+        Some(trials)
+    }
+
+    /// The release that the program in the operator's image names, if a trial has looked.
+    pub fn built_as(&self) -> Option<&'a BuiltAs> {
+        self.trials?.built_as.as_ref()?;
+        self.trials()?.built_as.as_ref()
     }
 
     fn note_hole(&self, reason: impl Into<Reason>) {

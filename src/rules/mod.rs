@@ -95,6 +95,7 @@ mod pods;
 mod rbac;
 mod repository;
 mod scope;
+mod trial;
 mod upgrades;
 
 pub const FAMILIES: &[Family] = &[
@@ -103,6 +104,7 @@ pub const FAMILIES: &[Family] = &[
     rbac::FAMILY,
     pods::FAMILY,
     needs::FAMILY,
+    trial::FAMILY,
     upgrades::FAMILY,
     graph::FAMILY,
     catalog::FAMILY,
@@ -128,6 +130,17 @@ pub fn of_profiles(profiles: &[Profile]) -> impl Iterator<Item = &'static Rule> 
         .filter(|family| family.is_on(profiles))
         .flat_map(|family| family.rules)
         .copied()
+}
+
+/// Those that `olmscan trial` runs: what running the operator can tell, and what `--needs` adds.
+pub fn of_trials() -> impl Iterator<Item = &'static Rule> {
+    let witnessed = [
+        &images::stale_image::RULE,
+        &scope::watch_exceeds_rbac::RULE,
+        &scope::install_mode_ignored::RULE,
+    ];
+    let families = [trial::FAMILY.rules, needs::FAMILY.rules];
+    witnessed.into_iter().chain(families.concat())
 }
 
 pub fn find(id: &str) -> Result<&'static Rule, String> {

@@ -1,6 +1,8 @@
 //! What the user has told the rules about one unit, beyond its files.
 
+use super::Profile;
 use crate::needs::{Creations, Needs};
+use crate::operator::Operator;
 use crate::platform::Platform;
 use crate::platform::pod_security::Level;
 
@@ -21,6 +23,15 @@ pub struct Settings {
     pub unreadable: Vec<Requirement>,
 }
 
+impl Settings {
+    /// What the user has stated, else what the repository shows, else what the bundle claims.
+    pub fn platform_for(&self, operator: &Operator, profiles: &[Profile]) -> Platform {
+        self.platform
+            .or(Profile::distribution_of_inferred(profiles))
+            .or(operator.claimed_distribution())
+    }
+}
+
 /// Evidence that a rule cannot do without, and that only a flag provides.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Requirement {
@@ -29,6 +40,7 @@ pub enum Requirement {
     Registry,
     BaseCommit,
     UnusedFlag,
+    Trial,
 }
 
 impl Requirement {
@@ -39,6 +51,7 @@ impl Requirement {
             Self::Registry => "--inspect-images",
             Self::BaseCommit => "--since",
             Self::UnusedFlag => "--unused",
+            Self::Trial => "`olmscan trial`",
         }
     }
 }

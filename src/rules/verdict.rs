@@ -35,6 +35,14 @@ impl Verdict {
         self.is_partial = true;
     }
 
+    /// For a rule that goes by a trial in place of the manifests. What `of_manifests` would report
+    /// is not reported, and a baseline must not call it fixed.
+    pub fn set_aside(&mut self, of_manifests: impl FnOnce(&mut Self)) {
+        let mut other = Self::default();
+        of_manifests(&mut other);
+        self.is_partial |= !other.drafts.is_empty();
+    }
+
     /// As [`Self::skip`], where a rule about a package judged all of it but one bundle or catalog.
     pub fn skip_in(&mut self, source: &str, reason: impl Into<Reason>) {
         self.skips.push(Unjudged {

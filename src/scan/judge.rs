@@ -15,6 +15,7 @@ use super::run::Run;
 use super::selection::Change;
 use super::submissions;
 use super::workers::{Work, isolated};
+use crate::observed::Trials;
 use crate::olm::PackageFolder;
 use crate::operator::{Operator, Package};
 use crate::outcome::outline::Outline;
@@ -82,7 +83,19 @@ impl<'r> Run<'r> {
         let mut records = Records::of(&package, &units, &roles);
         if roles.has_checked() {
             let hidden = hidden_sources(&package, &units, &roles);
-            let mut judgements = self.run_rules(&package, &subjects, &named, &hidden);
+            let rules = self.options.rules.for_package(package.folder);
+            let tried = subjects.iter().map(|subject| {
+                self.try_out(
+                    subject.operator,
+                    subject.settings,
+                    &named,
+                    &rules,
+                    &mut report,
+                )
+            });
+            let trials = tried.collect_vec();
+            let mut judgements =
+                self.run_rules(rules, &package, &subjects, &trials, &named, &hidden);
             let submitted = submissions::sources(&package, &units);
             for finding in judgements.findings_mut() {
                 if self.options.submits_all || submitted.contains(finding.source.as_str()) {
@@ -104,20 +117,24 @@ impl<'r> Run<'r> {
 
     fn run_rules<'a>(
         &self,
+        rules: RuleSet,
         package: &'a Package<'a>,
         subjects: &[Subject<'a>],
+        trials: &'a [Option<Trials>],
         named: &[&'a Operator<'a>],
         hidden: &HashSet<&str>,
     ) -> Judgements {
-        let rules = self.options.rules.for_package(package.folder);
         // With several of either, the versions say which follows which.
         let previous = match (named, subjects) {
             ([only], [_]) => Some(*only),
             _ => None,
         };
-        let of_subjects = self.workers.map(Work::Computing, subjects, |subject| {
-            judge_operator(subject, previous, package, &rules)
-        });
+        let paired = subjects.iter().zip(trials).collect_vec();
+        let of_subjects = self
+            .workers
+            .map(Work::Computing, &paired, |(subject, trials)| {
+                judge_operator(subject, trials.as_ref(), previous, package, &rules)
+            });
         let of_package = isolated(|| {
             let mut judgement = rules::judge_package(package, &rules, &self.setup.settings);
             judgement
@@ -220,6 +237,7 @@ fn subjects<'a>(candidates: &[&'a Candidate<'a>], roles: &Roles) -> Vec<Subject<
 
 fn judge_operator<'a>(
     subject: &Subject<'a>,
+    trials: Option<&'a Trials>,
     previous: Option<&'a Operator<'a>>,
     package: &'a Package<'a>,
     rules: &'a RuleSet,
@@ -243,7 +261,8 @@ fn judge_operator<'a>(
                 package,
                 subject.settings,
                 &rules.profiles,
-            ),
+            )
+            .with_trials(trials),
             rules,
         ))
     })

@@ -19,6 +19,7 @@ mod setup;
 mod single;
 mod standing;
 mod submissions;
+mod trials;
 mod workers;
 
 use std::path::PathBuf;

@@ -99,6 +99,7 @@ impl Run<'_> {
         let run = Run {
             options: &options,
             inspector: Inspector::new(self.registries),
+            bench: None,
             ..*self
         };
         for group in &plan.groups {

@@ -10,6 +10,7 @@ use crate::platform::Platform;
 use crate::platform::pod_security::Level;
 use crate::registry::Network;
 use crate::rules::{self, Profile, Rule, RuleSet};
+use crate::trial;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -25,6 +26,8 @@ pub struct Options {
     /// Pull the bundles that a catalog on disk only names.
     pub pulls: bool,
     pub inspects_images: bool,
+    /// Run each operator, and judge it by what it does.
+    pub trial: Option<trial::Options>,
     /// Hold every unit to policy, as the validators do.
     pub submits_all: bool,
     /// Keep each package's graph and grants, for the HTML report.
@@ -42,6 +45,8 @@ pub struct RuleChoice {
     pub selected: Vec<&'static Rule>,
     pub ignored: Vec<&'static Rule>,
     pub profiles: Vec<Profile>,
+    /// Only the rules of a trial are on, unless others are selected.
+    pub is_for_trial: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -87,6 +92,8 @@ impl RuleChoice {
             rules::all()
                 .filter(|rule| has(&self.selected, rule))
                 .collect()
+        } else if self.is_for_trial {
+            rules::of_trials().collect()
         } else {
             rules::of_profiles(&profiles).collect()
         };

@@ -50,6 +50,7 @@ impl Options {
         if let Some(baseline) = baseline {
             baseline.apply(&mut report);
         }
+        report.conclude_trials();
         report.fold();
         Ok(report)
     }

@@ -11,6 +11,7 @@ use super::plan::{Group, Plan};
 use super::read::read_operator;
 use super::setup::Setup;
 use super::single::{Previous, load_operators};
+use super::trials::LazyBench;
 use super::workers::{Work, Workers, isolated};
 use crate::discover;
 use crate::operator::Input;
@@ -26,6 +27,7 @@ pub struct Run<'a> {
     /// That of the units which the user has said nothing else of.
     pub setup: &'a Arc<Setup>,
     pub previous: &'a Previous<'a>,
+    pub bench: Option<&'a LazyBench<'a>>,
 }
 
 /// What came of one group.
@@ -56,6 +58,7 @@ pub fn scan(options: &Options) -> Result<Report> {
     let previous = read_previous(&previous_inputs, &groups, options, &mut report.failures);
     report.failures.append(&mut failures);
 
+    let bench = LazyBench::new(options, &registries);
     let run = Run {
         options,
         workers: &workers,
@@ -63,6 +66,7 @@ pub fn scan(options: &Options) -> Result<Report> {
         inspector: Inspector::new(&registries),
         setup: &setup,
         previous: &previous,
+        bench: bench.as_ref(),
     };
     let mut channels = BTreeSet::new();
     for checked in run.check_all(&groups) {

@@ -121,5 +121,8 @@ fn given(unit: &UnitOptions, options: &Options) -> Vec<Requirement> {
     if options.selection.since.is_some() {
         given.push(Requirement::BaseCommit);
     }
+    if options.trial.is_some() {
+        given.push(Requirement::Trial);
+    }
     given
 }

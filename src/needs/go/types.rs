@@ -67,27 +67,9 @@ fn third_party_resource(kind: QualifiedName) -> Option<ApiResource> {
     let package = ThirdPartyPackage::find(kind.package)?;
     Some(ApiResource {
         group: package.group.into(),
-        plural: plural_of(kind.name),
+        plural: resources::plural_of(kind.name),
         is_cluster_scoped: package.cluster_scoped_kind == kind.name,
     })
-}
-
-/// The plural that controller-gen gives a regular English word.
-fn plural_of(kind: &str) -> String {
-    const TAKE_ES: [&str; 5] = ["ss", "us", "x", "ch", "sh"];
-    let name = kind.to_ascii_lowercase();
-    if let Some(stem) = name.strip_suffix('y')
-        && !stem.ends_with(['a', 'e', 'i', 'o', 'u'])
-    {
-        format!("{stem}ies")
-    } else if TAKE_ES.iter().any(|ending| name.ends_with(ending)) {
-        name + "es"
-    } else if name.ends_with('s') {
-        // It is plural already, as `Settings` is.
-        name
-    } else {
-        name + "s"
-    }
 }
 
 impl Program<'_> {
@@ -110,7 +92,7 @@ impl Program<'_> {
             .or_else(|| self.only_group_version(kind.package))?;
         let plural = match resource_setting(comments, "path") {
             Some(path) => path.to_owned(),
-            None => plural_of(kind.name),
+            None => resources::plural_of(kind.name),
         };
         let is_cluster_scoped = resource_setting(comments, "scope") == Some("Cluster")
             || comments.contains("+genclient:nonNamespaced");

@@ -23,7 +23,7 @@ pub const CSV_KIND: &str = "ClusterServiceVersion";
 pub struct Csv<'a> {
     pub root: Node<'a>,
     metadata: Node<'a>,
-    spec: Node<'a>,
+    pub spec: Node<'a>,
     /// It is the part that a catalog keeps.
     is_listing: bool,
 }

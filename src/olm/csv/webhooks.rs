@@ -20,7 +20,7 @@ impl<'a> Csv<'a> {
 /// An entry of `webhookdefinitions`.
 #[derive(Clone, Copy)]
 pub struct Webhook<'a> {
-    node: Node<'a>,
+    pub node: Node<'a>,
 }
 
 impl<'a> Webhook<'a> {

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::View;
 use super::summary::Omission;
 use crate::outcome::{Finding, Report, Safety, Severity};
-use crate::text::{counted, table};
+use crate::text::{counted, inert, table};
 
 /// Fixed, so that the report is the same in any terminal. It has room for an image with a digest.
 const WIDTH: usize = 160;
@@ -35,6 +35,7 @@ pub fn write(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()>
 fn summary(report: &Report, view: View, out: &mut dyn Write) -> io::Result<()> {
     let sections = [
         ("Fixed since the baseline", fixed_rows(report, view)),
+        ("Trials", trial_rows(report, view)),
         ("Findings by rule", rule_rows(report)),
         (
             "Could not be judged",
@@ -62,6 +63,17 @@ fn fixed_rows(report: &Report, view: View) -> String {
         ]
     });
     table(&rows.collect_vec())
+}
+
+fn trial_rows(report: &Report, view: View) -> String {
+    let mut text = String::new();
+    for account in super::trials::accounts(report, view) {
+        text += &format!("  - {}\n", inert(account.source));
+        for line in account.lines {
+            text += &format!("      {}\n", inert(&line));
+        }
+    }
+    text
 }
 
 /// One package's findings can be taken in without a tally.

@@ -6,7 +6,7 @@ use crate::rules::prelude::*;
 pub const RULE: Rule = Rule {
     id: "install-mode-ignored",
     class: Class::Fault,
-    severity: Warning,
+    severity: Error,
     summary: "A supported install mode has no effect on where the operator watches",
     doc: "\
 OLM tells an operator the chosen namespaces only through the pod annotation `olm.targetNamespaces`.
@@ -17,13 +17,32 @@ Without one, the rule goes by a setting such as `WATCH_NAMESPACE` or `--watch-na
 | --- | --- | --- |
 | `metadata.namespace`, or a fixed name | all but OwnNamespace | warning |
 | the empty string | SingleNamespace, MultiNamespace | note |
-| none, and no `envFrom` | SingleNamespace, MultiNamespace | note |",
+| none, and no `envFrom` | SingleNamespace, MultiNamespace | note |
+
+`olmscan trial` goes by where the operator was seen to watch its own CRDs.
+
+| It watched them | Severity |
+| --- | --- |
+| not in every target of SingleNamespace or MultiNamespace | error |
+| only in some namespaces in AllNamespaces, or not in its own in OwnNamespace | warning |
+| across the cluster in SingleNamespace or MultiNamespace | note |",
     sources: &[],
     requires: &[],
     check: Check::Bundle(check),
 };
 
+pub(super) const NEVER_RECONCILED: &str = "resources in the target namespaces are never reconciled";
+pub(super) const ACTS_OUTSIDE: &str = "the operator may act outside the target namespaces";
+
 fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
+    let Some(trials) = cx.trials() else {
+        return check_manifests(cx, bundle, out);
+    };
+    out.set_aside(|other| check_manifests(cx, bundle, other));
+    super::observed_mode::check(cx, bundle, trials, out);
+}
+
+fn check_manifests(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
     let Some(main) = cx.operator.main_workload() else {
         return;
     };
@@ -71,13 +90,9 @@ fn check(cx: &Context, bundle: &Bundle, out: &mut Verdict) {
         .yaml(setting::targets_env(variable))
         .modes(modes);
     if is_pinned {
-        out.report(draft.effect("resources in the target namespaces are never reconciled"));
+        out.report(draft.severity(Warning).effect(NEVER_RECONCILED));
     } else {
-        out.report(
-            draft
-                .severity(Note)
-                .effect("the operator may act outside the target namespaces"),
-        );
+        out.report(draft.severity(Note).effect(ACTS_OUTSIDE));
     }
 }
 

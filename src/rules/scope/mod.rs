@@ -1,5 +1,7 @@
 pub(super) mod hardcoded_namespace;
 pub(super) mod install_mode_ignored;
+mod observed_mode;
+mod observed_watch;
 mod setting;
 pub(super) mod watch_exceeds_rbac;
 pub(super) mod watch_namespace_dropped;

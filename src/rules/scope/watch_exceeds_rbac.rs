@@ -22,7 +22,12 @@ listed only through `permissions`, and no cluster-wide `list` was added to make 
 
 It is a warning when an owned CRD can be listed somewhere, but not everywhere that the operator
 watches in a supported mode. If there is no watch setting, but a variable, a flag or `envFrom` could
-carry a namespace, the rule is counted as skipped instead.",
+carry a namespace, the rule is counted as skipped instead.
+
+`olmscan trial` goes by what the operator did. It is an error when the server refuses a cache's list
+of something that the account may list elsewhere. It is a warning when the operator keeps a cache
+across the cluster, and there are kinds that it may list only in namespaces and did not read. With
+controller-runtime, the first cached read of one starts such a list.",
     sources: &[
         "kubernetes/kubernetes plugin/pkg/auth/authorizer/rbac/rbac.go RuleAllows",
         "operator-framework/operator-lifecycle-manager pkg/controller/operators/olm/operatorgroup.go ensureSingletonRBAC",
@@ -45,6 +50,14 @@ struct Gap<'s, 'a> {
 }
 
 fn check(cx: &Context, out: &mut Verdict) {
+    let Some(trials) = cx.trials() else {
+        return check_manifests(cx, out);
+    };
+    out.set_aside(|other| check_manifests(cx, other));
+    super::observed_watch::check(cx, trials, out);
+}
+
+fn check_manifests(cx: &Context, out: &mut Verdict) {
     for workload in &cx.operator.workloads {
         let dropped = setting::dropped(cx, workload);
         if dropped.is_some() && !setting::gained_cluster_list(cx, workload) {
@@ -94,7 +107,7 @@ fn lists_only_in_namespaces<'s, 'a>(cx: &'s Context<'a>, workload: &Workload) ->
 }
 
 /// Whether it is a real resource, with namespaces, that a controller may watch.
-fn may_be_cached(operator: &Operator, request: &Request) -> bool {
+pub(super) fn may_be_cached(operator: &Operator, request: &Request) -> bool {
     !NEVER_CACHED.contains(&request.resource)
         && !resources::names_nothing(request.group, request.resource)
         && !request.is_cluster_scoped(operator)

@@ -1,5 +1,6 @@
 //! Each file here weighs one kind of evidence about which release the operator's image is of.
 
+mod by_build;
 mod by_digest;
 mod by_label;
 mod by_registry;
@@ -53,6 +54,13 @@ With `--inspect-images`, the registry can tell which release a digest belongs to
 | The image's version label names an earlier release, and does not come from a base image | \
   warning |
 
+In `olmscan trial`, the build information of a Go program names its release.
+
+| Evidence | Severity |
+| --- | --- |
+| The module's version is that of an earlier minor or major release of this package | error |
+| The module's version, or a `version` that the linker set, is behind the bundle's | warning |
+
 The rule is counted as skipped for a digest that nothing ties to a release, and for a package that
 numbers its images apart.
 
@@ -94,7 +102,8 @@ fn check(cx: &Context, out: &mut Verdict) {
     let Some(version) = &cx.operator.version else {
         return out.skip("there is no semver version to compare with");
     };
-    let outcome = match judge_own_image(cx, image, version) {
+    let by_name = judge_own_image(cx, image, version);
+    let outcome = match by_build::reconsider(cx, image, version, by_name) {
         Outcome::Current => other_containers::judge(cx, image, version),
         outcome => outcome,
     };

@@ -1,0 +1,90 @@
+//! Fields that name a Secret or a ConfigMap. No schema marks them, so their names must.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::minimal::{self, WORD};
+use crate::trial::stage::{Stage, items, scenery, text};
+
+/// The kind that a field of this name refers to, if it does.
+pub fn kind_named_by(field: &str) -> Option<&'static str> {
+    let name = field.to_ascii_lowercase();
+    let mut stem = name.as_str();
+    for ending in ["s", "ref", "reference", "selector", "name", "key"] {
+        stem = stem.strip_suffix(ending).unwrap_or(stem);
+    }
+    if stem.ends_with("secret") || stem.ends_with("credential") {
+        Some("Secret")
+    } else if stem.ends_with("configmap") {
+        Some("ConfigMap")
+    } else {
+        None
+    }
+}
+
+/// A value for such a field. `None` if its schema has no room for a name.
+pub fn filled_in(schema: &Value, namespace: &str) -> Option<Value> {
+    match text(&schema["type"]) {
+        "string" if schema["enum"].is_null() => Some(WORD.into()),
+        "array" => Some(vec![filled_in(&schema["items"], namespace)?].into()),
+        "object" => {
+            let has = |field: &&str| schema["properties"][field]["type"] == "string";
+            let mut reference = minimal::object(schema);
+            reference[["name", "secretName"].into_iter().find(has)?] = WORD.into();
+            for (field, value) in [("key", WORD), ("namespace", namespace)] {
+                if has(&field) {
+                    reference[field] = value.into();
+                }
+            }
+            Some(reference)
+        }
+        _ => None,
+    }
+}
+
+pub struct Reference<'v> {
+    kind: &'static str,
+    name: &'v str,
+    key: Option<&'v str>,
+    namespace: Option<&'v str>,
+}
+
+pub fn all_in(value: &Value) -> Vec<Reference<'_>> {
+    let mut found = Vec::from_iter(items(value).iter().flat_map(all_in));
+    for (field, inner) in value.as_object().into_iter().flatten() {
+        found.extend(all_in(inner));
+        let Some(kind) = kind_named_by(field) else {
+            continue;
+        };
+        for one in itertools::chain([inner], items(inner)) {
+            let names = [one, &one["name"], &one["secretName"]];
+            found.extend(
+                names
+                    .into_iter()
+                    .find_map(Value::as_str)
+                    .map(|name| Reference {
+                        kind,
+                        name,
+                        key: one["key"].as_str(),
+                        namespace: one["namespace"].as_str(),
+                    }),
+            );
+        }
+    }
+    found
+}
+
+/// Creates what a spec names, unless it is there.
+pub fn provide(stage: &Stage, namespace: &str, spec: &Value) -> Result<()> {
+    for reference in all_in(spec) {
+        let namespace = reference.namespace.unwrap_or(namespace);
+        let keys = [WORD, reference.key.unwrap_or(WORD)];
+        // What only looks like a name is refused, and no harm is done.
+        if scenery::add_namespace(stage, namespace).is_ok() {
+            let object =
+                scenery::referenced(stage, reference.kind, namespace, reference.name, &keys)?;
+            let _ = stage.api.ensure(&object);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! The API server's record of what service accounts ask of it.
+
+use serde_json::{Value, json};
+
+use super::{items, text};
+use crate::kube::Subject;
+use crate::observed::Asked;
+
+/// Writes come with their bodies, since only those name an object's owners.
+pub fn policy() -> Value {
+    let accounts = ["system:serviceaccounts"];
+    json!({
+        "apiVersion": "audit.k8s.io/v1",
+        "kind": "Policy",
+        "rules": [
+            {"level": "Request", "userGroups": accounts, "verbs": ["create", "update", "patch"]},
+            {"level": "Metadata", "userGroups": accounts},
+            {"level": "None"},
+        ],
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    Received,
+    Answered,
+}
+
+pub struct Entry {
+    /// The same in the entries of one request.
+    pub id: String,
+    pub progress: Progress,
+    pub asked: Asked,
+    /// The account's namespace.
+    pub home: String,
+    /// Empty for a list, and for an object whose name the server makes up.
+    pub name: String,
+    pub code: u64,
+    pub message: String,
+    /// RBAC refused it, and not a later stage.
+    pub is_unauthorized: bool,
+    /// It fills a cache.
+    pub is_of_informer: bool,
+    pub is_dry_run: bool,
+    /// The `ownerReferences` of the object that was sent.
+    pub owners: Vec<Value>,
+    /// The object that was sent, if it quotes a refusal, as a status or an event may.
+    pub complaint: Option<String>,
+}
+
+impl Entry {
+    /// `None` for what no account asked in its own name, and for the end of a watch.
+    pub fn parse(line: &str) -> Option<Self> {
+        let event: Value = serde_json::from_str(line).ok()?;
+        let (home, account) = Subject::account_of_user(text(&event["user"]["username"]))?;
+        let verb = text(&event["verb"]);
+        let progress = match text(&event["stage"]) {
+            "RequestReceived" => Progress::Received,
+            "ResponseComplete" if verb == "watch" => return None,
+            _ => Progress::Answered,
+        };
+        let uri = text(&event["requestURI"]);
+        let (path, query) = uri.split_once('?').unwrap_or((uri, ""));
+        let has = |parameter| query.split('&').any(|given| given == parameter);
+        let object = &event["objectRef"];
+        let status = &event["responseStatus"];
+        let code = status["code"].as_u64().unwrap_or_default();
+        let is_own = event["impersonatedUser"].is_null();
+        let sent = &event["requestObject"]["metadata"];
+        Some(Self {
+            id: text(&event["auditID"]).to_owned(),
+            progress,
+            asked: Asked {
+                group: text(&object["apiGroup"]).to_owned(),
+                resource: resource(object, path),
+                verb: verb.to_owned(),
+                namespace: namespace(object, verb).to_owned(),
+                allowed: code != 403,
+                account: if is_own { account } else { "" }.to_owned(),
+            },
+            home: home.to_owned(),
+            name: text(&object["name"]).to_owned(),
+            code,
+            message: text(&status["message"]).to_owned(),
+            is_unauthorized: event["annotations"]["authorization.k8s.io/decision"] == "forbid",
+            // client-go's and fabric8's informers ask for any version, so as to spare etcd.
+            is_of_informer: verb == "watch" || (verb == "list" && has("resourceVersion=0")),
+            is_dry_run: has("dryRun=All"),
+            owners: items(&sent["ownerReferences"]).to_vec(),
+            complaint: (code < 300 && line.contains("is forbidden"))
+                .then(|| event["requestObject"].to_string()),
+        })
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.code)
+    }
+
+    /// It has changed something.
+    pub fn is_write(&self) -> bool {
+        self.is_success() && !self.asked.is_read() && !self.is_dry_run
+    }
+
+    /// An operator renews its lease and reports events whatever else it does.
+    pub fn is_routine(&self) -> bool {
+        self.asked.resource == "leases" || self.asked.resource == "events"
+    }
+}
+
+fn resource(object: &Value, path: &str) -> String {
+    match (text(&object["resource"]), text(&object["subresource"])) {
+        ("", _) => path.to_owned(),
+        (resource, "") => resource.to_owned(),
+        (resource, subresource) => format!("{resource}/{subresource}"),
+    }
+}
+
+/// A Namespace counts as lying in itself, but for the request that creates it.
+fn namespace<'e>(object: &'e Value, verb: &str) -> &'e str {
+    if object["resource"] == "namespaces" && verb == "create" {
+        return "";
+    }
+    text(&object["namespace"])
+}
