@@ -46,6 +46,24 @@ need_git() {
     have git || from_debian git || missing git "Install it."
 }
 
+need_trial_programs() {
+    local entry
+    for entry in kube-apiserver=kubernetes-server etcd=etcd bwrap=bubblewrap go=go; do
+        have "${entry%=*}" || from_conda "${entry%=*}" "${entry#*=}" ||
+            missing "${entry%=*}" "Install it, or micromamba to fetch it with."
+    done
+}
+
+# An interpreter with its shared libraries and kopf, which the tests pack as an image.
+need_kopf() {
+    export KOPF_ROOT=$tools/kopf
+    [[ -f $KOPF_ROOT/complete ]] && return
+    have micromamba || missing "Python with kopf" "Install micromamba to fetch it with."
+    micromamba create -y -q -p "$KOPF_ROOT" -c conda-forge python=3.12 pip
+    "$KOPF_ROOT/bin/python" -m pip install --quiet --disable-pip-version-check -r tests/operators/kopf/requirements.txt
+    touch "$KOPF_ROOT/complete"
+}
+
 need_chromium() {
     have chromium && return
     from_debian chromium fonts-dejavu-core || missing chromium "Install Chromium, and put it on PATH under that name."

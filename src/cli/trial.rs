@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     resources: Vec<PathBuf>,
     /// The time for variations of the examples, in each mode
-    #[arg(long, value_name = "SECONDS", default_value_t = 6)]
+    #[arg(long, value_name = "SECONDS", default_value_t = 5)]
     #[arg(value_parser = clap::value_parser!(u64).range(0..=3600))]
     budget: u64,
     /// Save the logs and the requests of each trial in this folder

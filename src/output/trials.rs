@@ -91,13 +91,11 @@ fn lines(records: &[TrialRecord], view: View) -> Vec<String> {
         "not touched",
         trials().flat_map(|one| one.untouched.clone()).collect(),
     );
-    add(
-        "left out",
-        trials().flat_map(|one| one.left_out.clone()).collect(),
-    );
     if trials().any(|trial| !trial.requests.is_empty()) {
         add("granted and never used", never_used(records));
     }
+    let left_out = trials().flat_map(|trial| &trial.left_out).unique();
+    lines.extend(left_out.map(|what| format!("left out {what}")));
     lines
 }
 

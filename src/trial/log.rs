@@ -4,6 +4,9 @@ use std::collections::VecDeque;
 
 use crate::limits;
 
+/// No container can have this name.
+const STARTS: &str = "_olmscan";
+
 #[derive(Default)]
 pub struct Log {
     /// Each with the name of its process.
@@ -27,8 +30,18 @@ impl Log {
         }
     }
 
+    /// The processes start again.
+    pub fn begin_anew(&mut self) {
+        self.push(STARTS.to_owned(), "starting".to_owned());
+    }
+
+    /// What one of them has printed since the last start.
     pub fn of<'l>(&'l self, process: &'l str) -> impl Iterator<Item = &'l str> {
-        let own = self.lines.iter().filter(move |(name, _)| name == process);
+        let start = self.lines.iter().rposition(|(name, _)| name == STARTS);
+        let own = self
+            .lines
+            .range(start.unwrap_or(0)..)
+            .filter(move |(name, _)| name == process);
         own.map(|(_, line)| line.as_str())
     }
 

@@ -54,6 +54,8 @@ pub struct Bench {
     resources: Vec<File>,
     /// A trial that is starved of the processor takes the operator's silence for rest.
     turns: Gate,
+    /// An API server keeps two cores busy while it starts, so starts take turns of their own.
+    starts: Gate,
     /// So that the images of only a few operators are on disk at a time.
     operators: Gate,
     kept: AtomicUsize,
@@ -93,6 +95,7 @@ impl Bench {
             programs: Programs::find(&sandbox, registries)?,
             resources,
             turns: Gate::new(jobs),
+            starts: Gate::new((jobs / 2).max(1)),
             operators: Gate::new(jobs),
             kept: AtomicUsize::new(0),
             sandbox,
@@ -197,9 +200,10 @@ fn run_modes(attempt: &Attempt, modes: &[Option<Mode>]) -> Result<Vec<Trial>> {
         let mut threads = Vec::new();
         for &mode in modes {
             let turn = attempt.bench.turns.enter(1);
+            let start = attempt.bench.starts.enter(1);
             threads.push(scope.spawn(move || {
                 let _turn = turn;
-                attempt.run(mode)
+                attempt.run(mode, start)
             }));
         }
         let ended = threads.into_iter().map(|thread| thread.join());

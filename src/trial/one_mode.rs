@@ -15,6 +15,7 @@ use crate::kube::Object;
 use crate::limits;
 use crate::observed::Trial;
 use crate::olm::Mode;
+use crate::system::gate::Pass;
 
 pub struct Attempt<'t> {
     pub bench: &'t Bench,
@@ -28,14 +29,23 @@ pub struct Attempt<'t> {
 type Logs = Vec<(String, String)>;
 
 impl Attempt<'_> {
-    /// What goes wrong with the trial itself makes it inconclusive.
-    pub fn run(&self, mode: Option<Mode>) -> Trial {
+    /// What goes wrong with the trial itself makes it inconclusive. `starting` is held until the
+    /// API server is ready.
+    pub fn run(&self, mode: Option<Mode>, starting: Pass) -> Trial {
         let start = Instant::now();
         let operator = self.release.operator;
         let site = Site::choose(self.entrant, mode);
         let mut trial = site.new_trial();
         let mut logs = Logs::new();
-        let mut outcome = self.on_new_stage(&site, &mut trial, &mut logs);
+        let stage = Stage::start(&self.bench.sandbox, &self.bench.programs, site.platform);
+        drop(starting);
+        let mut outcome = stage.and_then(|stage| {
+            log::info!("the API server is ready");
+            let outcome = self.on_stage(&stage, &site, &mut trial, &mut logs);
+            logs.push(("control-plane.log".to_owned(), stage.log()));
+            // Whatever else failed, this would be why.
+            stage.ensure_running().and(outcome)
+        });
 
         let given = Object::all_in(&self.bench.resources);
         let redactor = Redactor::of(operator.objects.iter().copied().chain(given));
@@ -50,16 +60,6 @@ impl Attempt<'_> {
         trial.unused = unused::grants(operator, &trial.install(site.platform), &trial);
         trial.seconds = start.elapsed().as_secs_f64();
         trial
-    }
-
-    fn on_new_stage(&self, site: &Site, trial: &mut Trial, logs: &mut Logs) -> Result<()> {
-        let bench = self.bench;
-        let stage = Stage::start(&bench.sandbox, &bench.programs, site.platform)?;
-        log::info!("the API server is ready");
-        let outcome = self.on_stage(&stage, site, trial, logs);
-        logs.push(("control-plane.log".to_owned(), stage.log()));
-        // Whatever else failed, this would be why.
-        stage.ensure_running().and(outcome)
     }
 
     fn on_stage(

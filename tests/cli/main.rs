@@ -32,4 +32,5 @@ mod rules;
 mod selection;
 mod since;
 mod support;
+mod trial;
 mod unknown_roles;

@@ -127,12 +127,15 @@ fn the_first_case_of_each_rule_reads_well() {
 /// The rule's findings as a terminal shows them, without the summary that follows.
 fn first_case_as_text(rule: &str) -> String {
     let prepared = cases(rule).first().unwrap().prepare();
-    let command = format!("check {} --select {rule}", prepared.arguments);
+    let command = format!(
+        "{} {} --select {rule}",
+        prepared.command, prepared.arguments
+    );
     let mut text = prepared.sandbox.run(&command).stdout;
     if let Some(registry) = &prepared.registry {
         text = text.replace(&registry.host, "REGISTRY");
     }
-    let summary = Regex::new("\n\n(Could not be judged|Checked )").unwrap();
+    let summary = Regex::new("\n\n(Trials:|Could not be judged|Checked )").unwrap();
     if let Some(found) = summary.find(&text) {
         text.truncate(found.start());
     }

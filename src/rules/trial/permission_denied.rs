@@ -58,11 +58,17 @@ fn subject(shortage: &Shortage) -> String {
 }
 
 fn describe(cx: &Context, alike: &[Shortage]) -> Option<Draft> {
-    let denial = alike.first()?.denial;
+    let first = alike.first()?;
+    let denial = first.denial;
     let account = denial.asked.account.as_str();
     let missing = shortages::missing(alike);
-    let verbs = and_list(missing.iter().map(|request| request.verb));
-    let resources = and_list(missing.iter().map(|request| request.qualified_resource()));
+    let verbs = and_list(first.missing.iter().map(|request| request.verb));
+    let resources = and_list(
+        first
+            .missing
+            .iter()
+            .map(|request| request.qualified_resource()),
+    );
     let asked = denial.asked.request();
     let written = format!("{} on {}", asked.verb, asked.qualified_resource());
     let what = match denial.kind {
@@ -71,6 +77,11 @@ fn describe(cx: &Context, alike: &[Shortage]) -> Option<Draft> {
         DenialKind::Admission => format!("{written}, as it may not {verbs} {resources},"),
     };
     let mut message = format!("the account `{account}` was refused {what} {}", denial.step);
+    let later = missing.iter().filter(|one| !first.missing.contains(one));
+    let later = and_list(later.map(|request| request.verb));
+    if !later.is_empty() && denial.kind != DenialKind::Escalation {
+        message += &format!(", and later {later}");
+    }
     let mut severity = error_if_complete(cx.operator);
     if denial.was_probe {
         message += ", and carried on";

@@ -23,8 +23,16 @@ pub fn all<'a>(cx: &Context<'a>, trials: &'a Trials, out: &mut Verdict) -> Vec<S
             shortages.extend(compare(cx, trial, denial, out));
         }
     }
-    // Requests race with each other, and the report must not.
-    shortages.sort_by_key(|one| (one.denial.was_probe, one.trial.mode, &one.denial.asked));
+    // Requests for different resources race with each other, and the report must not.
+    shortages.sort_by_key(|one| {
+        let asked = &one.denial.asked;
+        (
+            one.denial.was_probe,
+            one.trial.mode,
+            &asked.group,
+            &asked.resource,
+        )
+    });
     shortages
 }
 

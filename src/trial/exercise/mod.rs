@@ -15,7 +15,7 @@ pub use examples::Examples;
 
 use super::install::{self, Site};
 use super::session::{Pace, Session};
-use super::stage::{ApiError, Kind, scenery, stand_in_api, text};
+use super::stage::{ApiError, Kind, scenery, stand_in_api};
 use crate::kube::CRD_KIND;
 use crate::observed::Refusal;
 use examples::{Example, Origin};
@@ -293,6 +293,8 @@ fn set_spec(session: &mut Session, example: &Example, spec: &Value) -> bool {
 
 fn change(session: &mut Session, example: &Example) -> Result<()> {
     session.begin(format!("when {} was changed", example.title()));
+    // It was created without them, which is how a user often meets it.
+    references::provide(session.stage, &example.namespace, &example.spec())?;
     let mark = json!({"olmscan/trial": "changed"});
     let mut patch = json!({"metadata": {"labels": mark, "annotations": mark}});
     let path = example.path.as_deref().unwrap_or_default();
@@ -307,32 +309,25 @@ fn change(session: &mut Session, example: &Example) -> Result<()> {
     ensure_up(session)
 }
 
-/// The examples take turns, so that each gets its likeliest variations.
 fn vary(session: &mut Session, examples: &[&Example], budget: Duration) -> Result<()> {
-    let mut all = Vec::new();
-    let distinct = examples.iter().unique_by(|one| text(&one.object["kind"]));
-    for (at, example) in distinct.enumerate() {
-        let own = variations::of(example).into_iter().enumerate();
-        all.extend(own.map(|(turn, variation)| (turn, at, *example, variation)));
-    }
-    all.sort_by_key(|&(turn, at, ..)| (turn, at));
+    let mut all = variations::of(examples);
     session.trial.variations_possible = all.len();
     all.truncate((budget.as_millis() * VARIATIONS_PER_SECOND / 1000) as usize);
 
     let mut spent = Duration::ZERO;
-    for (_, _, example, variation) in &all {
+    for variation in &all {
         if spent > budget.mul_f64(OVERRUN) {
             break;
         }
         let (start, grants) = (Instant::now(), session.granted().len());
-        try_variation(session, example, variation)?;
+        try_variation(session, variation)?;
         session.trial.variations_tried += 1;
         // The wait that follows a denial must not cost the next one its turn.
         if session.granted().len() == grants {
             spent += start.elapsed();
         }
     }
-    let varied = all.iter().map(|(_, _, example, _)| example);
+    let varied = all.iter().map(|variation| variation.example);
     for example in varied.unique_by(|example| example.title()) {
         session.begin(format!("when {} was changed back", example.title()));
         set_spec(session, example, &example.spec());
@@ -341,20 +336,13 @@ fn vary(session: &mut Session, examples: &[&Example], budget: Duration) -> Resul
     ensure_up(session)
 }
 
-fn try_variation(session: &mut Session, example: &Example, variation: &Variation) -> Result<()> {
+fn try_variation(session: &mut Session, variation: &Variation) -> Result<()> {
+    let example = variation.example;
     session.begin(format!("when {} had {}", example.title(), variation.what));
-    let spec = variation.spec(example);
+    let spec = variation.spec();
     references::provide(session.stage, &example.namespace, &spec)?;
     if !set_spec(session, example, &spec) {
         return Ok(());
-    }
-    if variation.is_only_references() {
-        // Nothing in the spec has changed, so this is what wakes the operator.
-        let patch = json!({"metadata": {"annotations": {"olmscan/trial": "provided"}}});
-        let _ = session
-            .stage
-            .api
-            .patch(example.path.as_deref().unwrap_or_default(), &patch);
     }
     session.is_in_variation = true;
     session.settle(ADJUSTING)?;

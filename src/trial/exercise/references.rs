@@ -6,8 +6,10 @@ use serde_json::Value;
 use super::minimal::{self, WORD};
 use crate::trial::stage::{Stage, items, scenery, text};
 
+const KINDS: [&str; 2] = ["ConfigMap", "Secret"];
+
 /// The kind that a field of this name refers to, if it does.
-pub fn kind_named_by(field: &str) -> Option<&'static str> {
+fn kind_named_by(field: &str) -> Option<&'static str> {
     let name = field.to_ascii_lowercase();
     let mut stem = name.as_str();
     for ending in ["s", "ref", "reference", "selector", "name", "key"] {
@@ -22,16 +24,27 @@ pub fn kind_named_by(field: &str) -> Option<&'static str> {
     }
 }
 
+/// The kinds that a field may refer to, by its name or by a choice of `kind` within it.
+pub fn kinds_of(field: &str, schema: &Value) -> Vec<&'static str> {
+    let choices = items(&schema["properties"]["kind"]["enum"]);
+    let mut kinds = KINDS.to_vec();
+    kinds.retain(|&kind| choices.contains(&kind.into()));
+    if kinds.is_empty() {
+        kinds.extend(kind_named_by(field));
+    }
+    kinds
+}
+
 /// A value for such a field. `None` if its schema has no room for a name.
-pub fn filled_in(schema: &Value, namespace: &str) -> Option<Value> {
+pub fn filled_in(schema: &Value, kind: &str, namespace: &str) -> Option<Value> {
     match text(&schema["type"]) {
         "string" if schema["enum"].is_null() => Some(WORD.into()),
-        "array" => Some(vec![filled_in(&schema["items"], namespace)?].into()),
+        "array" => Some(vec![filled_in(&schema["items"], kind, namespace)?].into()),
         "object" => {
             let has = |field: &&str| schema["properties"][field]["type"] == "string";
             let mut reference = minimal::object(schema);
             reference[["name", "secretName"].into_iter().find(has)?] = WORD.into();
-            for (field, value) in [("key", WORD), ("namespace", namespace)] {
+            for (field, value) in [("key", WORD), ("kind", kind), ("namespace", namespace)] {
                 if has(&field) {
                     reference[field] = value.into();
                 }
@@ -42,18 +55,19 @@ pub fn filled_in(schema: &Value, namespace: &str) -> Option<Value> {
     }
 }
 
-pub struct Reference<'v> {
+struct Reference<'v> {
     kind: &'static str,
     name: &'v str,
     key: Option<&'v str>,
     namespace: Option<&'v str>,
 }
 
-pub fn all_in(value: &Value) -> Vec<Reference<'_>> {
+fn all_in(value: &Value) -> Vec<Reference<'_>> {
     let mut found = Vec::from_iter(items(value).iter().flat_map(all_in));
     for (field, inner) in value.as_object().into_iter().flatten() {
         found.extend(all_in(inner));
-        let Some(kind) = kind_named_by(field) else {
+        let stated = KINDS.into_iter().find(|&kind| inner["kind"] == kind);
+        let Some(kind) = stated.or(kind_named_by(field)) else {
             continue;
         };
         for one in itertools::chain([inner], items(inner)) {

@@ -10,6 +10,7 @@ use crate::trial::stage::{items, text};
 
 /// What lies deeper is seldom the operator's own to act on.
 const DEEPEST: usize = 4;
+const SINGLE_FIRST: usize = 3;
 const MOST_VALUES_OF_AN_ENUM: usize = 8;
 
 /// Parts of Kubernetes's own types, which an operator only passes on.
@@ -42,7 +43,7 @@ const COUNTS: [&str; 5] = ["count", "instances", "nodes", "replicas", "size"];
 /// A field's name, or `None` for the first item of a list.
 type Path = Vec<Option<String>>;
 
-/// In the order in which they are tried, at each depth.
+/// In the order in which they are tried, where their parents are there alike.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sort {
     Reference,
@@ -59,56 +60,70 @@ struct Edit {
     sort: Sort,
 }
 
-pub struct Variation {
+pub struct Variation<'e> {
+    pub example: &'e Example,
     /// It follows "had", as in "had `spec.exposed` set to true".
     pub what: String,
     edits: Vec<Edit>,
 }
 
-impl Variation {
-    pub fn spec(&self, example: &Example) -> Value {
-        let mut spec = example.spec();
+impl Variation<'_> {
+    pub fn spec(&self) -> Value {
+        let mut spec = self.example.spec();
         for edit in &self.edits {
-            set(&mut spec, &example.schema, &edit.path, &edit.value);
+            set(&mut spec, &self.example.schema, &edit.path, &edit.value);
         }
         spec
     }
-
-    pub fn is_only_references(&self) -> bool {
-        self.edits.is_empty()
-    }
 }
 
-/// The likeliest to reach new code come first.
-pub fn of(example: &Example) -> Vec<Variation> {
-    let spec = example.spec();
-    let mut walk = Walk {
-        namespace: &example.namespace,
-        edits: Vec::new(),
-    };
-    walk.fields(&example.schema, &spec, &[]);
-    let mut edits = walk.edits;
-    edits.sort_by_key(|edit| (edit.depth(), edit.sort));
+/// The likeliest to reach new code come first, and the kinds take turns.
+pub fn of<'e>(examples: &[&'e Example]) -> Vec<Variation<'e>> {
+    let kind_of = |example: &Example| text(&example.object["kind"]).to_owned();
+    let mut all = Vec::new();
+    for kind in examples.iter().map(|example| kind_of(example)).unique() {
+        let alike = examples.iter().copied().filter(|one| kind_of(one) == kind);
+        all.extend(of_one_kind(&alike.collect_vec()).into_iter().enumerate());
+    }
+    all.sort_by_key(|&(turn, _)| turn);
+    all.into_iter().map(|(_, variation)| variation).collect()
+}
 
-    let mut variations = Vec::new();
-    if !references::all_in(&spec).is_empty() {
-        variations.push(Variation {
-            what: "the Secrets and ConfigMaps that it names".to_owned(),
+/// Each edit is made once, in the example that has most of what lies around it.
+fn of_one_kind<'e>(examples: &[&'e Example]) -> Vec<Variation<'e>> {
+    let mut edits = Vec::new();
+    for &example in examples {
+        let spec = example.spec();
+        let mut walk = Walk {
+            namespace: &example.namespace,
             edits: Vec::new(),
+        };
+        walk.fields(&example.schema, &spec, &[]);
+        let own = walk.edits.into_iter();
+        edits.extend(own.map(|edit| (edit.missing_parents(&spec), example, edit)));
+    }
+    edits.sort_by_key(|(missing, _, edit)| (*missing, edit.sort, edit.depth()));
+    let edits = edits.into_iter().unique_by(|(.., edit)| edit.to_string());
+    let mut variations = Vec::new();
+    let mut switches = Vec::new();
+    for (_, example, edit) in edits {
+        if edit.adds_work() {
+            switches.push(edit.clone());
+        }
+        variations.push(Variation {
+            example,
+            what: edit.to_string(),
+            edits: vec![edit],
         });
     }
-    variations.extend(edits.iter().map(|edit| Variation {
-        what: edit.to_string(),
-        edits: vec![edit.clone()],
-    }));
     // It comes after the first few, since it says less of what led to a denial.
-    edits.retain(Edit::adds_work);
-    if edits.len() > 1 {
+    if switches.len() > 1 {
         let all_on = Variation {
+            example: examples[0],
             what: "all its switches on".to_owned(),
-            edits,
+            edits: switches,
         };
-        variations.insert(variations.len().min(DEEPEST), all_on);
+        variations.insert(variations.len().min(SINGLE_FIRST), all_on);
     }
     variations
 }
@@ -166,11 +181,12 @@ impl Walk<'_> {
             let path = path.clone();
             self.edits.push(Edit { path, value, sort });
         };
-        if references::kind_named_by(name).is_some()
-            && let Some(reference) = references::filled_in(schema, self.namespace)
-        {
+        let kinds = references::kinds_of(name, schema).into_iter();
+        let filled = kinds.filter_map(|kind| references::filled_in(schema, kind, self.namespace));
+        let filled = filled.collect_vec();
+        if !filled.is_empty() {
             if current.is_null() {
-                add(Sort::Reference, reference);
+                filled.into_iter().for_each(|one| add(Sort::Reference, one));
             }
         } else if schema["type"] == "boolean" || current.is_boolean() {
             add(Sort::Switch, (in_force != true).into());
@@ -222,6 +238,18 @@ impl Edit {
             .max(1)
     }
 
+    /// A switch named `enabled` is how its parent is meant to be added.
+    fn missing_parents(&self, spec: &Value) -> usize {
+        let mut value = spec;
+        let mut missing: usize = 0;
+        for step in &self.path[..self.path.len() - 1] {
+            value = step.as_ref().map_or(&value[0], |name| &value[name]);
+            missing += usize::from(value.is_null());
+        }
+        let enables = self.depth() < self.path.iter().flatten().count();
+        missing.saturating_sub(usize::from(enables))
+    }
+
     fn adds_work(&self) -> bool {
         let mut names = self
             .path
@@ -243,6 +271,9 @@ impl std::fmt::Display for Edit {
         });
         write!(f, "`spec{}` ", steps.format(""))?;
         match self.sort {
+            Sort::Reference if self.value["kind"].is_string() => {
+                write!(f, "naming a {}", text(&self.value["kind"]))
+            }
             Sort::Reference | Sort::Section => write!(f, "filled in"),
             Sort::Choice if self.value.is_string() => write!(f, "set to `{}`", text(&self.value)),
             Sort::Switch | Sort::Choice => write!(f, "set to {}", self.value),

@@ -1,9 +1,11 @@
 //! The command, the user and the mounts of one container.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::environment::expand;
@@ -111,8 +113,29 @@ impl Pod<'_> {
             )?;
         }
         mounts.sort_by_key(|mount| mount.at.components().count());
+        add_mount_points(&mounts, &self.volume_folder())?;
         Ok(mounts)
     }
+}
+
+/// Bubblewrap cannot make them within a volume that is read-only.
+fn add_mount_points(mounts: &[Mount], volumes: &Path) -> Result<()> {
+    for [outer, inner] in mounts.iter().array_combinations() {
+        if let Source::ReadOnly(folder) = &outer.source
+            && folder.starts_with(volumes)
+            && let Ok(below) = inner.at.strip_prefix(&outer.at)
+            && !folder.join(below).exists()
+        {
+            let point = folder.join(below);
+            if matches!(&inner.source, Source::ReadOnly(source) if source.is_file()) {
+                fs::create_dir_all(point.parent().unwrap_or(folder))?;
+                fs::write(point, "")?;
+            } else {
+                fs::create_dir_all(point)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Bubblewrap would follow an absolute link from the wrong root.

@@ -149,6 +149,7 @@ impl<'p> Pod<'p> {
     /// If it is running, it starts afresh.
     pub fn start(&mut self) -> Result<()> {
         self.stop();
+        self.output().log.begin_anew();
         self.write_volumes()?;
         let mut plan = Plan::default();
         let mut read_only = vec![self.volume_folder(), self.stage.socket.clone()];

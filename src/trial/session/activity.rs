@@ -20,7 +20,7 @@ pub struct Activity {
     in_step: HashSet<(Asked, String)>,
     ever: HashSet<(Asked, String)>,
     unanswered: HashSet<String>,
-    /// The plural and name of each object that it has asked for or written, and the kind and name
+    /// The plural and name of each object that it has written, and the kind and name
     /// of each owner.
     named: HashSet<(String, String)>,
     /// A line of JSON for each step and each request.
@@ -57,8 +57,9 @@ impl Activity {
         self.repeats = 0;
     }
 
-    /// Returns whether it is an answer to the first request of its kind in the step.
-    pub fn note(&mut self, entry: &Entry) -> bool {
+    /// Returns whether it is an answer to the first request of its kind in the step. `is_of_own_crd`
+    /// is for a request about one of the operator's own kinds, which it is no work to read.
+    pub fn note(&mut self, entry: &Entry, is_of_own_crd: bool) -> bool {
         if entry.progress == Progress::Received {
             self.unanswered.insert(entry.id.clone());
             return false;
@@ -73,7 +74,9 @@ impl Activity {
         self.write_down(line);
 
         let plural = crate::platform::resources::without_subresource(&entry.asked.resource);
-        self.named.insert((plural.to_owned(), entry.name.clone()));
+        if !entry.asked.is_read() {
+            self.named.insert((plural.to_owned(), entry.name.clone()));
+        }
         for owner in &entry.owners {
             let (kind, name) = (text(&owner["kind"]), text(&owner["name"]));
             self.named.insert((kind.to_owned(), name.to_owned()));
@@ -83,7 +86,8 @@ impl Activity {
         let key = (entry.asked.clone(), name.to_owned());
         let is_first = self.ever.insert(key.clone());
         let is_lease = entry.asked.resource == "leases";
-        if is_first && !entry.is_routine() && !entry.is_of_informer && !entry.asked.is_url() {
+        let is_looking = entry.asked.is_url() || (is_of_own_crd && entry.asked.is_read());
+        if is_first && !entry.is_routine() && !entry.is_of_informer && !is_looking {
             self.novelties += 1;
         }
         let is_new = self.in_step.insert(key) && (is_first || !is_lease);

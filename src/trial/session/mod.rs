@@ -231,7 +231,8 @@ impl<'s> Session<'s> {
         if !accounts.contains(&entry.asked.account.as_str()) {
             return Ok(());
         }
-        let is_new = self.activity.note(entry);
+        let own_crd = self.operator.crd(&entry.asked.group, &entry.asked.resource);
+        let is_new = self.activity.note(entry, own_crd.is_some());
         if entry.progress == Progress::Received {
             return Ok(());
         }

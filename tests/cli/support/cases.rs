@@ -3,13 +3,16 @@
 mod parse;
 mod step;
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::registry::{OCI, Registry, bundle_layer, config};
-use super::{CSV, Output, Sandbox, project};
+use super::{BASE, CSV, Output, Sandbox, TRIAL, operators, project};
 
 pub use step::{Step, bundle_folder};
 
@@ -43,19 +46,32 @@ pub enum Target {
     BundleImage { key: String, value: String },
     /// The package, against a registry that holds only this image.
     Inspected { image: String },
+    /// Whatever these arguments of `olmscan trial` name, with the test operator in a registry.
+    Trial { arguments: String },
 }
 
 /// A case's files on disk, with the registry that it needs.
 pub struct Prepared {
     pub sandbox: Sandbox,
-    /// Those of `olmscan check`.
+    /// `check` or `trial`.
+    pub command: &'static str,
     pub arguments: String,
     pub registry: Option<Registry>,
 }
 
 impl Prepared {
     pub fn check(&self) -> Output {
-        self.sandbox.check(&self.arguments)
+        if self.command == "check" {
+            return self.sandbox.check(&self.arguments);
+        }
+        // Several tests run each case, and a trial takes seconds. These cases change only the CSV.
+        static TRIALS: Mutex<BTreeMap<String, Arc<OnceLock<Output>>>> = Mutex::new(BTreeMap::new());
+        let command = format!("trial {} --format json", self.arguments);
+        let csv = self
+            .sandbox
+            .read(&format!("{}/{CSV}", bundle_folder("1.0.0")));
+        let slot = Arc::clone(TRIALS.lock().entry(csv + &command).or_default());
+        slot.get_or_init(|| self.sandbox.run(&command)).clone()
     }
 }
 
@@ -79,6 +95,14 @@ pub fn cases(rule: &str) -> Vec<Case> {
 impl Case {
     pub fn is_quiet(&self) -> bool {
         self.expected.is_empty()
+    }
+
+    /// The bundle that its versions start from.
+    pub fn fixture(&self) -> &'static str {
+        match self.target {
+            Target::Trial { .. } => TRIAL,
+            _ => BASE,
+        }
     }
 
     /// A case that checks the same target, built by other steps, and must stay quiet.
@@ -108,8 +132,15 @@ impl Case {
         Ok(match &self.target {
             Target::Files { arguments } => Prepared {
                 sandbox,
+                command: "check",
                 arguments: arguments.clone(),
                 registry: None,
+            },
+            Target::Trial { arguments } => Prepared {
+                registry: Some(operators::publish_widgets(&sandbox)),
+                sandbox,
+                command: "trial",
+                arguments: arguments.clone(),
             },
             Target::BundleImage { key, value } => with_bundle_image(sandbox, json!({key: value})),
             Target::Inspected { image } => with_operator_image(sandbox, image),
@@ -203,6 +234,7 @@ fn with_bundle_image(sandbox: Sandbox, labels: Value) -> Prepared {
     registry.push_as(BUNDLE_IMAGE, OCI, &config(labels), &[bundle_layer(&csv)]);
     Prepared {
         sandbox,
+        command: "check",
         arguments: format!("{}/{BUNDLE_IMAGE} --plain-http", registry.host),
         registry: Some(registry),
     }
@@ -214,6 +246,7 @@ fn with_operator_image(sandbox: Sandbox, image: &str) -> Prepared {
     sandbox.mirror_to(&registry.host);
     Prepared {
         sandbox,
+        command: "check",
         arguments: "demo --inspect-images".into(),
         registry: Some(registry),
     }

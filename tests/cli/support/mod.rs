@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod catalog;
+pub mod operators;
 pub mod proxy;
 pub mod registry;
 
@@ -12,6 +13,10 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
+/// The clean bundle.
+pub const BASE: &str = "base";
+/// The bundle of the operator in tests/operators/widgets.
+pub const TRIAL: &str = "trial";
 pub const CSV: &str = "manifests/demo.clusterserviceversion.yaml";
 pub const BUNDLE_FILES: [&str; 3] = [CSV, "manifests/widgets.yaml", "metadata/annotations.yaml"];
 pub const WATCH_ENV: &str = "                - name: WATCH_NAMESPACE
@@ -25,7 +30,12 @@ pub fn project(path: &str) -> PathBuf {
 
 /// A file of the clean bundle, at a version.
 pub fn base(file: &str, version: &str) -> String {
-    fs::read_to_string(project("tests/fixtures/base").join(file))
+    fixture_file(BASE, file, version)
+}
+
+/// A file of one of the bundles in tests/fixtures, at a version.
+pub fn fixture_file(fixture: &str, file: &str, version: &str) -> String {
+    fs::read_to_string(project("tests/fixtures").join(fixture).join(file))
         .unwrap()
         .replace("VERSION", version)
 }
@@ -113,8 +123,13 @@ spec: {template: {spec: {containers: [{name: a, image: 'a/b:latest'}]}}}
 
     /// Writes a clean bundle into `folder`.
     pub fn bundle(&self, folder: &str, version: &str) {
+        self.bundle_of(BASE, folder, version);
+    }
+
+    pub fn bundle_of(&self, fixture: &str, folder: &str, version: &str) {
         for file in BUNDLE_FILES {
-            self.write(&format!("{folder}/{file}"), base(file, version));
+            let text = fixture_file(fixture, file, version);
+            self.write(&format!("{folder}/{file}"), text);
         }
     }
 
@@ -161,6 +176,7 @@ spec: {template: {spec: {containers: [{name: a, image: 'a/b:latest'}]}}}
     }
 
     pub fn run(&self, arguments: &str) -> Output {
+        let _turn = arguments.starts_with("trial").then(operators::turn);
         Output::of(&mut self.command(arguments), "")
     }
 
@@ -170,7 +186,7 @@ spec: {template: {spec: {containers: [{name: a, image: 'a/b:latest'}]}}}
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Output {
     pub code: i32,
     pub stdout: String,

@@ -5,7 +5,9 @@ package main
 import (
 	"bytes"
 	"crypto/tls"
+	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -15,6 +17,8 @@ import (
 	"time"
 )
 
+var client = http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+
 func main() {
 	tries := map[string]func(string) error{
 		"read":   func(path string) error { _, err := os.ReadFile(path); return err },
@@ -22,6 +26,7 @@ func main() {
 		"dial":   func(address string) error { _, err := net.DialTimeout("tcp", address, time.Second); return err },
 		"find":   find,
 		"get":    get,
+		"may":    may,
 		"hook":   hook,
 		"fill":   fill,
 		"spawn":  spawn,
@@ -57,12 +62,25 @@ func ask(method, path, body string) error {
 	request, _ := http.NewRequest(method, "https://"+server+path, strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+string(token))
 	request.Header.Set("Content-Type", "application/json")
-	client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 	response, err := client.Do(request)
-	if err == nil && response.StatusCode >= 300 {
+	if err != nil {
+		return err
+	}
+	answer, _ := io.ReadAll(response.Body)
+	if response.StatusCode >= 300 || bytes.Contains(answer, []byte(`"allowed":false`)) {
 		return fmt.Errorf("status %d", response.StatusCode)
 	}
-	return err
+	return nil
+}
+
+// may asks the server about "verb,group,resource,subresource,name,namespace".
+func may(question string) error {
+	attributes := map[string]string{}
+	for at, value := range strings.Split(question, ",") {
+		attributes[[]string{"verb", "group", "resource", "subresource", "name", "namespace"}[at]] = value
+	}
+	review, _ := json.Marshal(map[string]any{"spec": map[string]any{"resourceAttributes": attributes}})
+	return ask("POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", string(review))
 }
 
 func get(path string) error { return ask("GET", path, "") }

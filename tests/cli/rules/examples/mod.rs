@@ -84,7 +84,7 @@ fn versions_sentence(run: &Run) -> String {
 
 fn registry_sentence(run: &Run) -> Option<String> {
     match &run.case.target {
-        Target::Files { .. } => None,
+        Target::Files { .. } | Target::Trial { .. } => None,
         Target::BundleImage { key, value } => {
             Some(format!("The bundle's image has the label `{key}={value}`."))
         }
@@ -100,6 +100,7 @@ fn command(run: &Run) -> String {
         Target::Files { arguments } => arguments,
         Target::BundleImage { .. } => &format!("registry.example/{BUNDLE_IMAGE}"),
         Target::Inspected { .. } => "demo --inspect-images",
+        Target::Trial { arguments } => return format!("olmscan trial {arguments}"),
     };
     format!("olmscan check {arguments}")
 }

@@ -8,7 +8,7 @@ use super::readable;
 use crate::support::cases::{
     BUNDLE_IMAGE, BUNDLE_IMAGE_VERSION, Case, Prepared, Step, bundle_folder,
 };
-use crate::support::{BUNDLE_FILES, base};
+use crate::support::{BUNDLE_FILES, fixture_file};
 
 pub struct Run {
     pub case: Case,
@@ -119,7 +119,7 @@ impl Run {
 fn versions(case: &Case) -> Vec<String> {
     let mut versions = Vec::new();
     for step in &case.steps {
-        if let Step::AddBundle { version } = step
+        if let Step::AddBundle { version, .. } = step
             && !versions.contains(version)
         {
             versions.push(version.clone());
@@ -135,7 +135,7 @@ fn read_files(case: &Case, versions: &[String], prepared: &Prepared) -> BTreeMap
             let file = File {
                 text: String::new(),
                 version: Some(version.clone()),
-                clean_text: Some(base(name, version)),
+                clean_text: Some(fixture_file(case.fixture(), name, version)),
                 is_changed_since_commit: false,
             };
             files.insert(format!("{}/{name}", bundle_folder(version)), file);

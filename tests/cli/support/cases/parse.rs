@@ -20,7 +20,8 @@ fn case(text: &str) -> Result<Case, String> {
     }
     for section in sections {
         let (name, body) = section.split_once('\n').unwrap_or((section, ""));
-        case.steps.extend(steps(name, &expand(body))?);
+        case.steps
+            .extend(steps(name, &expand(body), case.fixture())?);
     }
     Ok(case)
 }
@@ -52,6 +53,7 @@ fn add_directive(case: &mut Case, line: &str) -> Result<(), String> {
         "alone" => case.is_alone = true,
         "example" => case.is_example = true,
         "check" => case.target = Target::Files { arguments: rest },
+        "trial" => case.target = Target::Trial { arguments: rest },
         "image" => case.target = Target::Inspected { image: rest },
         "label" => {
             let Some((key, value)) = rest.split_once('=') else {
@@ -68,7 +70,7 @@ fn add_directive(case: &mut Case, line: &str) -> Result<(), String> {
 }
 
 /// What the section `--- name` stands for.
-fn steps(name: &str, body: &str) -> Result<Vec<Step>, String> {
+fn steps(name: &str, body: &str, fixture: &'static str) -> Result<Vec<Step>, String> {
     if name == "commit" {
         return Ok(vec![Step::Commit]);
     }
@@ -80,6 +82,7 @@ fn steps(name: &str, body: &str) -> Result<Vec<Step>, String> {
     let path = format!("{}/{file}", bundle_folder(version));
     let mut steps = vec![Step::AddBundle {
         version: version.to_owned(),
+        fixture,
     }];
     steps.extend(changes(&path, body)?);
     Ok(steps)

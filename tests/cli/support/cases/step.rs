@@ -9,6 +9,7 @@ pub enum Step {
     /// Copies the clean bundle to the folder of this version, unless that exists.
     AddBundle {
         version: String,
+        fixture: &'static str,
     },
     Write {
         path: String,
@@ -34,10 +35,10 @@ pub fn bundle_folder(version: &str) -> String {
 impl Step {
     pub fn apply(&self, sandbox: &Sandbox) -> Result<(), String> {
         match self {
-            Self::AddBundle { version } => {
+            Self::AddBundle { version, fixture } => {
                 let folder = bundle_folder(version);
                 if !sandbox.path(&folder).exists() {
-                    sandbox.bundle(&folder, version);
+                    sandbox.bundle_of(fixture, &folder, version);
                 }
             }
             Self::Write { path, text } => sandbox.write(path, text),
