@@ -1,4 +1,5 @@
-"""Measures olmscan against md5sum, against itself on ten times the input, and against operator-sdk. Run scripts/bench."""
+"""Measures olmscan against md5sum, against itself on ten times the input, and against operator-sdk, and a trial
+against the start of the API server. Run scripts/bench."""
 
 import os
 import shutil
@@ -10,6 +11,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+
+sys.path.append(str(Path(__file__).parent / "tables"))
+
+from apiserver import running
 
 BASE = Path(__file__).parent.parent / "tests/fixtures/base"
 
@@ -86,11 +91,36 @@ def scaling(check: Callable[..., Cost], scratch: Path) -> None:
         print(f"ten times the {name}: {ratio:.1f} times the CPU, {large.mib / small.mib:.1f} times the memory")
 
 
-def main(olmscan: str, operators: Path) -> None:
+def bare_start() -> float:
+    """The seconds until kube-apiserver is ready, with nothing of olmscan's around it."""
+    start = time.perf_counter()
+    with running("kube-apiserver", "etcd"):
+        return time.perf_counter() - start
+
+
+def trial(olmscan: str, operator: str, scratch: Path) -> None:
+    bundle = shutil.copytree(BASE.with_name("trial"), scratch / "trial")
+    for path in bundle.glob("manifests/*"):
+        path.write_text(path.read_text().replace("VERSION", "1.0.0"))
+    command: list[str | Path] = [olmscan, "trial", bundle, "--binary", operator, "--offline"]
+    bare = statistics.median(bare_start() for _ in range(3))
+    for name, flags, modes in [
+        ("one mode", ["--mode=own"], 1),
+        ("one mode on OpenShift", ["--mode=own", "--platform=openshift"], 1),
+        ("each of four modes", [], 4),
+    ]:
+        seconds = measure(*command, *flags).wall / modes
+        print(f"trial, {name}: {seconds / bare:.1f} times the bare start of the API server ({seconds:.1f} s against {bare:.1f} s)")
+
+
+def main(olmscan: str, operator: str, operators: Path | None) -> None:
     def check(target: Path, runs: int = 3) -> Cost:
         return measure(olmscan, "check", target, "--format=json", "--no-cache", runs=runs)
 
     with tempfile.TemporaryDirectory() as scratch:
+        trial(olmscan, operator, Path(scratch))
+        if operators is None:
+            return
         # A child's peak memory starts from its parent's, so the small runs go first.
         scaling(check, Path(scratch))
         one_bundle(check, operators, Path(scratch))
@@ -98,4 +128,4 @@ def main(olmscan: str, operators: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]) if sys.argv[3:] else None)

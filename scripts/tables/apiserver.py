@@ -69,10 +69,10 @@ def running(apiserver: str, etcd: str) -> Iterator[Server]:
             stack.callback(process.wait)
             stack.callback(process.kill)
         server = Server(port, token, home / "apiserver.crt")
-        for _ in range(120):
+        for _ in range(2400):
             try:
                 server.send("/readyz")
                 break
             except OSError:
-                time.sleep(1)
+                time.sleep(0.05)
         yield server

@@ -29,7 +29,7 @@ pub struct InputArgs {
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
     /// An API that the cluster serves beside its built-in ones, as GROUP/VERSION or
-    /// GROUP/VERSION/KIND; passed on to helm
+    /// GROUP/VERSION/KIND; passed on to helm. A trial serves a stand-in for each KIND
     #[arg(long, value_name = "API", value_delimiter = ',')]
     api_versions: Vec<String>,
     /// The name of a chart's release, passed on to helm

@@ -66,7 +66,8 @@ pub struct ScanArgs {
     /// its own
     #[arg(long, value_enum, value_name = "LEVEL")]
     pod_security: Option<Level>,
-    /// The namespace that a chart or plain manifests are installed in [default: Helm's]
+    /// The namespace that a chart or plain manifests are installed in, or in a trial, a bundle
+    /// [default: Helm's]
     #[arg(long, value_name = "NAME")]
     namespace: Option<String>,
     /// The number of threads [default: one for each core]

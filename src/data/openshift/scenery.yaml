@@ -1,5 +1,5 @@
 ---
-# What a trial's cluster has on OpenShift, beside ../scenery.yaml.
+# What a trial's cluster has on OpenShift, beside ../scenery.yaml. Words that start with a dollar sign are filled in.
 {apiVersion: v1, kind: Namespace, metadata: {name: openshift}}
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: openshift-config}}

@@ -8,6 +8,7 @@ use crate::needs::Place;
 use crate::observed::{Refusal, Trial};
 use crate::operator::Operator;
 use crate::text::Span;
+use crate::trial::install;
 use crate::trial::session::Session;
 use crate::trial::stage::text;
 use crate::yaml::File;
@@ -53,9 +54,7 @@ impl Example {
         if text(&metadata["name"]).is_empty() {
             metadata["name"] = DEFAULT_NAME.into();
         }
-        for made_by_server in ["resourceVersion", "uid", "managedFields"] {
-            metadata[made_by_server] = Value::Null;
-        }
+        install::drop_what_a_server_wrote(metadata);
         // The console offers an example in whichever namespace the user is looking at.
         if origin == Origin::Annotation {
             metadata["namespace"] = Value::Null;

@@ -15,27 +15,20 @@ pub use examples::Examples;
 
 use super::install::{self, Site};
 use super::session::{Pace, Session};
-use super::stage::{ApiError, Kind, scenery, stand_in_api};
+use super::stage::{ApiError, Kind, scenery, stand_in_api, text};
 use crate::kube::CRD_KIND;
 use crate::observed::Refusal;
 use examples::{Example, Origin};
 use variations::Variation;
 
-const fn pace(idle_milliseconds: u64, busy_seconds: u64) -> Pace {
-    Pace {
-        idle: Duration::from_millis(idle_milliseconds),
-        busy: Duration::from_secs(busy_seconds),
-    }
-}
-
-/// Until its first request, and its first watch of an example's kind.
-pub const STARTING: Pace = pace(8000, 30);
+/// From its first watch, until that of an example's kind.
+const STARTING: Pace = Pace::new(8000, 30);
 /// Until its first move on a new example.
-const REACTING: Pace = pace(1000, 10);
+const REACTING: Pace = Pace::new(1000, 10);
 /// Longer than the 200 ms between the requests of a client with the default rate limit.
-const WORKING: Pace = pace(300, 10);
+const WORKING: Pace = Pace::new(300, 10);
 /// Longer than the 100 ms in which controller-runtime sees that a new cache is filled.
-const ADJUSTING: Pace = pace(130, 3);
+const ADJUSTING: Pace = Pace::new(130, 3);
 
 /// The budget fixes how many variations are tried, so that each run tries the same.
 const VARIATIONS_PER_SECOND: u128 = 4;
@@ -242,7 +235,16 @@ fn put(session: &Session, example: &mut Example, namespace: &str) -> Result<(), 
     install::place(session.stage, &mut object, namespace)?;
     let path = api.path_of(&object)?;
     if example.is_own {
+        if let Some(node) = object["spec"]["nodeName"].as_str() {
+            // What is no name for a node is the operator's to refuse.
+            let _ = scenery::add_node(session.stage, node);
+        }
         api.ensure(&object)?;
+    } else if object["kind"] == "Node" {
+        // The user gives only what sets it apart.
+        scenery::add_node(session.stage, text(&object["metadata"]["name"]))?;
+        api.patch(&path, &object)?;
+        api.patch(&format!("{path}/status"), &object)?;
     } else {
         api.apply_with_status(&object)?;
     }
@@ -327,12 +329,12 @@ fn vary(session: &mut Session, examples: &[&Example], budget: Duration) -> Resul
             spent += start.elapsed();
         }
     }
+    session.begin("when the variations were undone".to_owned());
     let varied = all.iter().map(|variation| variation.example);
     for example in varied.unique_by(|example| example.title()) {
-        session.begin(format!("when {} was changed back", example.title()));
         set_spec(session, example, &example.spec());
-        session.settle(ADJUSTING)?;
     }
+    session.settle(ADJUSTING)?;
     ensure_up(session)
 }
 

@@ -181,9 +181,7 @@ impl Installer<'_> {
         if !json["metadata"].is_object() {
             json["metadata"] = json!({});
         }
-        for made_by_server in ["resourceVersion", "uid", "managedFields"] {
-            json["metadata"][made_by_server] = Value::Null;
-        }
+        drop_what_a_server_wrote(&mut json["metadata"]);
         json["status"] = Value::Null;
         if !self.operator.is_applied_directly() {
             json["metadata"]["namespace"] = Value::Null;
@@ -298,6 +296,14 @@ impl Installer<'_> {
         };
         let status = readiness::running_status(&pod);
         Ok(Some(api.set_status(&api.path_of(&pod)?, &status)?))
+    }
+}
+
+/// An object that was copied from a cluster has these, and a create is refused for them.
+pub fn drop_what_a_server_wrote(metadata: &mut Value) {
+    if let Some(fields) = metadata.as_object_mut() {
+        fields
+            .retain(|key, _| !["managedFields", "resourceVersion", "uid"].contains(&key.as_str()));
     }
 }
 

@@ -31,7 +31,18 @@ const QUIET_AFTER_DENIAL: Duration = Duration::from_millis(700);
 const RETRY_WITHIN: Duration = Duration::from_secs(2);
 /// So many requests with nothing new among them are a loop.
 const REPEATS_OF_A_LOOP: usize = 30;
-const LONGEST_STEP: Duration = Duration::from_secs(40);
+const LONGEST_STEP: Duration = Duration::from_secs(90);
+const UNTIL_FIRST_REQUEST: Pace = Pace::new(12_000, 45);
+/// An operator may first wait for something that is not there, and 30 s is the usual timeout.
+const UNTIL_FIRST_WATCH: Pace = Pace::new(35_000, 60);
+
+/// How far the operator has come since it was last started.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Silent,
+    Starting,
+    Watching,
+}
 
 /// How long an operator must be silent to count as at rest.
 #[derive(Clone, Copy)]
@@ -40,6 +51,15 @@ pub struct Pace {
     pub idle: Duration,
     /// When it does.
     pub busy: Duration,
+}
+
+impl Pace {
+    pub const fn new(idle_milliseconds: u64, busy_seconds: u64) -> Self {
+        Self {
+            idle: Duration::from_millis(idle_milliseconds),
+            busy: Duration::from_secs(busy_seconds),
+        }
+    }
 }
 
 pub struct Session<'s> {
@@ -59,8 +79,9 @@ pub struct Session<'s> {
     /// By container, since the last step began or the last need was met.
     endings: HashMap<String, usize>,
     looked_for: BTreeSet<(String, String)>,
-    /// It has been restarted, and has asked nothing since.
-    is_starting: bool,
+    /// Each `GROUP/VERSION` that it asked discovery about in vain.
+    sought: BTreeSet<String>,
+    phase: Phase,
     deadline: Instant,
 }
 
@@ -95,7 +116,8 @@ impl<'s> Session<'s> {
             granted: Vec::new(),
             endings: HashMap::new(),
             looked_for: BTreeSet::new(),
-            is_starting: false,
+            sought: BTreeSet::new(),
+            phase: Phase::Silent,
             deadline,
         })
     }
@@ -117,7 +139,7 @@ impl<'s> Session<'s> {
         self.denials.note_restart(Instant::now());
         self.activity.begin(&self.step);
         self.down = None;
-        self.is_starting = true;
+        self.phase = Phase::Silent;
         self.pods.iter_mut().try_for_each(Pod::start)
     }
 
@@ -160,24 +182,31 @@ impl<'s> Session<'s> {
         self.wait_for(pace, |_| false).map(drop)
     }
 
-    fn is_settled(&mut self, mut pace: Pace) -> Result<bool> {
-        if self.is_starting {
-            pace = super::exercise::STARTING;
-        } else if self.denials.is_any_held() {
-            pace.idle = pace.idle.max(QUIET_AFTER_DENIAL);
+    fn is_settled(&mut self, pace: Pace) -> Result<bool> {
+        let after_denial = Pace {
+            idle: QUIET_AFTER_DENIAL,
+            ..pace
+        };
+        if let Some(time) = self.denials.last_unused_grant() {
+            if time.elapsed() > RETRY_WITHIN && self.is_at_rest(after_denial) {
+                self.start()?;
+            }
+            return Ok(false);
         }
+        let pace = match self.phase {
+            Phase::Silent => UNTIL_FIRST_REQUEST,
+            Phase::Starting => UNTIL_FIRST_WATCH,
+            Phase::Watching if self.denials.is_any_held() => after_denial,
+            Phase::Watching => pace,
+        };
         if !self.is_at_rest(pace) {
             return Ok(false);
         }
-        if self.denials.is_any_held() {
-            self.denials.decide_held();
-            return Ok(false);
-        }
-        match self.denials.last_unused_grant() {
-            Some(time) if time.elapsed() > RETRY_WITHIN => self.start().map(|()| false),
-            Some(_) => Ok(false),
-            None => Ok(true),
-        }
+        // It may be one that only polls.
+        self.phase = Phase::Watching;
+        let is_settled = !self.denials.is_any_held();
+        self.denials.decide_held();
+        Ok(is_settled)
     }
 
     fn is_at_rest(&self, pace: Pace) -> bool {
@@ -236,8 +265,17 @@ impl<'s> Session<'s> {
         if entry.progress == Progress::Received {
             return Ok(());
         }
-        self.is_starting &= entry.asked.is_url();
+        if entry.is_of_informer {
+            self.phase = Phase::Watching;
+        } else if self.phase == Phase::Silent {
+            self.phase = Phase::Starting;
+        }
         self.trial.requests.insert(entry.asked.clone());
+        if entry.code == 404
+            && let Some(api) = entry.asked.resource.strip_prefix("/apis/")
+        {
+            self.sought.insert(api.to_owned());
+        }
         let now = Instant::now();
         if !entry.asked.allowed {
             if let Some(denial) = refused::denial(entry, &self.stage.api, &self.step) {
@@ -324,6 +362,14 @@ impl<'s> Session<'s> {
     pub fn finish(mut self) -> Vec<(String, String)> {
         self.pods.iter_mut().for_each(Pod::stop);
         self.stage.set_endpoints(Vec::new());
+        let api = &self.stage.api;
+        self.sought
+            .retain(|name| api.get(&format!("/apis/{name}")).is_err());
+        if !self.sought.is_empty() {
+            let names = crate::text::and_list(&self.sought);
+            let note = format!("{names}, which it looked for; --api-versions adds an API");
+            self.trial.left_out.insert(note);
+        }
         self.trial.denials = self.denials.finish();
         let mut logs = vec![("requests.jsonl".to_owned(), self.activity.journal)];
         for pod in &self.pods {

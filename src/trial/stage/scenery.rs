@@ -11,6 +11,7 @@ use crate::yaml::File;
 
 pub const NODE: &str = "trial-node";
 
+const A_NODE: &str = include_str!("../../data/node.yaml");
 const ON_KUBERNETES: &str = include_str!("../../data/scenery.yaml");
 const ON_OPENSHIFT: &str = include_str!("../../data/openshift/scenery.yaml");
 
@@ -53,12 +54,6 @@ pub fn set_up(stage: &Stage, operator: &Operator) -> Result<()> {
     let release = release.unwrap_or(Release::NEWEST_OPENSHIFT);
     let scenery = scenery
         .replace("$OPENSHIFT", &format!("{release}.0"))
-        .replace(
-            "$KUBERNETES",
-            text(&stage.api.get("/version")?["gitVersion"]),
-        )
-        .replace("$ARCHITECTURE", crate::trial::image::architecture())
-        .replace("$NODE", NODE)
         .replace("$NOW", &now());
     for document in File::new(String::new(), scenery.as_bytes()).documents() {
         let object = document.to_json();
@@ -74,7 +69,28 @@ pub fn set_up(stage: &Stage, operator: &Operator) -> Result<()> {
             other => other.with_context(|| format!("cannot make the stand-in `{name}`"))?,
         }
     }
-    Ok(())
+    Ok(add_node(stage, NODE)?)
+}
+
+/// Unless there is one of that name.
+pub fn add_node(stage: &Stage, name: &str) -> Result<(), ApiError> {
+    let version = stage.api.get("/version")?;
+    let written = A_NODE
+        .replace("$KUBERNETES", text(&version["gitVersion"]))
+        .replace("$ARCHITECTURE", crate::trial::image::architecture())
+        .replace("$NOW", &now());
+    let mut node = File::new(String::new(), written.as_bytes())
+        .root()
+        .to_json();
+    node["metadata"]["name"] = name.into();
+    node["metadata"]["labels"]["kubernetes.io/hostname"] = name.into();
+    // It is the only one, so it has every role. One that an example names is a worker.
+    if name == NODE {
+        for role in ["control-plane", "master"] {
+            node["metadata"]["labels"][format!("node-role.kubernetes.io/{role}")] = "".into();
+        }
+    }
+    stage.api.ensure(&node)
 }
 
 fn platform_apis(stage: &Stage, operator: &Operator) -> Vec<StandInApi> {
