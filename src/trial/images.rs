@@ -16,6 +16,8 @@ use crate::registry::Registries;
 pub struct Images {
     /// By the reference in the manifests. An error says why that image is not run.
     by_reference: HashMap<String, Result<Image, String>>,
+    /// Why the trial cannot pass: an image that it set out to run could not be pulled.
+    pub doubt: Option<String>,
 }
 
 /// What `--image` says.
@@ -54,6 +56,7 @@ impl Images {
     ) -> Result<Self> {
         let own = operator.own_image();
         let own = own.context("it has no deployment, so there is nothing to run")?;
+        let mut doubt = None;
         let mut by_reference = HashMap::new();
         for container in running(operator).flat_map(|workload| &workload.containers) {
             let image = container.image;
@@ -81,11 +84,20 @@ impl Images {
             } else if options.binary.is_some() {
                 Err("with --binary, no other image is pulled".to_owned())
             } else {
-                Image::pull(reference, sandbox, registries).map_err(|error| format!("{error:#}"))
+                Image::pull(reference, sandbox, registries).map_err(|error| {
+                    if !registries.network.is_offline {
+                        let image = Target::redacted(reference);
+                        doubt.get_or_insert(format!("it ran without the image {image}"));
+                    }
+                    format!("{error:#}")
+                })
             };
             by_reference.insert(reference.to_owned(), fetched);
         }
-        Ok(Self { by_reference })
+        Ok(Self {
+            by_reference,
+            doubt,
+        })
     }
 
     pub fn get(&self, reference: &str) -> Result<&Image, &str> {

@@ -48,7 +48,9 @@ impl Attempt<'_> {
         });
 
         let given = Object::all_in(&self.bench.resources);
-        let redactor = Redactor::of(operator.objects.iter().copied().chain(given));
+        let releases = itertools::chain([self.release], self.previous);
+        let shipped = releases.flat_map(|release| &release.operator.objects);
+        let redactor = Redactor::of(shipped.copied().chain(given));
         if let Some(folder) = self.keep {
             let saved = keep::save(folder, mode, &logs, &redactor).context("--keep");
             outcome = outcome.and(saved);
@@ -56,6 +58,7 @@ impl Attempt<'_> {
         if let Err(error) = outcome {
             trial.doubt = Some(format!("{error:#}"));
         }
+        trial.doubt = trial.doubt.or(self.release.images.doubt.clone());
         redactor.clean(&mut trial);
         trial.unused = unused::grants(operator, &trial.install(site.platform), &trial);
         trial.seconds = start.elapsed().as_secs_f64();
@@ -114,14 +117,17 @@ impl Attempt<'_> {
         let mut examples = Examples::of(previous.operator, &self.bench.resources, &mut unreported);
         let installed = install::install(stage, previous, site, &examples, &mut unreported)?;
         let mut session = self.session(stage, previous, &installed, deadline, &mut unreported)?;
-        let outcome = exercise::until_created(&mut session, site, &mut examples, "at the start");
+        let outcome = exercise::until_created(&mut session, site, &mut examples, "at the start")
+            .and_then(|()| exercise::ensure_some_work(&session, &examples));
         let granted = session.granted();
         for (name, text) in session.finish() {
             logs.push((format!("previous-{name}"), text));
         }
         outcome?;
         for path in installed.replaced_on_upgrade.iter().chain(&granted).rev() {
-            match stage.api.delete(&format!("{path}?gracePeriodSeconds=0")) {
+            match stage.api.delete(&format!(
+                "{path}?gracePeriodSeconds=0&propagationPolicy=Background"
+            )) {
                 Err(error) if !error.is_not_found() => return Err(error.into()),
                 _ => {}
             }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use regex::Regex;
 
 use crate::kube::Object;
@@ -29,8 +30,13 @@ impl Redactor {
             let fields = ["data", "stringData"].map(|field| secret.node.get(field));
             for (_, value) in fields.iter().flat_map(|field| field.entries()) {
                 let decoded = decode_base64(value.text()).unwrap_or_default();
-                for form in [value.text(), &String::from_utf8_lossy(&decoded)] {
-                    secrets.extend(form.lines().map(|line| line.trim().to_owned()));
+                let encoded = BASE64_STANDARD.encode(value.text());
+                for form in [value.text(), &encoded, &String::from_utf8_lossy(&decoded)] {
+                    for line in form.lines().map(str::trim) {
+                        let quoted = serde_json::Value::from(line).to_string();
+                        secrets.push(quoted[1..quoted.len() - 1].to_owned());
+                        secrets.push(line.to_owned());
+                    }
                 }
             }
         }

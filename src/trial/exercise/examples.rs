@@ -1,5 +1,7 @@
 //! The objects that a trial creates for the operator to work on.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::minimal;
@@ -37,8 +39,10 @@ pub struct Example {
     /// Where the server has it, once it has.
     pub path: Option<String>,
     pub namespace: String,
-    /// The operator did something new as soon as it was created.
+    /// The operator did something new as soon as it was created or changed.
     pub has_had_effect: bool,
+    /// The install or the previous version has left it there.
+    pub was_there: bool,
 }
 
 pub struct Examples {
@@ -78,6 +82,7 @@ impl Example {
             path: None,
             namespace: String::new(),
             has_had_effect: false,
+            was_there: false,
             object,
         }
     }
@@ -90,11 +95,21 @@ impl Example {
         format!("{} `{}`", text(&self.object["kind"]), self.name())
     }
 
+    /// As it is in its namespace.
     pub fn spec(&self) -> Value {
-        match &self.object["spec"] {
-            Value::Null => json!({}),
-            spec => spec.clone(),
+        let mut spec = self.object["spec"].clone();
+        if spec.is_null() {
+            spec = json!({});
         }
+        if matches!(self.origin, Origin::Annotation | Origin::Schema) {
+            point_at(&mut spec, &self.namespace);
+        }
+        spec
+    }
+
+    /// It is the operator's to work on, and the server has it.
+    pub fn is_live(&self) -> bool {
+        self.is_own && self.path.is_some()
     }
 
     pub fn is_reconciled(&self, session: &Session) -> bool {
@@ -129,13 +144,10 @@ impl Examples {
                     .filter_map(|crd| made_up(crd, operator)),
             );
         }
+        rename_namesakes(&mut all);
         // What the user gives is the likeliest to work, and so is varied first.
         all.sort_by_key(|one| (one.object["kind"] != CRD_KIND, one.origin != Origin::User));
         Self { all }
-    }
-
-    pub fn own(&self) -> impl Iterator<Item = &Example> {
-        self.all.iter().filter(|example| example.is_own)
     }
 
     /// The `apiVersion` and kind of those that no CRD here defines.
@@ -156,6 +168,16 @@ impl Examples {
     }
 }
 
+/// The console offers one example at a time, so several may have one name.
+fn rename_namesakes(examples: &mut [Example]) {
+    let mut titles = HashSet::new();
+    for (at, example) in examples.iter_mut().enumerate() {
+        if !titles.insert(example.title()) && example.origin == Origin::Annotation {
+            example.object["metadata"]["name"] = format!("{}-{at}", example.name()).into();
+        }
+    }
+}
+
 fn of_object(object: Object, origin: Origin, operator: &Operator) -> Example {
     let at = Some(object.name_node().into());
     let mut json = object.node.to_json();
@@ -164,6 +186,23 @@ fn of_object(object: Object, origin: Origin, operator: &Operator) -> Example {
         json["metadata"]["namespace"] = Value::Null;
     }
     Example::new(json, origin, at, operator)
+}
+
+/// Has each field that names a namespace name this one, as a user would. Otherwise a sound operator
+/// would follow it out of its targets. The platform's own namespaces are meant as they are.
+pub fn point_at(value: &mut Value, namespace: &str) {
+    if let Some(items) = value.as_array_mut() {
+        items.iter_mut().for_each(|item| point_at(item, namespace));
+    }
+    for (field, inner) in value.as_object_mut().into_iter().flatten() {
+        let name = text(inner);
+        let is_meant =
+            name.is_empty() || name.starts_with("openshift") || name.starts_with("kube-");
+        if field.to_ascii_lowercase().ends_with("namespace") && !is_meant {
+            *inner = namespace.into();
+        }
+        point_at(inner, namespace);
+    }
 }
 
 fn in_annotation(operator: &Operator, trial: &mut Trial) -> Vec<Example> {

@@ -36,15 +36,15 @@ pub fn kinds_of(field: &str, schema: &Value) -> Vec<&'static str> {
 }
 
 /// A value for such a field. `None` if its schema has no room for a name.
-pub fn filled_in(schema: &Value, kind: &str, namespace: &str) -> Option<Value> {
+pub fn filled_in(schema: &Value, kind: &str) -> Option<Value> {
     match text(&schema["type"]) {
         "string" if schema["enum"].is_null() => Some(WORD.into()),
-        "array" => Some(vec![filled_in(&schema["items"], kind, namespace)?].into()),
+        "array" => Some(vec![filled_in(&schema["items"], kind)?].into()),
         "object" => {
             let has = |field: &&str| schema["properties"][field]["type"] == "string";
             let mut reference = minimal::object(schema);
             reference[["name", "secretName"].into_iter().find(has)?] = WORD.into();
-            for (field, value) in [("key", WORD), ("kind", kind), ("namespace", namespace)] {
+            for (field, value) in [("key", WORD), ("kind", kind), ("namespace", WORD)] {
                 if has(&field) {
                     reference[field] = value.into();
                 }
@@ -88,8 +88,9 @@ fn all_in(value: &Value) -> Vec<Reference<'_>> {
     found
 }
 
-/// Creates what a spec names, unless it is there.
-pub fn provide(stage: &Stage, namespace: &str, spec: &Value) -> Result<()> {
+/// Creates what a spec names, unless it is there. Returns whether it has created anything.
+pub fn provide(stage: &Stage, namespace: &str, spec: &Value) -> Result<bool> {
+    let mut has_created = false;
     for reference in all_in(spec) {
         let namespace = reference.namespace.unwrap_or(namespace);
         let keys = [WORD, reference.key.unwrap_or(WORD)];
@@ -97,8 +98,8 @@ pub fn provide(stage: &Stage, namespace: &str, spec: &Value) -> Result<()> {
         if scenery::add_namespace(stage, namespace).is_ok() {
             let object =
                 scenery::referenced(stage, reference.kind, namespace, reference.name, &keys)?;
-            let _ = stage.api.ensure(&object);
+            has_created |= stage.api.create(&object).is_ok();
         }
     }
-    Ok(())
+    Ok(has_created)
 }

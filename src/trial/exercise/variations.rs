@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::examples::Example;
+use super::examples::{Example, point_at};
 use super::{minimal, references};
 use crate::trial::stage::{items, text};
 
@@ -73,6 +73,7 @@ impl Variation<'_> {
         for edit in &self.edits {
             set(&mut spec, &self.example.schema, &edit.path, &edit.value);
         }
+        point_at(&mut spec, &self.example.namespace);
         spec
     }
 }
@@ -94,10 +95,7 @@ fn of_one_kind<'e>(examples: &[&'e Example]) -> Vec<Variation<'e>> {
     let mut edits = Vec::new();
     for &example in examples {
         let spec = example.spec();
-        let mut walk = Walk {
-            namespace: &example.namespace,
-            edits: Vec::new(),
-        };
+        let mut walk = Walk::default();
         walk.fields(&example.schema, &spec, &[]);
         let own = walk.edits.into_iter();
         edits.extend(own.map(|edit| (edit.missing_parents(&spec), example, edit)));
@@ -147,12 +145,12 @@ fn names(map: &Value) -> impl Iterator<Item = &String> {
     map.as_object().into_iter().flat_map(|map| map.keys())
 }
 
-struct Walk<'w> {
-    namespace: &'w str,
+#[derive(Default)]
+struct Walk {
     edits: Vec<Edit>,
 }
 
-impl Walk<'_> {
+impl Walk {
     /// Where the schema takes anything, the example's own fields are all that is known.
     fn fields(&mut self, schema: &Value, current: &Value, path: &[Option<String>]) {
         if path.iter().flatten().count() >= DEEPEST {
@@ -182,7 +180,7 @@ impl Walk<'_> {
             self.edits.push(Edit { path, value, sort });
         };
         let kinds = references::kinds_of(name, schema).into_iter();
-        let filled = kinds.filter_map(|kind| references::filled_in(schema, kind, self.namespace));
+        let filled = kinds.filter_map(|kind| references::filled_in(schema, kind));
         let filled = filled.collect_vec();
         if !filled.is_empty() {
             if current.is_null() {

@@ -1,7 +1,9 @@
 //! Puts an operator on the stage as OLM, Helm or kubectl would.
 
+mod foreign_apis;
 mod grants;
 mod olm;
+mod pods;
 mod site;
 mod webhooks;
 
@@ -15,10 +17,8 @@ pub use webhooks::remove_webhooks;
 
 use super::Release;
 use super::exercise::Examples;
-use super::images::running;
-use super::stage::stand_in_api::{self, StandInApi};
-use super::stage::{ApiError, Stage, aggregation, readiness, scenery, text};
-use crate::kube::{CRD_KIND, Object, RBAC_GROUP, Workload, legacy_conversion};
+use super::stage::{ApiError, Stage, aggregation, scenery, stand_in_api, text};
+use crate::kube::{CRD_KIND, Object, RBAC_GROUP, legacy_conversion};
 use crate::observed::{Refusal, Trial};
 use crate::operator::Operator;
 use crate::text::Span;
@@ -61,7 +61,7 @@ pub fn install(
         workloads: Vec::new(),
     };
     installer.add_namespaces()?;
-    stand_in_api::serve(&stage.api, &foreign_apis(operator, site, examples));
+    stand_in_api::serve(&stage.api, &foreign_apis::of(operator, site, examples));
     let objects = operator
         .objects
         .iter()
@@ -103,41 +103,6 @@ pub fn install(
 fn is_installed(object: &Object) -> bool {
     let hooks = object.annotations().entry("helm.sh/hook").text();
     !object.is_synced && (hooks.is_empty() || hooks.contains("install"))
-}
-
-/// The APIs that the bundle requires, and those of the objects that come with it.
-fn foreign_apis(operator: &Operator, site: &Site, examples: &Examples) -> Vec<StandInApi> {
-    let of_kind = |api_version: &str, kind| StandInApi::of_kind(api_version, kind, operator);
-    let mut apis = Vec::new();
-    if let Some(bundle) = operator.bundle() {
-        for required in bundle.csv.required_crd_descriptions() {
-            let (plural, group) = required.name.text().split_once('.').unwrap_or_default();
-            let api_version = format!("{group}/{}", required.version().text());
-            let api = of_kind(&api_version, required.kind().text());
-            apis.extend(api.map(|api| StandInApi {
-                plural: plural.to_owned(),
-                ..api
-            }));
-        }
-        let dependencies = bundle.declared_dependencies().map(|one| one.value());
-        let services = bundle.csv.required_api_services().map(|one| one.node);
-        for api in dependencies.chain(services) {
-            let api_version = format!("{}/{}", api.get("group").text(), api.get("version").text());
-            apis.extend(of_kind(&api_version, api.get("kind").text()));
-        }
-    }
-    for named in site.apis {
-        let (api_version, kind) = named.rsplit_once('/').unwrap_or_default();
-        apis.extend(of_kind(api_version, kind));
-    }
-    for object in operator.objects.iter().filter(|one| is_installed(one)) {
-        apis.extend(of_kind(object.api_version().text(), object.kind));
-    }
-    for (api_version, kind) in examples.foreign_kinds() {
-        apis.extend(of_kind(api_version, kind));
-    }
-    apis.retain(|api| !api.kind.is_empty());
-    apis
 }
 
 /// What others need comes first, and the order is otherwise kept.
@@ -246,56 +211,6 @@ impl Installer<'_> {
         } else {
             None
         }
-    }
-
-    fn add_pods(&mut self) -> Result<()> {
-        for workload in &self.operator.workloads {
-            if !running(self.operator).any(|one| std::ptr::eq(one, workload)) {
-                let name = workload.name.text();
-                self.trial.left_out.insert(format!("the workload `{name}`"));
-            }
-        }
-        for workload in running(self.operator) {
-            match self.add_pod(workload)? {
-                Some(pod) => self.installed.pods.push(pod),
-                None if self.installed.pods.is_empty() => break,
-                None => {}
-            }
-        }
-        if self.installed.pods.is_empty() && self.trial.install_refusals.is_empty() {
-            bail!("the operator is not run by a Deployment, a StatefulSet or a DaemonSet");
-        }
-        Ok(())
-    }
-
-    /// With the ReplicaSet between them, by which some operators find their Deployment.
-    fn add_pod(&mut self, workload: &Workload) -> Result<Option<Value>> {
-        let api = &self.stage.api;
-        let name = workload.name.text();
-        let mut stored = self.workloads.iter();
-        let Some(stored) = stored.find(|stored| stored["metadata"]["name"] == name) else {
-            return Ok(None);
-        };
-        let kind = api.kind_of(stored)?;
-        if let Some(status) = readiness::ready_status(&kind.plural, stored) {
-            api.set_status(&api.path_of(stored)?, &status)?;
-        }
-        let mut pod = readiness::pod_of(stored, &format!("{name}-0"));
-        if stored["kind"] == "Deployment" {
-            let mut set = pod.clone();
-            set["apiVersion"] = "apps/v1".into();
-            set["kind"] = "ReplicaSet".into();
-            set["spec"] = stored["spec"].clone();
-            pod = readiness::pod_of(&api.apply(&set)?, &format!("{name}-0-trial"));
-            let path = api.path_of(&set)?;
-            self.installed.replaced_on_upgrade.push(path);
-        }
-        let subject = format!("the pod of `{name}`");
-        let Some(pod) = self.apply(pod, subject, workload.name.into())? else {
-            return Ok(None);
-        };
-        let status = readiness::running_status(&pod);
-        Ok(Some(api.set_status(&api.path_of(&pod)?, &status)?))
     }
 }
 

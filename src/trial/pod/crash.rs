@@ -22,8 +22,7 @@ fn pattern(text: &str) -> Regex {
 static WRONG_COMMAND: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         "^(flag provided but not defined|(Error: )?unknown (shorthand )?flag|\
-         invalid (boolean )?value .* for (flag )?-|ModuleNotFoundError|\
-         .*error while loading shared libraries)",
+         invalid (boolean )?value .* for (flag )?-)",
     )
 });
 static PANIC: LazyLock<Regex> =
@@ -31,7 +30,7 @@ static PANIC: LazyLock<Regex> =
 /// It missed something that a real cluster may have.
 static LACK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        "(?i)dial |connect|no such |not found|not find|no matches|unreachable|time(d )?out|\
+        "(?i)dial |unknownhost|connect|no such |not found|not find|no matches|unreachable|time(d )?out|\
          deadline|x509|certificate|credential|permission|not permitted|read-only|no space|\
          memory|temporarily|forbidden|already in use|in-cluster|^bwrap: ",
     )
@@ -45,7 +44,11 @@ pub fn last_words<'l>(log: impl Iterator<Item = &'l str>) -> Vec<String> {
         .iter()
         .rposition(|line| PANIC.is_match(line) || WRONG_COMMAND.is_match(line));
     let start = cause.unwrap_or(lines.len().saturating_sub(LINES_SHOWN));
-    let shown = lines[start..].iter().take(LINES_SHOWN);
+    // Java's frames would push the causes out of sight.
+    let told = lines[start..]
+        .iter()
+        .filter(|line| !line.starts_with("\tat "));
+    let shown = told.take(LINES_SHOWN);
     shown.map(|line| line.replace('\t', "  ")).collect()
 }
 
@@ -59,16 +62,15 @@ pub fn shorten(line: &mut String) {
 /// What is known of a crash, beside its last words.
 pub struct Circumstances {
     pub lacks_its_program: bool,
-    pub is_in_variation: bool,
+    pub has_made_up_input: bool,
     /// It has mounted, or asked for, something that the stage only imitates.
     pub has_met_stand_ins: bool,
-    pub is_in_own_image: bool,
 }
 
 /// `None` where the fault is the operator's own.
 pub fn excuse(last_words: &[String], known: &Circumstances) -> Option<&'static str> {
     let first = last_words.first().map_or("", String::as_str);
-    if known.lacks_its_program || (known.is_in_own_image && WRONG_COMMAND.is_match(first)) {
+    if known.lacks_its_program || WRONG_COMMAND.is_match(first) {
         return None;
     }
     let is_panic = PANIC.is_match(first);
@@ -78,13 +80,16 @@ pub fn excuse(last_words: &[String], known: &Circumstances) -> Option<&'static s
     } else {
         last_words
     };
-    if telling.iter().any(|line| LACK.is_match(line)) {
+    let causes = last_words
+        .iter()
+        .filter(|line| line.starts_with("Caused by"));
+    if telling.iter().chain(causes).any(|line| LACK.is_match(line)) {
         Some("it missed something that a real cluster may have")
-    } else if known.is_in_variation {
-        Some("the resource was made up from its schema")
+    } else if known.has_made_up_input {
+        Some("the trial had made up part of the resource")
     } else if known.has_met_stand_ins {
         Some("it had read a stand-in, which may lack what it expects")
-    } else if first.starts_with("flag provided") || is_panic {
+    } else if is_panic {
         None
     } else {
         Some(UNPROVEN)
@@ -111,9 +116,8 @@ mod tests {
     fn is_proven(log: &str, has_met_stand_ins: bool) -> bool {
         let known = Circumstances {
             lacks_its_program: false,
-            is_in_variation: false,
+            has_made_up_input: false,
             has_met_stand_ins,
-            is_in_own_image: true,
         };
         excuse(&last_words(log.lines()), &known).is_none()
     }
@@ -128,6 +132,8 @@ mod tests {
             "panic: dial tcp: lookup db: no such host",
             false
         ));
+        let java = "Exception in thread \"main\" Oops\n\tat a\nCaused by: UnknownHostException";
+        assert!(!is_proven(java, false));
         assert!(!is_proven("cannot go on", false));
     }
 }

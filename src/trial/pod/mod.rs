@@ -160,7 +160,7 @@ impl<'p> Pod<'p> {
         if let Some(socket) = self.socket() {
             // An earlier start leaves it there.
             let _ = fs::remove_file(&socket);
-            plan.is_pod_in_jail = true;
+            plan.is_in_jail = true;
             plan.inlet = Some(Inlet { socket, port: None });
             plan.outlet = Some(Outlet {
                 port: self.server_port(),

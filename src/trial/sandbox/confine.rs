@@ -42,7 +42,7 @@ fn watch() {
         thread::sleep(SAMPLE_EVERY);
         let usage = Usage::of_containers();
         if usage.bytes > limits::POD_MEMORY_BYTES {
-            let reason = limits::too_large("the pod's memory", limits::POD_MEMORY_BYTES);
+            let reason = limits::too_large("the memory in use", limits::POD_MEMORY_BYTES);
             keeper::end_with(&Message::OverLimit(reason));
         }
         if usage.is_runnable || usage.ticks != last_ticks {
@@ -102,7 +102,9 @@ pub fn command(at: usize, container: &Container, process: &Process) -> Result<Co
     let mut command = Command::new(&container.bubblewrap);
     command.env_clear();
     command.args(["--unshare-all", "--unshare-user", "--share-net"]);
-    command.args(["--disable-userns", "--cap-drop", "ALL", "--new-session"]);
+    // The jail has left the terminal. In a new session, what the program leaves behind would
+    // outlast the kill of its process group.
+    command.args(["--disable-userns", "--cap-drop", "ALL"]);
     command.args(["--uid", &container.user.to_string()]);
     command.args(["--gid", &container.group.to_string()]);
     command.args(["--hostname", &container.hostname]);

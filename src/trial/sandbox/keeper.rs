@@ -62,7 +62,7 @@ fn end() -> ! {
 
 fn carry_out(plan: &str) -> Result<()> {
     let plan: Plan = serde_json::from_str(plan)?;
-    if plan.is_pod_in_jail {
+    if plan.is_in_jail {
         confine::bound_resources()?;
     }
     if let Some(inlet) = plan.inlet {

@@ -11,8 +11,8 @@ pub struct Plan {
     pub processes: Vec<Process>,
     pub inlet: Option<Inlet>,
     pub outlet: Option<Outlet>,
-    /// It is in a jail with a stranger's code, whose memory and processes it must bound.
-    pub is_pod_in_jail: bool,
+    /// It must then bound the memory and the processes there.
+    pub is_in_jail: bool,
 }
 
 /// A socket of the host's, whose connections go on to a port in the jail.

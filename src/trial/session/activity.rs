@@ -8,6 +8,8 @@ use serde_json::json;
 use crate::observed::Asked;
 use crate::trial::stage::{Entry, Progress, text};
 
+const LONGEST_JOURNAL: usize = 64 * crate::limits::MIB as usize;
+
 pub struct Activity {
     /// When it last made a request that was the first of its kind in the step.
     pub last_new: Instant,
@@ -102,7 +104,7 @@ impl Activity {
     fn write_down(&mut self, mut line: serde_json::Value) {
         line["ms"] = (self.start.elapsed().as_millis() as u64).into();
         self.lines += 1;
-        if !self.is_over_limit() {
+        if self.journal.len() < LONGEST_JOURNAL {
             self.journal += &format!("{line}\n");
         }
     }

@@ -5,6 +5,7 @@
 //! goes on to other work, it was a probe. A probe is never granted, since that would send the
 //! operator down a path that no user's takes.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use crate::limits;
@@ -32,7 +33,8 @@ struct Case {
     home: String,
     state: State,
     last_tried: Instant,
-    unprompted_retries: u32,
+    /// By the object's name, since to ask for several is not to retry.
+    unprompted_tries: HashMap<String, u32>,
     has_gone_on: bool,
 }
 
@@ -71,19 +73,19 @@ impl Denials {
                         State::Needed
                     },
                     last_tried: now,
-                    unprompted_retries: 0,
+                    unprompted_tries: [(entry.name.clone(), 1)].into(),
                     has_gone_on: false,
                 });
             }
             return;
         };
-        if self.last_prompt < case.last_tried {
-            case.unprompted_retries += 1;
-        } else {
-            case.unprompted_retries = 0;
+        if self.last_prompt >= case.last_tried {
+            case.unprompted_tries.clear();
         }
         case.last_tried = now;
-        if case.unprompted_retries >= RETRIES_THAT_INSIST && now - self.last_prompt > AFTER_PROMPT {
+        let tries = case.unprompted_tries.entry(entry.name.clone()).or_default();
+        *tries += 1;
+        if *tries > RETRIES_THAT_INSIST && now - self.last_prompt > AFTER_PROMPT {
             case.need();
         }
     }
@@ -101,7 +103,7 @@ impl Denials {
                 case.state = State::Done;
             } else if complaint.any(|text| text.contains(&format!("\\\"{}\\\"", denied.resource))) {
                 case.need();
-            } else if is_new && !entry.is_routine() && !asked.is_url() {
+            } else if is_new && !entry.is_routine() && !asked.is_url() && !entry.tells_of_failure {
                 case.has_gone_on = true;
             }
         }

@@ -63,14 +63,13 @@ impl Session<'_> {
         let is_own = pod_at == 0 && (member.is_init || own == Some(member.name()));
         let known = Circumstances {
             lacks_its_program: !pod.has_stand_ins && lacks_its_program(member, &last_words),
-            is_in_variation: self.is_in_variation,
+            has_made_up_input: self.has_made_up_input,
             has_met_stand_ins: pod.has_stand_ins
                 || self
                     .trial
                     .requests
                     .iter()
                     .any(|one| self.is_of_stand_in(one)),
-            is_in_own_image: member.image.binary.is_none(),
         };
         let crash = Crash {
             workload: pod.workload.clone(),

@@ -1,16 +1,28 @@
 //! Works out what a refused request lacked.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::needs::log::{Explanation, Kind};
 use crate::needs::{Evidence, Need, Observed, OwnedRule, Place, Reach};
 use crate::observed::{Denial, DenialKind};
 use crate::rbac::Request;
 use crate::trial::stage::{Api, Entry, text};
 
+/// What the admission of certificate signing requests says.
+static SIGNER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r#"not permitted to (?<verb>approve|sign) requests with signerName "(?<signer>[^"]+)"#,
+    )
+    .expect("the pattern is valid")
+});
+
 /// `None` for a refusal that no permission would end, such as a webhook's.
 pub fn denial(entry: &Entry, api: &Api, step: &str) -> Option<Denial> {
-    let asked = &entry.asked;
+    let mut asked = entry.asked.clone();
     let says = |words| entry.message.contains(words);
-    let rule = |verb, group, resource: &str| {
+    let rule = |verb: &str, group: &str, resource: &str| {
         OwnedRule::from(&Request::new(verb, group, resource).as_rule())
     };
     let (kind, missing) = if entry.is_unauthorized && entry.is_of_informer {
@@ -33,8 +45,18 @@ pub fn denial(entry: &Entry, api: &Api, step: &str) -> Option<Denial> {
     } else if says("permission to set the host field") {
         let missing = rule("create", &asked.group, "routes/custom-host");
         (DenialKind::Admission, vec![missing])
+    } else if let Some(found) = SIGNER.captures(&entry.message) {
+        let mut missing = rule(&found["verb"], "certificates.k8s.io", "signers");
+        missing.names.push(found["signer"].to_owned());
+        (DenialKind::Admission, vec![missing])
     } else {
-        return None;
+        // Impersonation is refused before the request itself is looked at.
+        let found = Explanation::read(entry.message.as_bytes()).ok()?;
+        let mut denials = found.denials.into_iter();
+        let denial = denials.find(|denial| denial.verb == "impersonate")?;
+        let missing = rule(&denial.verb, &denial.group, &denial.resource);
+        asked.namespace = denial.namespace;
+        (DenialKind::Admission, vec![missing])
     };
     let reach = if asked.namespace.is_empty() {
         Observed::Cluster

@@ -6,6 +6,11 @@ use super::{items, text};
 use crate::kube::Subject;
 use crate::observed::Asked;
 
+/// The operator chooses these texts, and they are kept.
+const LONGEST_NAME: usize = 320;
+/// One for an escalation lists every rule that is not held.
+const LONGEST_DENIAL: usize = 64 * 1024;
+
 /// Writes come with their bodies, since only those name an object's owners.
 pub fn policy() -> Value {
     let accounts = ["system:serviceaccounts"];
@@ -46,6 +51,8 @@ pub struct Entry {
     pub owners: Vec<Value>,
     /// The object that was sent, if it quotes a refusal, as a status or an event may.
     pub complaint: Option<String>,
+    /// The status that was sent says that the object is not well.
+    pub tells_of_failure: bool,
 }
 
 impl Entry {
@@ -65,30 +72,35 @@ impl Entry {
         let object = &event["objectRef"];
         let status = &event["responseStatus"];
         let code = status["code"].as_u64().unwrap_or_default();
+        let longest_message = if code == 403 {
+            LONGEST_DENIAL
+        } else {
+            LONGEST_NAME
+        };
         let is_own = event["impersonatedUser"].is_null();
-        let sent = &event["requestObject"]["metadata"];
+        let sent = &event["requestObject"];
         Some(Self {
             id: text(&event["auditID"]).to_owned(),
             progress,
             asked: Asked {
-                group: text(&object["apiGroup"]).to_owned(),
-                resource: resource(object, path),
+                group: bounded(text(&object["apiGroup"]), LONGEST_NAME),
+                resource: bounded(&resource(object, path), LONGEST_NAME),
                 verb: verb.to_owned(),
-                namespace: namespace(object, verb).to_owned(),
+                namespace: bounded(namespace(object, verb), LONGEST_NAME),
                 allowed: code != 403,
                 account: if is_own { account } else { "" }.to_owned(),
             },
             home: home.to_owned(),
-            name: text(&object["name"]).to_owned(),
+            name: bounded(text(&object["name"]), LONGEST_NAME),
             code,
-            message: text(&status["message"]).to_owned(),
+            message: bounded(text(&status["message"]), longest_message),
             is_unauthorized: event["annotations"]["authorization.k8s.io/decision"] == "forbid",
             // client-go's and fabric8's informers ask for any version, so as to spare etcd.
             is_of_informer: verb == "watch" || (verb == "list" && has("resourceVersion=0")),
             is_dry_run: has("dryRun=All"),
-            owners: items(&sent["ownerReferences"]).to_vec(),
-            complaint: (code < 300 && line.contains("is forbidden"))
-                .then(|| event["requestObject"].to_string()),
+            owners: owners(sent),
+            tells_of_failure: tells_of_failure(&sent["status"]),
+            complaint: (code < 300 && line.contains("is forbidden")).then(|| sent.to_string()),
         })
     }
 
@@ -105,6 +117,36 @@ impl Entry {
     pub fn is_routine(&self) -> bool {
         self.asked.resource == "leases" || self.asked.resource == "events"
     }
+}
+
+fn bounded(text: &str, bytes: usize) -> String {
+    text[..text.floor_char_boundary(bytes)].to_owned()
+}
+
+/// `sent` is an object, a merge patch or a JSON patch.
+fn owners(sent: &Value) -> Vec<Value> {
+    let mut owners = items(&sent["metadata"]["ownerReferences"]).to_vec();
+    for operation in items(sent) {
+        if text(&operation["path"]).starts_with("/metadata/ownerReferences") {
+            let value = &operation["value"];
+            owners.extend(itertools::chain([value], items(value)).cloned());
+        }
+    }
+    owners
+}
+
+fn tells_of_failure(status: &Value) -> bool {
+    let has_failed = |word: &Value| {
+        let word = text(word).to_ascii_lowercase();
+        word.contains("error") || word.contains("fail") || word == "degraded"
+    };
+    let mut conditions = items(&status["conditions"]).iter();
+    has_failed(&status["phase"])
+        || has_failed(&status["state"])
+        || conditions.any(|condition| match text(&condition["type"]) {
+            "Ready" | "Available" => condition["status"] == "False",
+            _ => condition["status"] == "True" && has_failed(&condition["type"]),
+        })
 }
 
 fn resource(object: &Value, path: &str) -> String {

@@ -91,7 +91,8 @@ impl Stage {
                 socket: socket.clone(),
                 port: Some(ports.server),
             }),
-            ..Plan::default()
+            is_in_jail: sandbox.bubblewrap.is_some(),
+            outlet: None,
         };
         let heard = Arc::<Mutex<Heard>>::default();
         let (entries, audit) = mpsc::sync_channel(limits::TRIAL_REQUESTS);
@@ -145,10 +146,12 @@ impl Stage {
 
 fn hear(message: Message, heard: &Mutex<Heard>, entries: &SyncSender<Entry>) {
     let failure = match message {
-        Message::Record(line) => match Entry::parse(&line).map(|entry| entries.try_send(entry)) {
-            Some(Err(_)) => "it was asked more than could be read".to_owned(),
-            _ => return,
-        },
+        Message::Record(line) => {
+            if Entry::parse(&line).is_none_or(|entry| entries.try_send(entry).is_ok()) {
+                return;
+            }
+            "it was asked more than could be read".to_owned()
+        }
         Message::Log { process, line } => return heard.lock().log.push(process, line),
         Message::Busy => return,
         Message::Ended { process, status } => {

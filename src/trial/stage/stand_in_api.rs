@@ -47,15 +47,30 @@ impl StandInApi {
         if let Some(resource) = resources::kind_in(group, version, kind) {
             return Some(Self::of_resource(resource));
         }
+        // Nothing states its scope.
+        let is_named_for_cluster = kind != "Cluster" && kind.starts_with("Cluster");
+        let plural = plural(group, kind, operator);
         Some(Self {
             group: group.to_owned(),
             version: version.to_owned(),
             kind: kind.to_owned(),
-            plural: plural(group, kind, operator),
-            // Nothing says, and this is how most such kinds are named.
-            is_namespaced: kind == "Cluster" || !kind.starts_with("Cluster"),
+            is_namespaced: !is_named_for_cluster || is_granted_in_role(group, &plural, operator),
+            plural,
         })
     }
+}
+
+fn is_granted_in_role(group: &str, plural: &str, operator: &Operator) -> bool {
+    let permissions = operator
+        .grants
+        .permissions
+        .iter()
+        .filter(|one| !one.is_cluster);
+    let roles = operator.grants.roles.iter().filter(|role| !role.is_cluster);
+    let mut rules = permissions
+        .flat_map(|one| &one.rules)
+        .chain(roles.flat_map(|role| &role.rules));
+    rules.any(|rule| rule.groups.contains(&group) && rule.lists_resource(group, plural))
 }
 
 /// The operator's rules know an irregular plural better. A wrong one would be denied.

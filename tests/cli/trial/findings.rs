@@ -234,6 +234,16 @@ fn an_upgrade_meets_the_objects_of_the_previous_version() {
 }
 
 #[test]
+fn an_upgrade_of_the_sound_operator_passes() {
+    let demo = Demo::widgets();
+    demo.files.bundle_of(TRIAL, "old/bundle", "1.0.0");
+
+    let output = demo.trial("--mode all --budget 0 --previous old/bundle");
+
+    assert_eq!((output.code, said(&output)), (0, vec![]), "{output:?}");
+}
+
+#[test]
 fn a_baseline_hides_a_denial_and_only_a_whole_trial_calls_it_fixed() {
     let demo = Demo::widgets();
     for mode in ["Single", "Multi"] {

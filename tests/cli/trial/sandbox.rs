@@ -74,7 +74,7 @@ fn the_operator_reaches_the_api_server_and_nothing_else() {
 #[test]
 fn memory_is_bounded() {
     let output = Demo::intruder(&["grow now".to_owned()]).trial(QUICK);
-    output.assert_failed_with("the pod's memory is over the limit of 2048 MiB");
+    output.assert_failed_with("the memory in use is over the limit of 2048 MiB");
 }
 
 /// The command lines that name the run's folder, or that are the intruder's.

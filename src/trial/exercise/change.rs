@@ -1,0 +1,98 @@
+//! Changes the examples that the server has, and varies them.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::examples::Example;
+use super::variations::{self, Variation};
+use super::{ADJUSTING, WORKING, ensure_up, references};
+use crate::trial::session::Session;
+
+/// The budget fixes how many variations are tried, so that each run tries the same.
+const VARIATIONS_PER_SECOND: u128 = 4;
+/// A slow operator may overrun the budget by this factor, and then loses the rest.
+const OVERRUN: f64 = 1.5;
+
+/// Returns whether the server took it. A made-up spec may well be invalid.
+fn set_spec(session: &mut Session, example: &Example, spec: &Value) -> bool {
+    let path = example.path.as_deref().unwrap_or_default();
+    let patch = json!([{"op": "add", "path": "/spec", "value": spec}]);
+    let is_taken = session.stage.api.patch(path, &patch).is_ok();
+    session.activity.stir();
+    is_taken
+}
+
+pub fn change(session: &mut Session, example: &mut Example) -> Result<()> {
+    session.begin(format!("when {} was changed", example.title()));
+    // It was created without them, which is how a user often meets it.
+    session.has_made_up_input |=
+        references::provide(session.stage, &example.namespace, &example.spec())?;
+    let novelties = session.activity.novelties;
+    let mark = json!({"olmscan/trial": "changed"});
+    let mut patch = json!({"metadata": {"labels": mark, "annotations": mark}});
+    let path = example.path.as_deref().unwrap_or_default();
+    // The operator may have deleted it, and a webhook may refuse any change.
+    let _ = session.stage.api.patch(path, &patch);
+    if let Some(spec) = variations::grown(example) {
+        session.has_made_up_input = true;
+        patch["spec"] = spec;
+        let _ = session.stage.api.patch(path, &patch);
+    }
+    session.activity.stir();
+    session.settle(ADJUSTING)?;
+    // One that was there is in order already, so this is its first chance to show an effect.
+    example.has_had_effect |= example.was_there && session.activity.novelties > novelties;
+    ensure_up(session)
+}
+
+pub fn vary(session: &mut Session, examples: &[&Example], budget: Duration) -> Result<()> {
+    let mut all = variations::of(examples);
+    session.trial.variations_possible = all.len();
+    all.truncate((budget.as_millis() * VARIATIONS_PER_SECOND / 1000) as usize);
+
+    let mut spent = Duration::ZERO;
+    for variation in &all {
+        if spent > budget.mul_f64(OVERRUN) {
+            break;
+        }
+        let (start, grants) = (Instant::now(), session.granted().len());
+        try_variation(session, variation)?;
+        session.trial.variations_tried += 1;
+        // The wait that follows a denial must not cost the next one its turn.
+        if session.granted().len() == grants {
+            spent += start.elapsed();
+        }
+    }
+    session.begin("when the variations were undone".to_owned());
+    let varied = all.iter().map(|variation| variation.example);
+    for example in varied.unique_by(|example| example.title()) {
+        set_spec(session, example, &example.spec());
+    }
+    session.settle(ADJUSTING)?;
+    ensure_up(session)
+}
+
+fn try_variation(session: &mut Session, variation: &Variation) -> Result<()> {
+    let example = variation.example;
+    session.begin(format!("when {} had {}", example.title(), variation.what));
+    let spec = variation.spec();
+    references::provide(session.stage, &example.namespace, &spec)?;
+    if !set_spec(session, example, &spec) {
+        return Ok(());
+    }
+    session.has_made_up_input = true;
+    session.settle(ADJUSTING)?;
+    if session.down.is_some() {
+        // Its webhook is down with it, and would refuse the change back.
+        if !set_spec(session, example, &example.spec()) {
+            return ensure_up(session);
+        }
+        session.begin(format!("when {} was changed back", example.title()));
+        session.start()?;
+        session.settle(WORKING)?;
+    }
+    ensure_up(session)
+}
