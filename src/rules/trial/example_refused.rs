@@ -11,7 +11,8 @@ Runs in `olmscan trial`, for each entry of `alm-examples` and each object of `--
 console offers these examples to a new user. The finding has the server's words.
 
 It is an error when the CRD's schema refuses the example. It is a warning when the operator's webhook
-does, since a webhook may look for something that only a real cluster has.",
+does, since a webhook may look for something that only a real cluster has. It is also a warning for an
+example with an empty `spec`, which is a form to fill in. The trial fills it in and goes on.",
     sources: &[
         "kubernetes/apiextensions-apiserver pkg/registry/customresource/strategy.go Validate",
     ],

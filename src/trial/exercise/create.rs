@@ -12,6 +12,7 @@ use crate::trial::install::{self, Site};
 use crate::trial::session::Session;
 use crate::trial::stage::{ApiError, scenery, stand_in_api, text};
 
+const WITHOUT_WEBHOOKS: &str = "the admission webhooks, since one did not answer";
 const WEBHOOK_READY_WITHIN: Duration = Duration::from_secs(10);
 
 /// Where to try an example, in order. Some operators heed only those in their own namespace.
@@ -65,6 +66,10 @@ pub fn create(session: &mut Session, site: &Site, example: &mut Example) -> Resu
     }
     if let Some(error) = refusal.filter(|_| example.path.is_none()) {
         record_refusal(session, example, error)?;
+        if example.is_blank() {
+            example.fill_in();
+            return create(session, site, example);
+        }
     }
     Ok(())
 }
@@ -94,8 +99,7 @@ fn put_past_webhooks(
                 "cannot create {}: {error}",
                 example.title()
             );
-            let note = "the admission webhooks, since one did not answer";
-            session.trial.left_out.insert(note.to_owned());
+            session.trial.left_out.insert(WITHOUT_WEBHOOKS.to_owned());
             session.settle(WORKING)?;
         }
     }
@@ -149,6 +153,10 @@ fn record_refusal(session: &mut Session, example: &Example, error: ApiError) -> 
     );
     let excuse = if is_by_webhook {
         Some("the webhook may want something that a real cluster has")
+    } else if example.is_blank() {
+        Some("it is blank, and may be meant as a form to fill in")
+    } else if session.trial.left_out.contains(WITHOUT_WEBHOOKS) {
+        Some("a webhook that did not answer may fill in what it lacks")
     } else if error.is_not_found() && !example.is_own {
         Some("another cluster may serve this API")
     } else {

@@ -107,6 +107,21 @@ impl Example {
         spec
     }
 
+    /// It is offered with nothing in its `spec`, where its schema requires something.
+    pub fn is_blank(&self) -> bool {
+        let is_empty = |spec: Value| spec == json!({});
+        self.origin == Origin::Annotation
+            && is_empty(self.spec())
+            && !is_empty(minimal::object(&self.schema))
+    }
+
+    /// With the least that its schema allows.
+    pub fn fill_in(&mut self) {
+        self.object["spec"] = minimal::object(&self.schema);
+        self.origin = Origin::Schema;
+        self.place = None;
+    }
+
     /// It is the operator's to work on, and the server has it.
     pub fn is_live(&self) -> bool {
         self.is_own && self.path.is_some()

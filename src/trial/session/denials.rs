@@ -190,3 +190,48 @@ impl Case {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn get(resource: &str, name: &str) -> Entry {
+        let event = json!({
+            "verb": "get",
+            "user": {"username": "system:serviceaccount:home:demo"},
+            "objectRef": {"resource": resource, "name": name},
+        });
+        Entry::parse(&event.to_string()).unwrap()
+    }
+
+    /// It is refused these Secrets, one each 200 ms, and perhaps asks for something else.
+    fn was_probe(names: &[&str], goes_on: bool) -> bool {
+        let mut denials = Denials::new();
+        let mut now = Instant::now();
+        for name in names {
+            now += Duration::from_millis(200);
+            let entry = get("secrets", name);
+            let denial = Denial {
+                asked: entry.asked.clone(),
+                kind: DenialKind::Access,
+                needs: Vec::new(),
+                message: String::new(),
+                step: String::new(),
+                was_probe: false,
+            };
+            denials.note_denial(denial, &entry, now);
+        }
+        denials.note_allowed(&get("pods", "a"), goes_on);
+        denials.finish()[0].was_probe
+    }
+
+    #[test]
+    fn a_read_is_a_probe_only_if_the_operator_goes_on_and_does_not_insist() {
+        assert!(was_probe(&["a"], true));
+        assert!(was_probe(&["a", "b", "c", "d", "e"], true));
+        assert!(!was_probe(&["a"], false));
+        assert!(!was_probe(&["a"; 5], true));
+    }
+}

@@ -86,7 +86,7 @@ impl Entry {
                 group: bounded(text(&object["apiGroup"]), LONGEST_NAME),
                 resource: bounded(&resource(object, path), LONGEST_NAME),
                 verb: verb.to_owned(),
-                namespace: bounded(namespace(object, verb), LONGEST_NAME),
+                namespace: bounded(namespace(object, path), LONGEST_NAME),
                 allowed: code != 403,
                 account: if is_own { account } else { "" }.to_owned(),
             },
@@ -157,10 +157,52 @@ fn resource(object: &Value, path: &str) -> String {
     }
 }
 
-/// A Namespace counts as lying in itself, but for the request that creates it.
-fn namespace<'e>(object: &'e Value, verb: &str) -> &'e str {
-    if object["resource"] == "namespaces" && verb == "create" {
-        return "";
+/// The server fills it in from the object that was sent, even for a kind that has none.
+fn namespace<'e>(object: &'e Value, path: &str) -> &'e str {
+    if path.contains("/namespaces/") {
+        text(&object["namespace"])
+    } else {
+        ""
     }
-    text(&object["namespace"])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn written(uri: &str, sent: Value) -> Entry {
+        let event = json!({
+            "stage": "ResponseComplete",
+            "verb": "create",
+            "requestURI": uri,
+            "user": {"username": "system:serviceaccount:home:demo"},
+            "objectRef": {"resource": "things", "namespace": "home"},
+            "requestObject": sent,
+        });
+        Entry::parse(&event.to_string()).unwrap()
+    }
+
+    #[test]
+    fn only_the_path_says_whether_a_request_has_a_namespace() {
+        let namespace = |uri| written(uri, Value::Null).asked.namespace;
+        assert_eq!(namespace("/api/v1/namespaces/home/things"), "home");
+        assert_eq!(namespace("/api/v1/things"), "");
+    }
+
+    #[test]
+    fn a_json_patch_names_owners_too() {
+        let owner = json!({"kind": "Widget"});
+        let patch = json!([{"path": "/metadata/ownerReferences/-", "value": owner}]);
+        assert_eq!(written("/", patch).owners, [owner]);
+    }
+
+    #[test]
+    fn a_status_tells_of_failure_only_by_what_holds() {
+        let tells = |name: &str, holds: &str| {
+            let status = json!({"conditions": [{"type": name, "status": holds}]});
+            written("/", json!({"status": status})).tells_of_failure
+        };
+        assert!(tells("Ready", "False") && tells("ReconcileError", "True"));
+        assert!(!tells("Ready", "True") && !tells("Degraded", "False"));
+    }
 }

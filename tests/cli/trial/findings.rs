@@ -174,6 +174,23 @@ fn the_webhook_is_called_and_its_refusal_is_a_warning() {
 }
 
 #[test]
+fn a_blank_example_is_a_warning_and_is_filled_in() {
+    let demo = Demo::widgets();
+    demo.edit(r#"{"size": 1}"#, "{}");
+    let required = "          spec:\n            required: [size]\n";
+    demo.files
+        .edit("demo/manifests/widgets.yaml", "          spec:\n", required);
+
+    let output = demo.trial(QUICK);
+
+    assert_eq!(
+        (output.code, output.rules()),
+        (0, vec!["example-refused".into()])
+    );
+    assert_eq!(output.column("trials", "outcome"), ["passed"]);
+}
+
+#[test]
 fn a_panic_on_an_example_is_an_error_and_to_waive_it_makes_no_pass() {
     let demo = Demo::with_quirk("panics");
 
