@@ -42,6 +42,10 @@ pub struct Trial {
     pub targets: Vec<String>,
     pub seconds: f64,
     pub requests: BTreeSet<Asked>,
+    /// What its writes used without asking for it: the rules of roles, and its owners' finalizers.
+    pub implied: Vec<OwnedRule>,
+    /// It has created a ClusterRole that gathers the rules of others.
+    pub has_aggregated: bool,
     pub denials: Vec<Denial>,
     pub install_refusals: Vec<Refusal>,
     pub example_refusals: Vec<Refusal>,

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 
 use super::shortages::{self, Shortage};
 use crate::observed::DenialKind;
+use crate::platform::{aggregated_into, resources};
 use crate::rbac::suggest::Home;
 use crate::rules::prelude::*;
 use crate::rules::rbac::error_if_complete;
@@ -21,7 +22,10 @@ host that OpenShift would refuse.
 
 It is a warning when the operator only probed: it was refused a read, did not retry or report it,
 and went on to other work. It is also a warning for events, which are lost without stopping
-anything. A cache that reaches past its grant is reported as `watch-exceeds-rbac`.",
+anything, and for another operator's API, if the account holds an aggregated role to which that
+operator may add. What the operator went on to grant itself is not reported.
+
+A cache that reaches past its grant is reported as `watch-exceeds-rbac`.",
     sources: &[
         "kubernetes/kubernetes plugin/pkg/auth/authorizer/rbac/rbac.go RuleAllows",
         "kubernetes/kubernetes plugin/pkg/admission/gc/gc_admission.go Validate",
@@ -57,6 +61,24 @@ fn subject(shortage: &Shortage) -> String {
     }
 }
 
+/// The stage has only a stand-in for another operator, and none of its roles.
+fn may_come_by_aggregation(cx: &Context, shortage: &Shortage) -> bool {
+    let grants = &cx.operator.grants;
+    let gathers = shortage.trial.has_aggregated
+        || grants.bindings.iter().any(|binding| {
+            let name = binding.role_name.text();
+            let mut shipped = grants.roles.iter().filter(|role| role.object.name == name);
+            !aggregated_into(name).is_empty() || shipped.any(|role| role.aggregation().is_some())
+        });
+    gathers
+        && shortage.missing.iter().all(|request| {
+            let plural = resources::without_subresource(request.resource);
+            !request.is_url
+                && resources::in_group(request.group).is_empty()
+                && cx.operator.crd(request.group, plural).is_none()
+        })
+}
+
 fn describe(cx: &Context, alike: &[Shortage]) -> Option<Draft> {
     let first = alike.first()?;
     let denial = first.denial;
@@ -83,7 +105,10 @@ fn describe(cx: &Context, alike: &[Shortage]) -> Option<Draft> {
         message += &format!(", and later {later}");
     }
     let mut severity = error_if_complete(cx.operator);
-    if denial.was_probe {
+    if may_come_by_aggregation(cx, first) {
+        message += ", though the operator that brings this API may grant it by aggregation";
+        severity = Warning;
+    } else if denial.was_probe {
         message += ", and carried on";
         severity = Warning;
     } else if missing

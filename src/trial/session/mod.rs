@@ -172,6 +172,10 @@ impl<'s> Session<'s> {
         self.denials.note_allowed(entry, is_new);
         if entry.is_write() && !entry.is_routine() && !entry.asked.resource.ends_with("/status") {
             self.denials.note_prompt(now);
+            if is_new {
+                let implied = refused::implied_by(entry, &self.stage.api);
+                self.trial.implied.extend(implied);
+            }
             self.follow(entry, is_new)?;
         }
         Ok(())
@@ -193,7 +197,9 @@ impl<'s> Session<'s> {
             let note = format!("{names}, which it looked for; --api-versions adds an API");
             self.trial.left_out.insert(note);
         }
-        self.trial.denials = self.denials.finish();
+        let mut denials = std::mem::replace(&mut self.denials, Denials::new()).finish();
+        self.drop_what_it_granted_itself(&mut denials);
+        self.trial.denials = denials;
         let mut logs = vec![("requests.jsonl".to_owned(), self.activity.journal)];
         for pod in &self.pods {
             logs.push((format!("{}.log", pod.workload), pod.output().log.text()));

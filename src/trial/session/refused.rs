@@ -1,4 +1,4 @@
-//! Works out what a refused request lacked.
+//! Works out which permissions a request takes, where admission asks for more than RBAC does.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use crate::needs::log::{Explanation, Kind};
 use crate::needs::{Evidence, Need, Observed, OwnedRule, Place, Reach};
 use crate::observed::{Denial, DenialKind};
 use crate::rbac::Request;
-use crate::trial::stage::{Api, Entry, text};
+use crate::trial::stage::{Api, Entry, items, text};
 
 /// What the admission of certificate signing requests says.
 static SIGNER: LazyLock<Regex> = LazyLock::new(|| {
@@ -37,6 +37,9 @@ pub fn denial(entry: &Entry, api: &Api, step: &str) -> Option<Denial> {
         )
     } else if says("is attempting to grant") {
         (DenialKind::Escalation, not_held(&entry.message))
+    } else if says("to use the aggregationRule") {
+        let missing = rule("escalate", &asked.group, &asked.resource);
+        (DenialKind::Admission, vec![missing])
     } else if says("you can't set finalizers on") {
         (DenialKind::Admission, finalizers_of_owners(entry, api))
     } else if says("on a resource you can't delete") {
@@ -86,6 +89,27 @@ fn not_held(message: &str) -> Vec<OwnedRule> {
         .filter(|denial| denial.kind == Kind::Escalation)
         .map(|denial| (&denial.request().as_rule()).into())
         .collect()
+}
+
+/// What a write that went through has used, beside the request itself.
+pub fn implied_by(write: &Entry, api: &Api) -> Vec<OwnedRule> {
+    let mut rules = finalizers_of_owners(write, api);
+    for rule in &write.handed_on {
+        let list = |field: &str| {
+            items(&rule[field])
+                .iter()
+                .map(|one| text(one).to_owned())
+                .collect()
+        };
+        rules.push(OwnedRule {
+            verbs: list("verbs"),
+            groups: list("apiGroups"),
+            resources: list("resources"),
+            urls: list("nonResourceURLs"),
+            ..OwnedRule::default()
+        });
+    }
+    rules
 }
 
 /// The server's words do not name the owner.

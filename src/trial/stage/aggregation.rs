@@ -10,7 +10,8 @@ const CLUSTER_ROLES: &str = "/apis/rbac.authorization.k8s.io/v1/clusterroles";
 /// A role may gather from one that gathers. The built-in ones go three deep.
 const MOST_ROUNDS: usize = 10;
 
-pub fn aggregate(api: &Api) -> Result<()> {
+/// Returns the names of those that gather.
+pub fn aggregate(api: &Api) -> Result<Vec<String>> {
     let mut roles = api.list(CLUSTER_ROLES, "")?;
     roles.retain(|role| role["aggregationRule"].is_object());
     // `view`, `edit`, `admin` is the order in which they feed each other.
@@ -32,7 +33,8 @@ pub fn aggregate(api: &Api) -> Result<()> {
             break;
         }
     }
-    Ok(())
+    let names = roles.iter().map(|role| text(&role["metadata"]["name"]));
+    Ok(names.map(String::from).collect())
 }
 
 fn gathered(api: &Api, role: &Value) -> Result<Vec<Value>> {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{items, text};
-use crate::kube::Subject;
+use crate::kube::{RBAC_GROUP, Subject};
 use crate::observed::Asked;
 
 /// The operator chooses these texts, and they are kept.
@@ -49,6 +49,8 @@ pub struct Entry {
     pub is_dry_run: bool,
     /// The `ownerReferences` of the object that was sent.
     pub owners: Vec<Value>,
+    /// The rules of the role that was sent.
+    pub handed_on: Vec<Value>,
     /// The object that was sent, if it quotes a refusal, as a status or an event may.
     pub complaint: Option<String>,
     /// The status that was sent says that the object is not well.
@@ -99,6 +101,10 @@ impl Entry {
             is_of_informer: verb == "watch" || (verb == "list" && has("resourceVersion=0")),
             is_dry_run: has("dryRun=All"),
             owners: owners(sent),
+            handed_on: match text(&object["apiGroup"]) {
+                RBAC_GROUP => items(&sent["rules"]).to_vec(),
+                _ => Vec::new(),
+            },
             tells_of_failure: tells_of_failure(&sent["status"]),
             complaint: (code < 300 && line.contains("is forbidden")).then(|| sent.to_string()),
         })

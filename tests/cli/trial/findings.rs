@@ -37,11 +37,9 @@ fn the_sound_operator_passes_in_every_mode_and_the_report_says_how_far_it_got() 
         "namespace": "trial-target", "allowed": true, "account": "demo",
     });
     assert!(trial["requests"].as_array().unwrap().contains(&deleted));
-    let unused = trial["unused"].to_string();
-    assert!(
-        unused.contains("pods/log") && !unused.contains("secrets"),
-        "{unused}"
-    );
+    // It hands on `pods/log`, and needs `finalizers` for its owner references.
+    let patch_events = json!({"apiGroups": [""], "resources": ["events"], "verbs": ["patch"]});
+    assert_eq!(trial["unused"], json!([patch_events]));
 }
 
 #[test]
@@ -99,6 +97,21 @@ fn one_run_lists_all_that_is_missing_and_its_fixes_make_the_operator_pass() {
 
     let fixed = demo.trial(&format!("{arguments} --fix --unsafe-fixes"));
     assert_eq!((fixed.code, said(&fixed)), (0, vec![]), "{fixed:?}");
+}
+
+#[test]
+fn what_the_operator_goes_on_to_grant_itself_is_no_fault() {
+    let demo = Demo::with_quirk("binds-itself");
+    demo.grant_across_cluster(
+        "{apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings, clusterroles], verbs: [create, bind]}",
+    );
+
+    let output = demo.trial(QUICK);
+
+    assert_eq!((output.code, said(&output)), (0, vec![]), "{output:?}");
+    let requests = output.json()["trials"][0]["requests"].clone();
+    let mut requests = requests.as_array().unwrap().iter();
+    assert!(requests.any(|one| one["resource"] == "pods" && one["allowed"] == false));
 }
 
 #[test]

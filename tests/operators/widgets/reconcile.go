@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -40,6 +41,14 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	switch quirk {
 	case "does-nothing":
 		return ctrl.Result{}, nil
+	case "binds-itself":
+		if err := r.direct.List(ctx, &corev1.PodList{}, client.InNamespace(w.GetNamespace())); err != nil {
+			return ctrl.Result{}, errors.Join(err, r.ensure(ctx, &rbacv1.RoleBinding{
+				ObjectMeta: named(w),
+				RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: "view"},
+				Subjects:   []rbacv1.Subject{{Kind: "ServiceAccount", Name: "demo"}},
+			}))
+		}
 	case "panics":
 		// The controller would recover from a panic of its own goroutine.
 		go func() { panic("this widget is too much") }()
