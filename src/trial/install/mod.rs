@@ -61,7 +61,12 @@ pub fn install(
         workloads: Vec::new(),
     };
     installer.add_namespaces()?;
-    stand_in_api::serve(&stage.api, &foreign_apis::of(operator, site, examples));
+    let foreign = foreign_apis::of(operator, site, examples);
+    stand_in_api::serve(&stage.api, &foreign);
+    for name in foreign.iter().map(|api| api.crd_name()).unique() {
+        // This only saves time, and the server may have refused the stand-in.
+        let _ = stand_in_api::backdate(&stage.api, &name);
+    }
     let objects = operator
         .objects
         .iter()
@@ -73,7 +78,7 @@ pub fn install(
     let crds = installer.apply_shipped(crds)?;
     stand_in_api::wait_until_served(&stage.api, &crds);
     for crd in &crds {
-        stand_in_api::backdate(&stage.api, crd)?;
+        stand_in_api::backdate(&stage.api, text(&crd["metadata"]["name"]))?;
     }
     installer.add_accounts()?;
     installer.apply_shipped(others)?;

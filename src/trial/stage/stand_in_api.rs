@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Api, ApiError, items, text};
-use crate::kube::GroupVersion;
+use crate::kube::{CRD_KIND, GroupVersion};
 use crate::operator::Operator;
 use crate::platform::resources::{self, Resource};
 
@@ -23,6 +23,10 @@ pub struct StandInApi {
 }
 
 impl StandInApi {
+    pub fn crd_name(&self) -> String {
+        format!("{}.{}", self.plural, self.group)
+    }
+
     pub fn of_resource(resource: &Resource) -> Self {
         Self {
             group: resource.group.to_owned(),
@@ -92,9 +96,7 @@ fn plural(group: &str, kind: &str, operator: &Operator) -> String {
 
 /// One that the server refuses, or that has been served already, is left as it is.
 pub fn serve(api: &Api, wanted: &[StandInApi]) {
-    let by_name = wanted
-        .iter()
-        .into_group_map_by(|api| format!("{}.{}", api.plural, api.group));
+    let by_name = wanted.iter().into_group_map_by(|api| api.crd_name());
     let crds = by_name
         .iter()
         .map(|(name, versions)| crd(name, versions))
@@ -138,8 +140,10 @@ fn crd(name: &str, versions: &[&StandInApi]) -> Value {
 
 /// For five seconds after a CRD is established, the server holds up each create for two, to let
 /// other servers catch up. There are none here.
-pub fn backdate(api: &Api, crd: &Value) -> Result<(), ApiError> {
-    let path = api.path_of(crd)?;
+pub fn backdate(api: &Api, crd_name: &str) -> Result<(), ApiError> {
+    let path = api
+        .kind("apiextensions.k8s.io/v1", CRD_KIND)?
+        .path("", crd_name);
     let mut conditions = items(&api.get(&path)?["status"]["conditions"]).to_vec();
     for condition in &mut conditions {
         condition["lastTransitionTime"] = "2020-01-01T00:00:00Z".into();
