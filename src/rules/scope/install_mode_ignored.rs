@@ -26,7 +26,9 @@ Without one, the rule goes by a setting such as `WATCH_NAMESPACE` or `--watch-na
 | not in every target of SingleNamespace or MultiNamespace | error |
 | only in some namespaces in AllNamespaces, or not in its own in OwnNamespace | warning |
 | across the cluster in SingleNamespace or MultiNamespace | note |",
-    sources: &[],
+    sources: &[
+        "operator-framework/operator-lifecycle-manager pkg/controller/operators/olm/operatorgroup.go setOperatorGroupAnnotations",
+    ],
     requires: &[],
     check: Check::Bundle(check),
 };

@@ -18,7 +18,7 @@ It is an error only where the stage cannot be the cause:
 - It exits in one install mode, and does all its work in another.
 
 Any other crash is a warning, as is one whose log tells of a missing host, file or API.",
-    sources: &[],
+    sources: &["kubernetes/kubernetes pkg/kubelet/kuberuntime/kuberuntime_manager.go doBackOff"],
     requires: &[Requirement::Trial],
     check: Check::Install(check),
 };
