@@ -10,19 +10,11 @@ use itertools::Itertools;
 
 use super::manifests;
 use crate::operator::{Input, PackagingFiles};
-use crate::platform::{Platform, resources};
+use crate::platform::{Platform, monitoring, resources};
 use crate::yaml::{File, FilePool};
 
 /// What Helm writes above each object, followed by `CHART/templates/FILE`.
 const OBJECT_HEADER: &str = "\n---\n# Source: ";
-
-/// What charts ask for of the Prometheus operator, which OpenShift's monitoring stack installs.
-const MONITORING_APIS: [&str; 4] = [
-    "monitoring.coreos.com/v1",
-    "monitoring.coreos.com/v1/PodMonitor",
-    "monitoring.coreos.com/v1/PrometheusRule",
-    "monitoring.coreos.com/v1/ServiceMonitor",
-];
 
 /// All that Helm is told beside the chart.
 #[derive(Clone, Default)]
@@ -104,7 +96,9 @@ fn describe_cluster(command: &mut Command, values: &Values) {
         apis.insert(api_version);
     }
     if values.platform.is_openshift() {
-        apis.extend(MONITORING_APIS.map(String::from));
+        let api_version = format!("{}/{}", monitoring::GROUP, monitoring::VERSION);
+        apis.extend(monitoring::KINDS.map(|kind| format!("{api_version}/{kind}")));
+        apis.insert(api_version);
     }
     command.args(apis.iter().map(|api| format!("--api-versions={api}")));
     if let Some(namespace) = &values.namespace {

@@ -2,6 +2,7 @@
 
 mod built_in;
 pub mod constraints;
+pub mod monitoring;
 mod namespaces;
 mod pod;
 pub mod pod_security;

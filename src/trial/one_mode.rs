@@ -119,7 +119,7 @@ impl Attempt<'_> {
         let mut session = self.session(stage, previous, &installed, deadline, &mut unreported)?;
         let outcome = exercise::until_created(&mut session, site, &mut examples, "at the start")
             .and_then(|()| exercise::ensure_some_work(&session, &examples));
-        let granted = session.granted();
+        let granted = session.granted().to_vec();
         for (name, text) in session.finish() {
             logs.push((format!("previous-{name}"), text));
         }

@@ -36,12 +36,14 @@ pub struct Session<'s> {
     pub has_made_up_input: bool,
     /// Why the operator's own container is not running.
     pub down: Option<String>,
+    /// Those that its workloads run as.
+    accounts: Vec<&'s str>,
     pods: Vec<Pod<'s>>,
     step: String,
     denials: Denials,
     /// The paths of the roles and bindings that the trial has added.
     granted: Vec<String>,
-    /// By container, since the last step began or the last need was met.
+    /// By container, since the last step began or an API was added.
     endings: HashMap<String, usize>,
     looked_for: BTreeSet<(String, String)>,
     /// Each `GROUP/VERSION` that it asked discovery about in vain.
@@ -75,6 +77,7 @@ impl<'s> Session<'s> {
             activity: Activity::new(),
             has_made_up_input: false,
             down: None,
+            accounts: release.operator.workload_accounts(),
             pods,
             step: String::new(),
             denials: Denials::new(),
@@ -142,8 +145,7 @@ impl<'s> Session<'s> {
     }
 
     fn observe(&mut self, entry: &Entry) -> Result<()> {
-        let accounts = self.operator.workload_accounts();
-        if !accounts.contains(&entry.asked.account.as_str()) {
+        if !self.accounts.contains(&entry.asked.account.as_str()) {
             return Ok(());
         }
         let own_crd = self.operator.crd(&entry.asked.group, &entry.asked.resource);
@@ -181,8 +183,8 @@ impl<'s> Session<'s> {
         Ok(())
     }
 
-    pub fn granted(&self) -> Vec<String> {
-        self.granted.clone()
+    pub fn granted(&self) -> &[String] {
+        &self.granted
     }
 
     /// Stops the operator, and returns its logs by the names of their files.

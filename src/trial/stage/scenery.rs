@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::stand_in_api::{self, StandInApi};
 use super::{ApiError, Stage, text};
 use crate::operator::Operator;
-use crate::platform::{Release, constraints, resources};
+use crate::platform::{Release, constraints, monitoring, resources};
 use crate::yaml::File;
 
 pub const NODE: &str = "trial-node";
@@ -14,9 +14,6 @@ pub const NODE: &str = "trial-node";
 const A_NODE: &str = include_str!("../../data/node.yaml");
 const ON_KUBERNETES: &str = include_str!("../../data/scenery.yaml");
 const ON_OPENSHIFT: &str = include_str!("../../data/openshift/scenery.yaml");
-
-/// OpenShift's monitoring stack brings these.
-const MONITORING_KINDS: [&str; 3] = ["PodMonitor", "PrometheusRule", "ServiceMonitor"];
 
 /// Those that the scenery has objects of, and those by which operators recognize OpenShift. Any
 /// other is served once the operator is granted it or looks for it, since all of them take seconds.
@@ -110,9 +107,9 @@ fn platform_apis(stage: &Stage, operator: &Operator) -> Vec<StandInApi> {
         apis.extend(of_olm.map(|resource| StandInApi::of_resource(resource)));
     }
     if stage.platform.is_openshift() {
-        apis.extend(MONITORING_KINDS.map(|kind| StandInApi {
-            group: "monitoring.coreos.com".to_owned(),
-            version: "v1".to_owned(),
+        apis.extend(monitoring::KINDS.map(|kind| StandInApi {
+            group: monitoring::GROUP.to_owned(),
+            version: monitoring::VERSION.to_owned(),
             kind: kind.to_owned(),
             plural: resources::plural_of(kind),
             is_namespaced: true,
