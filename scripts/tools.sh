@@ -60,7 +60,8 @@ need_kopf() {
     [[ -f $KOPF_ROOT/complete ]] && return
     have micromamba || missing "Python with kopf" "Install micromamba to fetch it with."
     micromamba create -y -q -p "$KOPF_ROOT" -c conda-forge python=3.12 pip
-    "$KOPF_ROOT/bin/python" -m pip install --quiet --disable-pip-version-check -r tests/operators/kopf/requirements.txt
+    # Without -I, pip would leave out whatever it finds on PYTHONPATH or in the user's own packages.
+    "$KOPF_ROOT/bin/python" -I -m pip install --quiet --disable-pip-version-check -r tests/operators/kopf/requirements.txt
     touch "$KOPF_ROOT/complete"
 }
 
