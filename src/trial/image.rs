@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
 
 use super::sandbox::{LIBRARY_FOLDERS, Sandbox};
 use crate::discover::Target;
@@ -19,6 +20,8 @@ pub struct Image {
     pub config: ContainerConfig,
     /// For `--binary`, the program. It runs in place of the container's command.
     pub binary: Option<Binary>,
+    /// Holds its files, so that a run over many operators does not fill the disk.
+    pub folder: TempDir,
 }
 
 pub struct Binary {
@@ -81,13 +84,15 @@ impl Image {
             "it is built for {system}/{processor}, and this machine runs linux/{here}; run the \
              trial on such a machine, or give another build to --image or --binary"
         );
-        let mut files = RootFs::new(sandbox.folder.subfolder()?);
+        let folder = sandbox.folder.subfolder()?;
+        let mut files = RootFs::new(folder.path().to_owned());
         manifest.each_layer(&*store, |blob| files.apply(blob))?;
         sandbox.folder.hand_over(&files.folder)?;
         Ok(Self {
             files,
             config: config.container.unwrap_or_default(),
             binary: None,
+            folder,
         })
     }
 
@@ -95,7 +100,8 @@ impl Image {
     pub fn of_binary(program: &Path, sandbox: &Sandbox) -> Result<Self> {
         let mut start = Vec::new();
         File::open(program)?.take(4096).read_to_end(&mut start)?;
-        let files = RootFs::new(sandbox.folder.subfolder()?);
+        let folder = sandbox.folder.subfolder()?;
+        let files = RootFs::new(folder.path().to_owned());
         let mut binary = Binary {
             path: program.canonicalize()?,
             libraries: Vec::new(),
@@ -115,6 +121,7 @@ impl Image {
             files,
             config: ContainerConfig::default(),
             binary: Some(binary),
+            folder,
         })
     }
 
@@ -155,5 +162,22 @@ impl Image {
             .lines()
             .find(|row| row.split(':').next() == Some(name))?;
         row.split(':').nth(2)?.parse().ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn its_files_go_before_the_run_ends() {
+        let sandbox = Sandbox::new(false).unwrap();
+        let image = Image::of_binary(Path::new("/bin/sh"), &sandbox).unwrap();
+        let file = image.files.folder.join("file");
+        fs::write(&file, "").unwrap();
+
+        drop(image);
+
+        assert!(!file.exists() && sandbox.folder.path.exists());
     }
 }

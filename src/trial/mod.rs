@@ -56,7 +56,7 @@ pub struct Bench {
     turns: Gate,
     /// An API server keeps two cores busy while it starts, so starts take turns of their own.
     starts: Gate,
-    /// So that only a few operators have their images fetched before their turn.
+    /// So that the images of only a few operators are on disk at a time.
     operators: Gate,
     kept: AtomicUsize,
     sandbox: Sandbox,

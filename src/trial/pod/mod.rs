@@ -14,6 +14,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
+use tempfile::TempDir;
 
 pub use output::Output;
 
@@ -31,14 +32,14 @@ pub struct Pod<'p> {
     pub workload: String,
     /// Init containers first.
     pub members: Vec<Member<'p>>,
-    /// Holds its volumes and its socket.
-    folder: PathBuf,
     /// What a cluster would have run in it, and the trial does not.
     pub left_out: BTreeSet<String>,
     /// Something that it mounts or reads had to be made up.
     pub has_stand_ins: bool,
     output: Arc<Mutex<Output>>,
     running: Option<Running>,
+    /// Holds its volumes and its socket. It comes last, and so outlasts the processes.
+    folder: TempDir,
 }
 
 /// A container that is run.
@@ -113,7 +114,7 @@ impl<'p> Pod<'p> {
     }
 
     fn socket_folder(&self) -> PathBuf {
-        self.folder.join("s")
+        self.folder.path().join("s")
     }
 
     fn socket(&self) -> Option<PathBuf> {
@@ -167,7 +168,7 @@ impl<'p> Pod<'p> {
                 socket: self.stage.socket.clone(),
             });
         }
-        self.sandbox.folder.hand_over(&self.folder)?;
+        self.sandbox.folder.hand_over(self.folder.path())?;
         let output = Arc::clone(&self.output);
         let hear = move |message| output.lock().hear(message);
         let writable = [self.socket_folder()];

@@ -27,7 +27,7 @@ type Files = BTreeMap<String, Vec<u8>>;
 
 impl Pod<'_> {
     pub(super) fn volume_folder(&self) -> PathBuf {
-        self.folder.join("volumes")
+        self.folder.path().join("volumes")
     }
 
     pub(super) fn source(&self, volume: &str, below: &str) -> Result<Source> {

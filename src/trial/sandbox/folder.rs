@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use rustix::process::geteuid;
+use tempfile::TempDir;
 
 const PREFIX: &str = "olmscan-trial-";
 /// The run holds a lock on this file. A folder whose lock is free was left by a run that was killed.
@@ -21,7 +21,6 @@ pub struct RunFolder {
     pub path: PathBuf,
     /// The user that the jails run as, where that is not olmscan's own.
     pub guest: Option<u32>,
-    count: AtomicUsize,
     _lock: File,
 }
 
@@ -53,17 +52,15 @@ impl RunFolder {
         Ok(Self {
             path,
             guest: is_handed_over.then_some(NOBODY),
-            count: AtomicUsize::new(0),
             _lock: lock,
         })
     }
 
-    /// A new, empty folder. Its name is short, since the path of a socket must be.
-    pub fn subfolder(&self) -> io::Result<PathBuf> {
-        let number = self.count.fetch_add(1, Ordering::Relaxed);
-        let path = self.path.join(number.to_string());
-        fs::create_dir(&path)?;
-        Ok(path)
+    /// A new, empty folder, which goes when it is dropped. Its name is short, since the path of a
+    /// socket must be.
+    pub fn subfolder(&self) -> io::Result<TempDir> {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix("").rand_bytes(3).tempdir_in(&self.path)
     }
 
     /// Makes a file, or a folder with all that is in it, the jails' own.

@@ -81,7 +81,7 @@ impl Sandbox {
         if self.folder.guest.is_none() || is_open_to_all {
             return Ok(program);
         }
-        let folder = self.folder.subfolder()?;
+        let folder = self.folder.subfolder()?.keep();
         let copy = folder.join(program.file_name().unwrap_or_default());
         fs::copy(&program, &copy)?;
         self.folder.hand_over(&folder)?;

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
+use tempfile::TempDir;
 
 use super::egress::{self, Egress};
 use super::{Api, Authority, Endpoint, Entry, Programs, audit};
@@ -35,6 +36,8 @@ pub struct Stage {
     heard: Arc<Mutex<Heard>>,
     egress: Egress,
     _running: Running,
+    /// It comes last, and so outlasts the processes.
+    _folder: TempDir,
 }
 
 #[derive(Default)]
@@ -71,7 +74,8 @@ impl Ports {
 impl Stage {
     /// Returns once the server is ready.
     pub fn start(sandbox: &Sandbox, programs: &Programs, platform: Platform) -> Result<Self> {
-        let folder = sandbox.folder.subfolder()?;
+        let own_folder = sandbox.folder.subfolder()?;
+        let folder = own_folder.path().to_owned();
         let authority = Authority::new()?;
         write_settings(&folder, &authority)?;
         let socket = folder.join("api");
@@ -111,6 +115,7 @@ impl Stage {
             heard,
             egress,
             _running: running,
+            _folder: own_folder,
         };
         stage.wait_until_ready()?;
         Ok(stage)

@@ -47,7 +47,9 @@ fn pull(name: &str, image: &str, sandbox: &Sandbox, registries: &Registries) -> 
         sandbox.bubblewrap.is_some(),
         "what is pulled is run only in the sandbox"
     );
-    let image = Image::pull(image, sandbox, registries)?;
+    let mut image = Image::pull(image, sandbox, registries)?;
+    // Every trial of the run needs it.
+    image.folder.disable_cleanup(true);
     let program = image.files.file(format!("/usr/local/bin/{name}"));
     program.context("the image does not have it")
 }
