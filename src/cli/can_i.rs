@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
+use super::cluster_args::install_mode;
 use super::input_args::InputArgs;
 use super::{Exit, output, say};
 use crate::kube::Workload;
@@ -40,7 +41,7 @@ pub struct Args {
     account: Option<String>,
     /// The install mode: OwnNamespace, SingleNamespace, MultiNamespace or AllNamespaces [default:
     /// every supported mode]
-    #[arg(long, value_parser = parse_mode)]
+    #[arg(long, value_parser = install_mode)]
     mode: Option<Mode>,
     /// Where the operator is installed [default: the suggested namespace, else `operators`, or on
     /// OpenShift `openshift-operators`]
@@ -51,10 +52,6 @@ pub struct Args {
     targets: Vec<String>,
     #[command(flatten)]
     input: InputArgs,
-}
-
-fn parse_mode(name: &str) -> Result<Mode, &'static str> {
-    Mode::named(name).ok_or("spell it as in the CSV, such as AllNamespaces")
 }
 
 /// What users write after a slash when they mean a subresource, as rules and findings spell it.

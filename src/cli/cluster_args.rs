@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 
+use crate::olm::Mode;
 use crate::platform::{Distribution, Platform, Release};
 
 #[derive(clap::Args)]
@@ -38,6 +39,18 @@ fn openshift_release(text: &str) -> Result<Release, &'static str> {
     Release::parse(text)
         .filter(|release| release.0 >= 4)
         .ok_or("write it as 4.17")
+}
+
+/// `AllNamespaces` may be written `all`.
+pub fn install_mode(typed: &str) -> Result<Mode, String> {
+    let lower = typed.to_ascii_lowercase();
+    let short = lower.trim_end_matches('s').trim_end_matches("namespace");
+    let mut modes = Mode::EVERY.into_iter();
+    let found = modes.find(|mode| {
+        let name = mode.name().to_ascii_lowercase();
+        name.starts_with(&format!("{short}namespace"))
+    });
+    found.ok_or_else(|| format!("choose from {}", itertools::join(Mode::EVERY, ", ")))
 }
 
 impl ClusterArgs {

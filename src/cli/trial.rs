@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use super::cluster_args::install_mode;
 use super::{Exit, check};
 use crate::olm::Mode;
 use crate::trial::{Options, Replacement};
@@ -13,7 +14,7 @@ use crate::trial::{Options, Replacement};
 #[group(id = "trial")]
 pub struct Args {
     /// Try only these install modes [default: each that the bundle supports]
-    #[arg(long, value_delimiter = ',', value_parser = mode)]
+    #[arg(long, value_delimiter = ',', value_parser = install_mode)]
     mode: Vec<Mode>,
     /// Run SOURCE in place of the operator's image, or of the image REFERENCE. It is an image, an
     /// OCI layout or a saved tar
@@ -37,18 +38,6 @@ pub struct Args {
     no_sandbox: bool,
     #[command(flatten)]
     check: check::Args,
-}
-
-/// `AllNamespaces` may be written `all`.
-fn mode(typed: &str) -> Result<Mode, String> {
-    let lower = typed.to_ascii_lowercase();
-    let short = lower.trim_end_matches('s').trim_end_matches("namespace");
-    let mut modes = Mode::EVERY.into_iter();
-    let found = modes.find(|mode| {
-        let name = mode.name().to_ascii_lowercase();
-        name.starts_with(&format!("{short}namespace"))
-    });
-    found.ok_or_else(|| format!("choose from {}", itertools::join(Mode::EVERY, ", ")))
 }
 
 fn replacement(typed: &str) -> Replacement {

@@ -34,6 +34,8 @@ fn permissions_are_copied_and_lifted() {
             ("list configmaps -A --mode AllNamespaces", true),
             ("list namespaces --mode AllNamespaces", true),
             ("list namespaces --mode OwnNamespace", false),
+            ("list namespaces --mode all", true),
+            ("list namespaces --mode own", false),
             (
                 "list configmaps -n a --mode SingleNamespace --target-namespace a",
                 true,
