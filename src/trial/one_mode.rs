@@ -76,6 +76,7 @@ impl Attempt<'_> {
         let deadline = Instant::now() + limits::TRIAL_TIME + self.bench.options.budget;
         scenery::set_up(stage, operator)?;
         log::info!("the stand-ins are in place");
+        let mut start = "at the start";
         if let Some(previous) = self.previous
             && site
                 .mode
@@ -83,6 +84,7 @@ impl Attempt<'_> {
         {
             self.run_previous(previous, stage, site, deadline, logs)
                 .context("--previous")?;
+            start = "after the upgrade";
         } else if self.previous.is_some() {
             let note = "the upgrade: the previous version does not support this mode";
             trial.left_out.insert(note.to_owned());
@@ -92,11 +94,6 @@ impl Attempt<'_> {
         let installed = install::install(stage, self.release, site, &examples, trial)?;
         log::info!("{} is installed", operator.input.source);
         let mut session = self.session(stage, self.release, &installed, deadline, trial)?;
-        let start = if self.previous.is_some() {
-            "after the upgrade"
-        } else {
-            "at the start"
-        };
         let budget = self.bench.options.budget;
         let outcome = exercise::in_full(&mut session, site, &mut examples, start, budget);
         logs.extend(session.finish());

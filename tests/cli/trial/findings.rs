@@ -264,6 +264,25 @@ fn an_upgrade_meets_the_objects_of_the_previous_version() {
 }
 
 #[test]
+fn there_is_no_upgrade_in_a_mode_that_the_previous_version_lacks() {
+    let demo = Demo::widgets();
+    demo.files.bundle_of(TRIAL, "old/bundle", "1.0.0");
+    demo.files.edit(
+        &format!("old/bundle/{CSV}"),
+        "OwnNamespace, supported: true",
+        "OwnNamespace, supported: false",
+    );
+    demo.cut("leases");
+
+    let output = demo.trial(&format!("{QUICK} --previous old/bundle"));
+
+    let said = said(&output);
+    assert!(said[0].ends_with("at the start"), "{said:?}");
+    let note = "the upgrade: the previous version does not support this mode";
+    assert!(output.stdout.contains(note), "{output:?}");
+}
+
+#[test]
 fn an_upgrade_of_the_sound_operator_passes() {
     let demo = Demo::widgets();
     demo.files.bundle_of(TRIAL, "old/bundle", "1.0.0");
