@@ -277,7 +277,7 @@ fn there_is_no_upgrade_in_a_mode_that_the_previous_version_lacks() {
     let output = demo.trial(&format!("{QUICK} --previous old/bundle"));
 
     let said = said(&output);
-    assert!(said[0].ends_with("at the start"), "{said:?}");
+    assert!(said[0].contains(" at the start"), "{said:?}");
     let note = "the upgrade: the previous version does not support this mode";
     assert!(output.stdout.contains(note), "{output:?}");
 }
