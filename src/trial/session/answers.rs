@@ -26,6 +26,10 @@ impl Session<'_> {
                 self.activity.stir();
             }
         }
+        if write.asked.group == "batch" && write.asked.resource == "jobs" {
+            let note = "the Jobs that it made, which only look complete";
+            self.trial.left_out.insert(note.to_owned());
+        }
         if write.asked.resource == "clusterroles" && is_new {
             let gathering = aggregation::aggregate(&self.stage.api)?;
             self.trial.has_aggregated |= gathering.contains(&write.name);
