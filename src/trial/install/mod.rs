@@ -184,6 +184,8 @@ impl Installer<'_> {
             self.installed.replaced_on_upgrade.push(path);
         }
         if is_workload {
+            let id = &stored["metadata"]["uid"];
+            self.workloads.retain(|old| old["metadata"]["uid"] != *id);
             self.workloads.push(stored.clone());
         }
         Ok(Some(stored))

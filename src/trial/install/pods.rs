@@ -16,8 +16,17 @@ impl Installer<'_> {
                 self.trial.left_out.insert(format!("the workload `{name}`"));
             }
         }
+        let mut waiting = self.workloads.clone();
         for workload in running(self.operator) {
-            match self.add_pod(workload)? {
+            // One that is defined twice is stored once, and gets one pod.
+            let pod = match waiting
+                .iter()
+                .position(|one| self.is_stored_as(workload, one))
+            {
+                Some(at) => self.add_pod(workload, &waiting.remove(at))?,
+                None => None,
+            };
+            match pod {
                 Some(pod) => self.installed.pods.push(pod),
                 None if self.installed.pods.is_empty() => break,
                 None => {}
@@ -29,14 +38,20 @@ impl Installer<'_> {
         Ok(())
     }
 
+    fn is_stored_as(&self, workload: &Workload, stored: &Value) -> bool {
+        let namespace = match workload.namespace {
+            "" => &self.site.home,
+            named => named,
+        };
+        stored["kind"] != "Job"
+            && stored["metadata"]["name"] == workload.name.text()
+            && stored["metadata"]["namespace"] == namespace
+    }
+
     /// With the ReplicaSet between them, by which some operators find their Deployment.
-    fn add_pod(&mut self, workload: &Workload) -> Result<Option<Value>> {
+    fn add_pod(&mut self, workload: &Workload, stored: &Value) -> Result<Option<Value>> {
         let api = &self.stage.api;
         let name = workload.name.text();
-        let mut stored = self.workloads.iter();
-        let Some(stored) = stored.find(|stored| stored["metadata"]["name"] == name) else {
-            return Ok(None);
-        };
         let kind = api.kind_of(stored)?;
         if let Some(status) = readiness::ready_status(&kind.plural, stored) {
             api.set_status(&api.path_of(stored)?, &status)?;

@@ -126,6 +126,24 @@ fn a_chart_with_no_example_is_tried_with_a_made_up_one_and_a_saved_image() {
 }
 
 #[test]
+fn a_workload_that_two_files_define_is_run_once() {
+    let demo = Demo::widgets();
+    let manifests = CHART
+        .replace("{{ .Release.Namespace }}", "home")
+        .replace("[apps,", "['', apps,");
+    demo.files.write("plain/all-in-one.yaml", &manifests);
+    demo.files.write("plain/parts.yaml", &manifests);
+    let crd = fixture_file(TRIAL, "manifests/widgets.yaml", "");
+    demo.files.write("plain/crd.yaml", crd);
+
+    let output = demo
+        .files
+        .run("trial plain --namespace home --budget 0 --format json");
+
+    assert_eq!((output.code, said(&output)), (0, vec![]), "{output:?}");
+}
+
+#[test]
 fn init_containers_fill_volumes_and_secrets_stay_out_of_the_logs() {
     let tries = [
         "read /shared/made",
