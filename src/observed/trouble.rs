@@ -60,3 +60,11 @@ pub struct Crash {
     /// Why the stage may be the cause. `None` where the fault is the operator's own.
     pub excuse: Option<&'static str>,
 }
+
+/// An example whose status tells of a failure, and so shows where the operator got stuck.
+#[derive(Clone, serde::Serialize)]
+pub struct Unhealthy {
+    /// Such as ``Widget `sample` ``.
+    pub resource: String,
+    pub message: String,
+}

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::View;
-use crate::observed::Asked;
+use crate::observed::{Asked, Unhealthy};
 use crate::olm::Mode;
 use crate::outcome::{Report, TrialOutcome, TrialRecord};
 use crate::rbac::{Request, suggest};
@@ -25,6 +25,7 @@ pub struct Json<'a> {
     namespace: &'a str,
     reconciled: &'a [String],
     untouched: &'a [String],
+    unhealthy: &'a [Unhealthy],
     variations_tried: usize,
     variations_possible: usize,
     left_out: &'a BTreeSet<String>,
@@ -45,6 +46,7 @@ impl<'a> Json<'a> {
             namespace: &trial.namespace,
             reconciled: &trial.reconciled,
             untouched: &trial.untouched,
+            unhealthy: &trial.unhealthy,
             variations_tried: trial.variations_tried,
             variations_possible: trial.variations_possible,
             left_out: &trial.left_out,
@@ -93,6 +95,11 @@ fn lines(records: &[TrialRecord], view: View) -> Vec<String> {
     );
     if trials().any(|trial| !trial.requests.is_empty()) {
         add("granted and never used", never_used(records));
+    }
+    let unhealthy = trials().flat_map(|trial| &trial.unhealthy);
+    for Unhealthy { resource, message } in unhealthy.unique_by(|one| &one.resource) {
+        let message = message.split_whitespace().join(" ");
+        lines.push(format!("the status of {resource} says that {message}"));
     }
     let left_out = trials().flat_map(|trial| &trial.left_out).unique();
     lines.extend(left_out.map(|what| format!("left out {what}")));

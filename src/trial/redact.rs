@@ -54,7 +54,9 @@ impl Redactor {
     }
 
     pub fn clean(&self, trial: &mut Trial) {
-        for line in trial.crashes.iter_mut().flat_map(|crash| &mut crash.log) {
+        let logs = trial.crashes.iter_mut().flat_map(|crash| &mut crash.log);
+        let statuses = trial.unhealthy.iter_mut().map(|one| &mut one.message);
+        for line in logs.chain(statuses) {
             *line = self.apply(line);
             super::pod::crash::shorten(line);
         }

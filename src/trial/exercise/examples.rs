@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::minimal;
 use crate::kube::{CRD_KIND, Crd, GroupVersion, Object};
 use crate::needs::Place;
-use crate::observed::{Refusal, Trial};
+use crate::observed::{Refusal, Trial, Unhealthy};
 use crate::operator::Operator;
 use crate::text::Span;
 use crate::trial::install;
@@ -125,6 +125,15 @@ impl Example {
     /// It is the operator's to work on, and the server has it.
     pub fn is_live(&self) -> bool {
         self.is_own && self.path.is_some()
+    }
+
+    /// What its status says has gone wrong.
+    pub fn failure(&self, session: &Session) -> Option<Unhealthy> {
+        let message = session.activity.failure_of(&self.plural, self.name())?;
+        Some(Unhealthy {
+            resource: self.title(),
+            message: message.to_owned(),
+        })
     }
 
     pub fn is_reconciled(&self, session: &Session) -> bool {

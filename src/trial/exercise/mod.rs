@@ -36,19 +36,8 @@ pub fn in_full(
     start: &str,
     budget: Duration,
 ) -> Result<()> {
-    let outcome = until_created(session, site, examples, start).and_then(|()| {
-        for example in examples.all.iter_mut().filter(|one| one.is_live()) {
-            change::change(session, example)?;
-        }
-        ensure_some_work(session, examples)?;
-        let live = examples
-            .all
-            .iter()
-            .filter(|one| one.is_live())
-            .collect_vec();
-        change::vary(session, &live, budget)?;
-        live.iter().rev().try_for_each(|one| delete(session, one))
-    });
+    let outcome = until_created(session, site, examples, start)
+        .and_then(|()| after_creation(session, examples, budget));
     for example in &examples.all {
         if example.is_reconciled(session) {
             session.trial.reconciled.push(example.title());
@@ -57,6 +46,33 @@ pub fn in_full(
         }
     }
     outcome
+}
+
+fn after_creation(session: &mut Session, examples: &mut Examples, budget: Duration) -> Result<()> {
+    for example in examples.all.iter_mut().filter(|one| one.is_live()) {
+        change::change(session, example)?;
+    }
+    ensure_some_work(session, examples)?;
+    let live = examples.all.iter().filter(|one| one.is_live());
+    let live = live.collect_vec();
+    // A variation may well fail, so this comes first.
+    session.trial.unhealthy = live.iter().flat_map(|one| one.failure(session)).collect();
+    change::vary(session, &live, budget)?;
+    live.iter().rev().try_for_each(|one| delete(session, one))?;
+    ensure_more_than_failure(session, &live)
+}
+
+/// An operator whose playbook cannot even start still writes the status of each example.
+fn ensure_more_than_failure(session: &Session, examples: &[&Example]) -> Result<()> {
+    let reconciled = examples.iter().filter(|one| one.is_reconciled(session));
+    let unhealthy = session.trial.unhealthy.len();
+    // The work on one that was there is done at the start, and cannot be told from the rest.
+    let has_worked = session.activity.has_gone_further || examples.iter().any(|one| one.was_there);
+    ensure!(
+        has_worked || unhealthy == 0 || unhealthy < reconciled.count(),
+        "the operator did nothing but report failure in the examples' status; --keep saves its log"
+    );
+    Ok(())
 }
 
 pub fn until_created(
@@ -76,6 +92,7 @@ pub fn until_created(
     }
     session.begin(start.to_owned());
     start_up(session, &own)?;
+    session.activity.has_gone_further = false;
     later.append(&mut own);
     for example in later {
         create::create(session, site, example)?;

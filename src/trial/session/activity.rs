@@ -1,12 +1,12 @@
 //! What the operator has asked, and whether it is still asking anything new.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use serde_json::json;
 
 use crate::observed::Asked;
-use crate::trial::stage::{Entry, Progress, text};
+use crate::trial::stage::{Entry, Health, Progress, text};
 
 const LONGEST_JOURNAL: usize = 64 * crate::limits::MIB as usize;
 
@@ -18,6 +18,10 @@ pub struct Activity {
     /// How many of its requests were the first of their kind in the whole trial, but for those that
     /// it makes with no resource to work on.
     pub novelties: usize,
+    /// It has asked for something new, beyond its own resources and their status.
+    pub has_gone_further: bool,
+    /// What it said of each of its resources that it has not since called well, by plural and name.
+    failures: HashMap<(String, String), String>,
     /// Each with its object's name.
     in_step: HashSet<(Asked, String)>,
     ever: HashSet<(Asked, String)>,
@@ -37,6 +41,8 @@ impl Activity {
             last_new: Instant::now(),
             repeats: 0,
             novelties: 0,
+            has_gone_further: false,
+            failures: HashMap::new(),
             in_step: HashSet::new(),
             ever: HashSet::new(),
             unanswered: HashSet::new(),
@@ -79,6 +85,9 @@ impl Activity {
         if !entry.asked.is_read() {
             self.named.insert((plural.to_owned(), entry.name.clone()));
         }
+        if is_of_own_crd && entry.is_write() {
+            self.note_health(plural, entry);
+        }
         for owner in &entry.owners {
             let (kind, name) = (text(&owner["kind"]), text(&owner["name"]));
             self.named.insert((kind.to_owned(), name.to_owned()));
@@ -92,6 +101,10 @@ impl Activity {
         if is_first && !entry.is_routine() && !entry.is_of_informer && !is_looking {
             self.novelties += 1;
         }
+        let is_other_work = !is_of_own_crd || entry.asked.verb == "create";
+        if is_first && is_other_work && !entry.is_routine() && !entry.asked.is_url() {
+            self.has_gone_further = true;
+        }
         let is_new = self.in_step.insert(key) && (is_first || !is_lease);
         if is_new {
             self.stir();
@@ -99,6 +112,21 @@ impl Activity {
             self.repeats += 1;
         }
         is_new
+    }
+
+    /// Some operators clear a failure whenever they try again, so only success ends one.
+    fn note_health(&mut self, plural: &str, write: &Entry) {
+        let key = (plural.to_owned(), write.name.clone());
+        match &write.health {
+            Health::Failing(words) => drop(self.failures.insert(key, words.clone())),
+            Health::Well => drop(self.failures.remove(&key)),
+            Health::Unstated => {}
+        }
+    }
+
+    pub fn failure_of(&self, plural: &str, name: &str) -> Option<&str> {
+        let key = (plural.to_owned(), name.to_owned());
+        self.failures.get(&key).map(String::as_str)
     }
 
     fn write_down(&mut self, mut line: serde_json::Value) {

@@ -103,7 +103,8 @@ impl Denials {
                 case.state = State::Done;
             } else if complaint.any(|text| text.contains(&format!("\\\"{}\\\"", denied.resource))) {
                 case.need();
-            } else if is_new && !entry.is_routine() && !asked.is_url() && !entry.tells_of_failure {
+            } else if is_new && !entry.is_routine() && !asked.is_url() && !entry.health.is_failing()
+            {
                 case.has_gone_on = true;
             }
         }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{items, text};
+use super::{Health, items, text};
 use crate::kube::{RBAC_GROUP, Subject};
 use crate::observed::Asked;
 
@@ -53,8 +53,8 @@ pub struct Entry {
     pub handed_on: Vec<Value>,
     /// The object that was sent, if it quotes a refusal, as a status or an event may.
     pub complaint: Option<String>,
-    /// The status that was sent says that the object is not well.
-    pub tells_of_failure: bool,
+    /// By the status that was sent.
+    pub health: Health,
 }
 
 impl Entry {
@@ -105,7 +105,7 @@ impl Entry {
                 RBAC_GROUP => items(&sent["rules"]).to_vec(),
                 _ => Vec::new(),
             },
-            tells_of_failure: tells_of_failure(&sent["status"]),
+            health: Health::of(&sent["status"]),
             complaint: (code < 300 && line.contains("is forbidden")).then(|| sent.to_string()),
         })
     }
@@ -139,20 +139,6 @@ fn owners(sent: &Value) -> Vec<Value> {
         }
     }
     owners
-}
-
-fn tells_of_failure(status: &Value) -> bool {
-    let has_failed = |word: &Value| {
-        let word = text(word).to_ascii_lowercase();
-        word.contains("error") || word.contains("fail") || word == "degraded"
-    };
-    let mut conditions = items(&status["conditions"]).iter();
-    has_failed(&status["phase"])
-        || has_failed(&status["state"])
-        || conditions.any(|condition| match text(&condition["type"]) {
-            "Ready" | "Available" => condition["status"] == "False",
-            _ => condition["status"] == "True" && has_failed(&condition["type"]),
-        })
 }
 
 fn resource(object: &Value, path: &str) -> String {
@@ -200,15 +186,5 @@ mod tests {
         let owner = json!({"kind": "Widget"});
         let patch = json!([{"path": "/metadata/ownerReferences/-", "value": owner}]);
         assert_eq!(written("/", patch).owners, [owner]);
-    }
-
-    #[test]
-    fn a_status_tells_of_failure_only_by_what_holds() {
-        let tells = |name: &str, holds: &str| {
-            let status = json!({"conditions": [{"type": name, "status": holds}]});
-            written("/", json!({"status": status})).tells_of_failure
-        };
-        assert!(tells("Ready", "False") && tells("ReconcileError", "True"));
-        assert!(!tells("Ready", "True") && !tells("Degraded", "False"));
     }
 }

@@ -231,6 +231,22 @@ fn an_operator_that_does_no_work_is_inconclusive() {
 }
 
 #[test]
+fn an_operator_that_only_reports_failure_is_inconclusive() {
+    let demo = Demo::with_quirk("only-fails");
+    demo.files.edit(
+        "demo/manifests/widgets.yaml",
+        "          spec:\n",
+        "          status: {type: object, x-kubernetes-preserve-unknown-fields: true}\n          spec:\n",
+    );
+
+    let output = demo.trial(QUICK);
+
+    output.assert_failed_with("the operator did nothing but report failure");
+    let said = json!({"resource": "Widget `sample`", "message": "Failure is True: no playbook"});
+    assert_eq!(output.json()["trials"][0]["unhealthy"], json!([said]));
+}
+
+#[test]
 fn the_build_information_names_the_release_of_an_image() {
     let demo = Demo::widgets();
     demo.files.bundle_of(TRIAL, "demo", "1.1.0");

@@ -41,6 +41,10 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	switch quirk {
 	case "does-nothing":
 		return ctrl.Result{}, nil
+	case "only-fails":
+		failure := map[string]any{"type": "Failure", "status": "True", "message": "no playbook"}
+		w.Object["status"] = map[string]any{"conditions": []any{failure}}
+		return ctrl.Result{}, r.Update(ctx, w)
 	case "binds-itself":
 		if err := r.direct.List(ctx, &corev1.PodList{}, client.InNamespace(w.GetNamespace())); err != nil {
 			return ctrl.Result{}, errors.Join(err, r.ensure(ctx, &rbacv1.RoleBinding{
