@@ -6,7 +6,7 @@ mod trouble;
 use std::collections::BTreeSet;
 
 pub use asked::Asked;
-pub use trouble::{Crash, Denial, DenialKind, Refusal, Unhealthy};
+pub use trouble::{Crash, Denial, DenialKind, Refusal, Unready};
 
 use crate::needs::OwnedRule;
 use crate::olm::Mode;
@@ -53,7 +53,7 @@ pub struct Trial {
     /// The examples that the operator acted on, such as ``Widget `sample` ``.
     pub reconciled: Vec<String>,
     pub untouched: Vec<String>,
-    pub unhealthy: Vec<Unhealthy>,
+    pub unready: Vec<Unready>,
     pub variations_tried: usize,
     pub variations_possible: usize,
     /// What the operator's author granted, and nothing asked for.

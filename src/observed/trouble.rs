@@ -61,9 +61,9 @@ pub struct Crash {
     pub excuse: Option<&'static str>,
 }
 
-/// An example whose status tells of a failure, and so shows where the operator got stuck.
+/// An example whose status tells of a failure or of unfinished work, and so shows where the operator got stuck.
 #[derive(Clone, serde::Serialize)]
-pub struct Unhealthy {
+pub struct Unready {
     /// Such as ``Widget `sample` ``.
     pub resource: String,
     pub message: String,

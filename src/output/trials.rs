@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::View;
-use crate::observed::{Asked, Unhealthy};
+use crate::observed::{Asked, Unready};
 use crate::olm::Mode;
 use crate::outcome::{Report, TrialOutcome, TrialRecord};
 use crate::rbac::{Request, suggest};
@@ -25,7 +25,7 @@ pub struct Json<'a> {
     namespace: &'a str,
     reconciled: &'a [String],
     untouched: &'a [String],
-    unhealthy: &'a [Unhealthy],
+    unready: &'a [Unready],
     variations_tried: usize,
     variations_possible: usize,
     left_out: &'a BTreeSet<String>,
@@ -46,7 +46,7 @@ impl<'a> Json<'a> {
             namespace: &trial.namespace,
             reconciled: &trial.reconciled,
             untouched: &trial.untouched,
-            unhealthy: &trial.unhealthy,
+            unready: &trial.unready,
             variations_tried: trial.variations_tried,
             variations_possible: trial.variations_possible,
             left_out: &trial.left_out,
@@ -96,8 +96,8 @@ fn lines(records: &[TrialRecord], view: View) -> Vec<String> {
     if trials().any(|trial| !trial.requests.is_empty()) {
         add("granted and never used", never_used(records));
     }
-    let unhealthy = trials().flat_map(|trial| &trial.unhealthy);
-    for Unhealthy { resource, message } in unhealthy.unique_by(|one| &one.resource) {
+    let unready = trials().flat_map(|trial| &trial.unready);
+    for Unready { resource, message } in unready.unique_by(|one| &one.resource) {
         let message = message.split_whitespace().join(" ");
         lines.push(format!("the status of {resource} says that {message}"));
     }

@@ -55,7 +55,7 @@ impl Redactor {
 
     pub fn clean(&self, trial: &mut Trial) {
         let logs = trial.crashes.iter_mut().flat_map(|crash| &mut crash.log);
-        let statuses = trial.unhealthy.iter_mut().map(|one| &mut one.message);
+        let statuses = trial.unready.iter_mut().map(|one| &mut one.message);
         for line in logs.chain(statuses) {
             *line = self.apply(line);
             super::pod::crash::shorten(line);

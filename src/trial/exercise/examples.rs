@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use super::minimal;
 use crate::kube::{CRD_KIND, Crd, GroupVersion, Object};
 use crate::needs::Place;
-use crate::observed::{Refusal, Trial, Unhealthy};
+use crate::observed::{Refusal, Trial, Unready};
 use crate::operator::Operator;
 use crate::text::Span;
 use crate::trial::install;
 use crate::trial::session::Session;
-use crate::trial::stage::text;
+use crate::trial::stage::{Health, text};
 use crate::yaml::File;
 
 const DEFAULT_NAME: &str = "example";
@@ -127,13 +127,14 @@ impl Example {
         self.is_own && self.path.is_some()
     }
 
-    /// What its status says has gone wrong.
-    pub fn failure(&self, session: &Session) -> Option<Unhealthy> {
-        let message = session.activity.failure_of(&self.plural, self.name())?;
-        Some(Unhealthy {
-            resource: self.title(),
-            message: message.to_owned(),
-        })
+    pub fn unready(&self, session: &Session) -> Option<Unready> {
+        match session.activity.health_of(&self.plural, self.name())? {
+            Health::Failing(message) | Health::AtWork(message) => Some(Unready {
+                resource: self.title(),
+                message: message.clone(),
+            }),
+            Health::Well | Health::Unstated => None,
+        }
     }
 
     pub fn is_reconciled(&self, session: &Session) -> bool {

@@ -56,21 +56,21 @@ fn after_creation(session: &mut Session, examples: &mut Examples, budget: Durati
     let live = examples.all.iter().filter(|one| one.is_live());
     let live = live.collect_vec();
     // A variation may well fail, so this comes first.
-    session.trial.unhealthy = live.iter().flat_map(|one| one.failure(session)).collect();
+    session.trial.unready = live.iter().flat_map(|one| one.unready(session)).collect();
     change::vary(session, &live, budget)?;
     live.iter().rev().try_for_each(|one| delete(session, one))?;
-    ensure_more_than_failure(session, &live)
+    ensure_more_than_status(session, &live)
 }
 
 /// An operator whose playbook cannot even start still writes the status of each example.
-fn ensure_more_than_failure(session: &Session, examples: &[&Example]) -> Result<()> {
+fn ensure_more_than_status(session: &Session, examples: &[&Example]) -> Result<()> {
     let reconciled = examples.iter().filter(|one| one.is_reconciled(session));
-    let unhealthy = session.trial.unhealthy.len();
+    let unready = session.trial.unready.len();
     // The work on one that was there is done at the start, and cannot be told from the rest.
     let has_worked = session.activity.has_gone_further || examples.iter().any(|one| one.was_there);
     ensure!(
-        has_worked || unhealthy == 0 || unhealthy < reconciled.count(),
-        "the operator did nothing but report failure in the examples' status; --keep saves its log"
+        has_worked || unready == 0 || unready < reconciled.count(),
+        "the operator only wrote in each example's status that it is not ready; --keep saves its log"
     );
     Ok(())
 }

@@ -20,8 +20,8 @@ pub struct Activity {
     pub novelties: usize,
     /// It has asked for something new, beyond its own resources and their status.
     pub has_gone_further: bool,
-    /// What it said of each of its resources that it has not since called well, by plural and name.
-    failures: HashMap<(String, String), String>,
+    /// What it has said of each of its resources, by plural and name.
+    health: HashMap<(String, String), Health>,
     /// Each with its object's name.
     in_step: HashSet<(Asked, String)>,
     ever: HashSet<(Asked, String)>,
@@ -42,7 +42,7 @@ impl Activity {
             repeats: 0,
             novelties: 0,
             has_gone_further: false,
-            failures: HashMap::new(),
+            health: HashMap::new(),
             in_step: HashSet::new(),
             ever: HashSet::new(),
             unanswered: HashSet::new(),
@@ -117,16 +117,14 @@ impl Activity {
     /// Some operators clear a failure whenever they try again, so only success ends one.
     fn note_health(&mut self, plural: &str, write: &Entry) {
         let key = (plural.to_owned(), write.name.clone());
-        match &write.health {
-            Health::Failing(words) => drop(self.failures.insert(key, words.clone())),
-            Health::Well => drop(self.failures.remove(&key)),
-            Health::Unstated => {}
+        let was_failing = self.health.get(&key).is_some_and(Health::is_failing);
+        if !was_failing || matches!(write.health, Health::Failing(_) | Health::Well) {
+            self.health.insert(key, write.health.clone());
         }
     }
 
-    pub fn failure_of(&self, plural: &str, name: &str) -> Option<&str> {
-        let key = (plural.to_owned(), name.to_owned());
-        self.failures.get(&key).map(String::as_str)
+    pub fn health_of(&self, plural: &str, name: &str) -> Option<&Health> {
+        self.health.get(&(plural.to_owned(), name.to_owned()))
     }
 
     fn write_down(&mut self, mut line: serde_json::Value) {

@@ -21,6 +21,7 @@ use super::sandbox::Sandbox;
 use super::stage::{Entry, Progress, Stage};
 use crate::observed::Trial;
 use crate::operator::Operator;
+use crate::platform::resources;
 use activity::Activity;
 use denials::Denials;
 use rest::Phase;
@@ -148,7 +149,8 @@ impl<'s> Session<'s> {
         if !self.accounts.contains(&entry.asked.account.as_str()) {
             return Ok(());
         }
-        let own_crd = self.operator.crd(&entry.asked.group, &entry.asked.resource);
+        let plural = resources::without_subresource(&entry.asked.resource);
+        let own_crd = self.operator.crd(&entry.asked.group, plural);
         let is_new = self.activity.note(entry, own_crd.is_some());
         if entry.progress == Progress::Received {
             return Ok(());

@@ -7,12 +7,12 @@ use super::{items, text};
 /// The operator chooses the words, and they are kept.
 const LONGEST_ACCOUNT: usize = 2048;
 
+/// A text is the operator's own account.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Health {
-    /// With the operator's words.
     Failing(String),
+    AtWork(String),
     Well,
-    /// Such as while it is at work.
     Unstated,
 }
 
@@ -20,39 +20,41 @@ impl Health {
     pub fn of(status: &Value) -> Self {
         let conditions = items(&status["conditions"]);
         if let Some(condition) = conditions.iter().find(|one| tells_of_failure(one)) {
-            let name = format!(
-                "{} is {}",
-                text(&condition["type"]),
-                text(&condition["status"])
-            );
-            return Self::failing(name, condition);
+            return Self::Failing(account_of_condition(condition));
         }
         for field in ["phase", "state"] {
             let word = text(&status[field]);
             if means_failure(word) {
-                return Self::failing(format!("its {field} is {word}"), status);
+                return Self::Failing(account(format!("its {field} is {word}"), status));
             }
         }
         if conditions.iter().any(tells_of_success) {
-            Self::Well
-        } else {
-            Self::Unstated
+            return Self::Well;
         }
-    }
-
-    /// `holder` may have a message or a reason, which says more than `name`.
-    fn failing(name: String, holder: &Value) -> Self {
-        let stated = ["message", "reason"].map(|field| text(&holder[field]));
-        let account = match stated.into_iter().find(|words| !words.is_empty()) {
-            Some(words) => format!("{name}: {words}"),
-            None => name,
-        };
-        Self::Failing(account.chars().take(LONGEST_ACCOUNT).collect())
+        match conditions.iter().find(|one| tells_of_work(one)) {
+            Some(condition) => Self::AtWork(account_of_condition(condition)),
+            None => Self::Unstated,
+        }
     }
 
     pub fn is_failing(&self) -> bool {
         matches!(self, Self::Failing(_))
     }
+}
+
+fn account_of_condition(condition: &Value) -> String {
+    let (name, holds) = (text(&condition["type"]), text(&condition["status"]));
+    account(format!("{name} is {holds}"), condition)
+}
+
+/// `holder` may have a message or a reason, which says more than `state`.
+fn account(state: String, holder: &Value) -> String {
+    let stated = ["message", "reason"].map(|field| text(&holder[field]));
+    let account = match stated.into_iter().find(|words| !words.is_empty()) {
+        Some(words) => format!("{state}: {words}"),
+        None => state,
+    };
+    account.chars().take(LONGEST_ACCOUNT).collect()
 }
 
 fn means_failure(word: &str) -> bool {
@@ -69,8 +71,18 @@ fn tells_of_failure(condition: &Value) -> bool {
 
 fn tells_of_success(condition: &Value) -> bool {
     let name = text(&condition["type"]);
-    condition["status"] == "True"
-        && (["Ready", "Available", "Deployed"].contains(&name) || name.contains("Success"))
+    let is_good = ["Ready", "Available", "Deployed"].contains(&name)
+        || name.contains("Success")
+        || condition["reason"] == "Successful";
+    is_good && condition["status"] == "True"
+}
+
+/// Ansible operators use `Running`, and keep it with another reason when they are done.
+fn tells_of_work(condition: &Value) -> bool {
+    let name = text(&condition["type"]);
+    let is_work = ["Progressing", "Reconciling"].contains(&name)
+        || (name == "Running" && condition["reason"] == "Running");
+    is_work && condition["status"] == "True"
 }
 
 #[cfg(test)]
@@ -90,6 +102,17 @@ mod tests {
         assert_eq!(with_condition("Ready", "True"), Health::Well);
         assert_eq!(with_condition("Successful", "True"), Health::Well);
         assert_eq!(with_condition("Degraded", "False"), Health::Unstated);
+    }
+
+    #[test]
+    fn a_playbook_is_at_work_until_its_reason_changes() {
+        let running = |reason: &str| {
+            let condition = json!({"type": "Running", "status": "True", "reason": reason});
+            Health::of(&json!({"conditions": [condition]}))
+        };
+        let words = "Running is True: Running";
+        assert_eq!(running("Running"), Health::AtWork(words.to_owned()));
+        assert_eq!(running("Successful"), Health::Well);
     }
 
     #[test]

@@ -233,17 +233,19 @@ fn an_operator_that_does_no_work_is_inconclusive() {
 #[test]
 fn an_operator_that_only_reports_failure_is_inconclusive() {
     let demo = Demo::with_quirk("only-fails");
-    demo.files.edit(
-        "demo/manifests/widgets.yaml",
-        "          spec:\n",
-        "          status: {type: object, x-kubernetes-preserve-unknown-fields: true}\n          spec:\n",
+    let edit_crd = |from, to| demo.files.edit("demo/manifests/widgets.yaml", from, to);
+    edit_crd("    schema:", "    subresources: {status: {}}\n    schema:");
+    edit_crd(
+        "          spec:",
+        "          status: {x-kubernetes-preserve-unknown-fields: true}\n          spec:",
     );
+    demo.edit("[widgets/finalizers]", "[widgets/status]");
 
     let output = demo.trial(QUICK);
 
-    output.assert_failed_with("the operator did nothing but report failure");
+    output.assert_failed_with("only wrote in each example's status that it is not ready");
     let said = json!({"resource": "Widget `sample`", "message": "Failure is True: no playbook"});
-    assert_eq!(output.json()["trials"][0]["unhealthy"], json!([said]));
+    assert_eq!(output.json()["trials"][0]["unready"], json!([said]));
 }
 
 #[test]

@@ -44,7 +44,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	case "only-fails":
 		failure := map[string]any{"type": "Failure", "status": "True", "message": "no playbook"}
 		w.Object["status"] = map[string]any{"conditions": []any{failure}}
-		return ctrl.Result{}, r.Update(ctx, w)
+		return ctrl.Result{}, r.Status().Update(ctx, w)
 	case "binds-itself":
 		if err := r.direct.List(ctx, &corev1.PodList{}, client.InNamespace(w.GetNamespace())); err != nil {
 			return ctrl.Result{}, errors.Join(err, r.ensure(ctx, &rbacv1.RoleBinding{
