@@ -35,6 +35,8 @@ impl Output {
     pub fn hear(&mut self, message: Message) {
         match message {
             Message::Log { process, line } => {
+                // Colours would hide words from the patterns, and clutter a finding.
+                let line = anstream::adapter::strip_str(&line).to_string();
                 if self.unserved.len() < MOST_UNSERVED
                     && let Some(found) = UNSERVED.captures(&line)
                 {
@@ -56,5 +58,20 @@ impl Output {
         self.ended.clear();
         self.over_limit = None;
         self.failure = None;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_log_loses_its_colours() {
+        let mut output = Output::default();
+        output.hear(Message::Log {
+            process: "manager".to_owned(),
+            line: "\x1b[31mERROR\x1b[m\tno host".to_owned(),
+        });
+        assert_eq!(output.log.text(), "[manager] ERROR\tno host\n");
     }
 }
