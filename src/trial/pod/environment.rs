@@ -38,6 +38,16 @@ pub fn expand(written: &str, env: &Env) -> String {
     expanded.into_owned()
 }
 
+/// With no cgroup to read, a JVM would size its heap by the host's memory, and outgrow the pod.
+/// The container's own options come later, and so they win.
+fn tell_java_its_memory(env: &mut Env) {
+    let options = env.entry("JAVA_TOOL_OPTIONS".to_owned()).or_default();
+    let bytes = limits::POD_MEMORY_BYTES;
+    // MaxRAM is deprecated, and a JVM that has dropped it must still start.
+    let own = format!("-XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAM={bytes} ");
+    options.insert_str(0, &own);
+}
+
 impl Pod<'_> {
     pub(super) fn environment(&mut self, at: usize) -> Result<Env> {
         let port = self.server_port().to_string();
@@ -74,6 +84,7 @@ impl Pod<'_> {
                 env.insert(text(&variable["name"]).to_owned(), value);
             }
         }
+        tell_java_its_memory(&mut env);
         Ok(env)
     }
 
@@ -156,6 +167,13 @@ impl Pod<'_> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn java_is_told_the_pods_memory_before_its_own_options() {
+        let mut env = [("JAVA_TOOL_OPTIONS".to_owned(), "-Xmx1g".to_owned())].into();
+        super::tell_java_its_memory(&mut env);
+        assert!(env["JAVA_TOOL_OPTIONS"].ends_with(" -XX:MaxRAM=2147483648 -Xmx1g"));
+    }
+
     #[test]
     fn references_are_expanded_as_by_the_kubelet() {
         let env = [("A".to_owned(), "1".to_owned())].into();
