@@ -62,7 +62,11 @@ impl Denials {
         });
         let Some(case) = known else {
             let is_read = denial.kind == DenialKind::Access && denial.asked.is_read();
-            let may_probe = is_read || entry.is_dry_run;
+            // A leader that cannot renew works on for some seconds, and then exits.
+            let is_own_lease = denial.asked.resource == "leases"
+                && denial.asked.verb == "get"
+                && denial.asked.namespace == entry.home;
+            let may_probe = (is_read && !is_own_lease) || entry.is_dry_run;
             if self.cases.len() < limits::DENIALS {
                 self.cases.push(Case {
                     denial,
@@ -202,18 +206,19 @@ mod tests {
         let event = json!({
             "verb": "get",
             "user": {"username": "system:serviceaccount:home:demo"},
-            "objectRef": {"resource": resource, "name": name},
+            "objectRef": {"resource": resource, "name": name, "namespace": "home"},
+            "requestURI": "/namespaces/home/",
         });
         Entry::parse(&event.to_string()).unwrap()
     }
 
-    /// It is refused these Secrets, one each 200 ms, and perhaps asks for something else.
-    fn was_probe(names: &[&str], goes_on: bool) -> bool {
+    /// It is refused these objects, one each 200 ms, and perhaps asks for something else.
+    fn was_probe(resource: &str, names: &[&str], goes_on: bool) -> bool {
         let mut denials = Denials::new();
         let mut now = Instant::now();
         for name in names {
             now += Duration::from_millis(200);
-            let entry = get("secrets", name);
+            let entry = get(resource, name);
             let denial = Denial {
                 asked: entry.asked.clone(),
                 kind: DenialKind::Access,
@@ -230,9 +235,14 @@ mod tests {
 
     #[test]
     fn a_read_is_a_probe_only_if_the_operator_goes_on_and_does_not_insist() {
-        assert!(was_probe(&["a"], true));
-        assert!(was_probe(&["a", "b", "c", "d", "e"], true));
-        assert!(!was_probe(&["a"], false));
-        assert!(!was_probe(&["a"; 5], true));
+        assert!(was_probe("secrets", &["a"], true));
+        assert!(was_probe("secrets", &["a", "b", "c", "d", "e"], true));
+        assert!(!was_probe("secrets", &["a"], false));
+        assert!(!was_probe("secrets", &["a"; 5], true));
+    }
+
+    #[test]
+    fn a_read_of_its_own_lease_is_no_probe() {
+        assert!(!was_probe("leases", &["a"], true));
     }
 }
