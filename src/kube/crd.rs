@@ -54,7 +54,7 @@ impl<'a> Crd<'a> {
         crds
     }
 
-    fn of_manifest(manifest: Object<'a>) -> Self {
+    pub fn of_manifest(manifest: Object<'a>) -> Self {
         let spec = manifest.node.get("spec");
         Self {
             group: spec.get("group").text(),

@@ -9,6 +9,7 @@ use crate::kube::{CRD_KIND, Crd, GroupVersion, Object};
 use crate::needs::Place;
 use crate::observed::{Refusal, Trial, Unready};
 use crate::operator::Operator;
+use crate::platform::resources;
 use crate::text::Span;
 use crate::trial::install;
 use crate::trial::session::Session;
@@ -29,7 +30,7 @@ pub enum Origin {
 pub struct Example {
     pub object: Value,
     pub origin: Origin,
-    /// It is of one of the operator's CRDs.
+    /// It is of one of the operator's CRDs, or is a custom resource for an operator that ships none.
     pub is_own: bool,
     /// That of its `spec`.
     pub schema: Value,
@@ -63,28 +64,42 @@ impl Example {
         if origin == Origin::Annotation {
             metadata["namespace"] = Value::Null;
         }
-        let GroupVersion { group, version } = GroupVersion::parse(text(&object["apiVersion"]));
-        let kind = text(&object["kind"]);
-        let mut crds = operator.crds.iter();
-        let crd = crds.find(|crd| crd.group == group && crd.kind == kind);
-        let served = crd.and_then(|crd| crd.version(version));
-        Self {
+        let mut example = Self {
             origin,
-            is_own: crd.is_some(),
-            schema: served.map_or(Value::Null, |one| {
-                one.schema.at("properties.spec").to_json()
-            }),
-            plural: match crd {
-                Some(crd) => crd.plural.to_owned(),
-                None => crate::platform::resources::plural_of(kind),
-            },
+            is_own: false,
+            schema: Value::Null,
+            plural: resources::plural_of(text(&object["kind"])),
             place: at.map(Place::from),
             path: None,
             namespace: String::new(),
             has_had_effect: false,
             was_there: false,
             object,
+        };
+        example.find_among(&operator.crds);
+        example
+    }
+
+    /// It is the operator's own if one of these defines it.
+    fn find_among(&mut self, crds: &[Crd]) {
+        let GroupVersion { group, version } = GroupVersion::parse(text(&self.object["apiVersion"]));
+        let kind = text(&self.object["kind"]);
+        let Some(crd) = crds
+            .iter()
+            .find(|crd| crd.group == group && crd.kind == kind)
+        else {
+            return;
+        };
+        self.is_own = true;
+        self.plural = crd.plural.to_owned();
+        if let Some(served) = crd.version(version) {
+            self.schema = served.schema.at("properties.spec").to_json();
         }
+    }
+
+    fn is_custom(&self) -> bool {
+        let group = GroupVersion::parse(text(&self.object["apiVersion"])).group;
+        resources::in_group(group).is_empty()
     }
 
     fn name(&self) -> &str {
@@ -156,8 +171,16 @@ impl Examples {
         let shipped = operator.objects.iter().filter(|object| !object.is_synced);
         let shipped = shipped.map(|&object| of_object(object, Origin::Shipped, operator));
         all.extend(shipped.filter(|example| example.is_own));
-        for object in Object::all_in(resources) {
-            let given = of_object(object, Origin::User, operator);
+        let objects = Object::all_in(resources);
+        let given_crds = objects.iter().filter(|object| object.kind == CRD_KIND);
+        let given_crds: Vec<_> = given_crds.copied().map(Crd::of_manifest).collect();
+        for object in objects {
+            let mut given = of_object(object, Origin::User, operator);
+            // Its CRDs are in a chart of their own, or it registers them itself.
+            if operator.crds.is_empty() && given.is_custom() {
+                given.is_own = true;
+                given.find_among(&given_crds);
+            }
             all.retain(|other| other.origin == Origin::User || other.title() != given.title());
             all.push(given);
         }
@@ -175,9 +198,10 @@ impl Examples {
         Self { all }
     }
 
-    /// The `apiVersion` and kind of those that no CRD here defines.
+    /// The `apiVersion` and kind of those that may need a stand-in for their CRD.
     pub fn foreign_kinds(&self) -> impl Iterator<Item = (&str, &str)> {
-        let objects = self.all.iter().filter(|one| !one.is_own);
+        let examples = self.all.iter();
+        let objects = examples.filter(|one| !one.is_own || one.origin == Origin::User);
         let objects = objects.map(|one| &one.object);
         let crds: Vec<_> = objects
             .clone()

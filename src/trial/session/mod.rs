@@ -19,7 +19,7 @@ use super::Release;
 use super::pod::Pod;
 use super::sandbox::Sandbox;
 use super::stage::{Entry, Progress, Stage};
-use crate::observed::Trial;
+use crate::observed::{Asked, Trial};
 use crate::operator::Operator;
 use crate::platform::resources;
 use activity::Activity;
@@ -149,9 +149,7 @@ impl<'s> Session<'s> {
         if !self.accounts.contains(&entry.asked.account.as_str()) {
             return Ok(());
         }
-        let plural = resources::without_subresource(&entry.asked.resource);
-        let own_crd = self.operator.crd(&entry.asked.group, plural);
-        let is_new = self.activity.note(entry, own_crd.is_some());
+        let is_new = self.activity.note(entry, self.is_of_own_kind(&entry.asked));
         if entry.progress == Progress::Received {
             return Ok(());
         }
@@ -168,6 +166,10 @@ impl<'s> Session<'s> {
         }
         let now = Instant::now();
         if !entry.asked.allowed {
+            ensure!(
+                entry.is_unauthorized || !entry.message.is_empty(),
+                "this API server does not log why it refused a request; use 1.23 or later"
+            );
             if let Some(denial) = refused::denial(entry, &self.stage.api, &self.step) {
                 self.denials.note_denial(denial, entry, now);
             }
@@ -183,6 +185,15 @@ impl<'s> Session<'s> {
             self.follow(entry, is_new)?;
         }
         Ok(())
+    }
+
+    /// Where it ships no CRD, any custom resource may be its own.
+    fn is_of_own_kind(&self, asked: &Asked) -> bool {
+        if self.operator.crds.is_empty() {
+            return resources::in_group(&asked.group).is_empty();
+        }
+        let plural = resources::without_subresource(&asked.resource);
+        self.operator.crd(&asked.group, plural).is_some()
     }
 
     pub fn granted(&self) -> &[String] {

@@ -144,6 +144,27 @@ fn a_workload_that_two_files_define_is_run_once() {
 }
 
 #[test]
+fn an_operator_that_ships_no_crd_gets_the_whole_exercise() {
+    let demo = Demo::widgets();
+    let manifests = CHART.replace("{{ .Release.Namespace }}", "home");
+    demo.files.write("plain/all.yaml", &manifests);
+    let crd = fixture_file(TRIAL, "manifests/widgets.yaml", "");
+    demo.files.write("work/crd.yaml", crd);
+    let widget = "{apiVersion: demo.example.com/v1, kind: Widget, metadata: {name: given}}";
+    demo.files.write("work/widget.yaml", widget);
+
+    let output = demo
+        .files
+        .run("trial plain --namespace home --resources work --format json");
+
+    let trial = &output.json()["trials"][0];
+    assert_eq!(trial["reconciled"], json!(["Widget `given`"]), "{output:?}");
+    assert_eq!(trial["variations_tried"], 3);
+    let requests = trial["requests"].as_array().unwrap();
+    assert!(requests.iter().any(|one| one["verb"] == "delete"));
+}
+
+#[test]
 fn init_containers_fill_volumes_and_secrets_stay_out_of_the_logs() {
     let tries = [
         "read /shared/made",
