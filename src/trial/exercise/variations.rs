@@ -153,7 +153,7 @@ struct Walk {
 impl Walk {
     /// Where the schema takes anything, the example's own fields are all that is known.
     fn fields(&mut self, schema: &Value, current: &Value, path: &[Option<String>]) {
-        if path.iter().flatten().count() >= DEEPEST {
+        if path.iter().flatten().count() >= DEEPEST || is_pod_spec(schema) {
             return;
         }
         if schema["type"] == "array" {
@@ -197,10 +197,27 @@ impl Walk {
             let has_switch = schema["properties"]["enabled"].is_object();
             let is_section = schema["properties"].is_object() && !has_switch;
             if is_section && current.is_null() && path.len() <= 2 {
-                add(Sort::Section, minimal::object(schema));
+                add(Sort::Section, section(schema));
             }
             self.fields(schema, current, &path);
         }
+    }
+}
+
+/// Its switches are the kubelet's to act on, under whatever name the operator takes it.
+fn is_pod_spec(schema: &Value) -> bool {
+    let fields = ["containers", "ephemeralContainers"];
+    fields
+        .iter()
+        .all(|&name| schema["properties"][name].is_object())
+}
+
+/// One that only wraps another would mean nothing without it.
+fn section(schema: &Value) -> Value {
+    let only = names(&schema["properties"]).exactly_one().ok();
+    match only.map(|name| (name, &schema["properties"][name])) {
+        Some((name, inner)) if inner["properties"].is_object() => json!({name: section(inner)}),
+        _ => minimal::object(schema),
     }
 }
 
@@ -276,5 +293,33 @@ impl std::fmt::Display for Edit {
             Sort::Choice if self.value.is_string() => write!(f, "set to `{}`", text(&self.value)),
             Sort::Switch | Sort::Choice => write!(f, "set to {}", self.value),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each edit of an empty spec with these fields, and its value.
+    fn edits(properties: Value) -> Vec<(String, Value)> {
+        let mut walk = Walk::default();
+        walk.fields(&json!({"properties": properties}), &json!({}), &[]);
+        let edits = walk.edits.into_iter();
+        edits.map(|edit| (edit.to_string(), edit.value)).collect()
+    }
+
+    #[test]
+    fn the_switches_of_a_pod_are_left_alone() {
+        let switch = json!({"type": "boolean"});
+        let pod = json!({"containers": {}, "ephemeralContainers": {}, "hostIPC": switch});
+        let edits = edits(json!({"pod": {"properties": pod}}));
+        assert_eq!(edits, [("`spec.pod` filled in".to_owned(), json!({}))]);
+    }
+
+    #[test]
+    fn a_section_that_wraps_one_other_is_filled_in_with_it() {
+        let inner = json!({"required": ["most"], "properties": {"most": {"type": "integer"}}});
+        let edits = edits(json!({"scaling": {"properties": {"horizontal": inner}}}));
+        assert_eq!(edits[0].1, json!({"horizontal": {"most": 1}}));
     }
 }
