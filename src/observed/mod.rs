@@ -55,6 +55,8 @@ pub struct Trial {
     pub untouched: Vec<String>,
     pub unready: Vec<Unready>,
     pub variations_tried: usize,
+    /// The operator never saw these, since its schema or its webhook refused them.
+    pub variations_refused: usize,
     pub variations_possible: usize,
     /// What the operator's author granted, and nothing asked for.
     pub unused: Vec<OwnedRule>,

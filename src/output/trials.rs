@@ -27,6 +27,7 @@ pub struct Json<'a> {
     untouched: &'a [String],
     unready: &'a [Unready],
     variations_tried: usize,
+    variations_refused: usize,
     variations_possible: usize,
     left_out: &'a BTreeSet<String>,
     unused: Vec<Value>,
@@ -48,6 +49,7 @@ impl<'a> Json<'a> {
             untouched: &trial.untouched,
             unready: &trial.unready,
             variations_tried: trial.variations_tried,
+            variations_refused: trial.variations_refused,
             variations_possible: trial.variations_possible,
             left_out: &trial.left_out,
             unused: unused
@@ -122,6 +124,9 @@ fn mode_line(record: &TrialRecord) -> String {
         trial.variations_tried,
         counted(trial.variations_possible, "variation"),
     );
+    if trial.variations_refused > 0 {
+        line += &format!(" and {} refused", trial.variations_refused);
+    }
     // An inconclusive one has its reason among the failures.
     if let (TrialOutcome::Failed, Some(doubt)) = (record.outcome, &trial.doubt) {
         line += &format!("; it stopped short, since {doubt}");

@@ -49,40 +49,48 @@ pub fn change(session: &mut Session, example: &mut Example) -> Result<()> {
 }
 
 pub fn vary(session: &mut Session, examples: &[&Example], budget: Duration) -> Result<()> {
-    let mut all = variations::of(examples);
+    let all = variations::of(examples);
     session.trial.variations_possible = all.len();
-    all.truncate((budget.as_millis() * VARIATIONS_PER_SECOND / 1000) as usize);
+    let most = (budget.as_millis() * VARIATIONS_PER_SECOND / 1000) as usize;
 
     let mut spent = Duration::ZERO;
+    let mut varied = Vec::new();
     for variation in &all {
-        if spent > budget.mul_f64(OVERRUN) {
+        if varied.len() == most || spent > budget.mul_f64(OVERRUN) {
             break;
         }
         let (start, grants) = (Instant::now(), session.granted().len());
-        try_variation(session, variation)?;
-        session.trial.variations_tried += 1;
+        if offer(session, variation)? {
+            varied.push(variation.example);
+            session.trial.variations_tried += 1;
+            see_through(session, variation.example)?;
+        } else {
+            session.trial.variations_refused += 1;
+        }
         // The wait that follows a denial must not cost the next one its turn.
         if session.granted().len() == grants {
             spent += start.elapsed();
         }
     }
     session.begin("when the variations were undone".to_owned());
-    let varied = all.iter().map(|variation| variation.example);
-    for example in varied.unique_by(|example| example.title()) {
+    for example in varied.iter().unique_by(|example| example.title()) {
         set_spec(session, example, &example.spec());
     }
     session.settle(ADJUSTING)?;
     ensure_up(session)
 }
 
-fn try_variation(session: &mut Session, variation: &Variation) -> Result<()> {
+/// Returns whether the server took it.
+fn offer(session: &mut Session, variation: &Variation) -> Result<bool> {
     let example = variation.example;
     session.begin(format!("when {} had {}", example.title(), variation.what));
     let spec = variation.spec();
     references::provide(session.stage, &example.namespace, &spec)?;
-    if !set_spec(session, example, &spec) {
-        return Ok(());
-    }
+    Ok(set_spec(session, example, &spec))
+}
+
+/// Waits for the operator's work on a variation, and revives it if that has ended it.
+fn see_through(session: &mut Session, example: &Example) -> Result<()> {
     session.has_made_up_input = true;
     session.settle(ADJUSTING)?;
     if session.down.is_some() {

@@ -144,6 +144,17 @@ pub fn put(session: &Session, example: &mut Example, namespace: &str) -> Result<
     Ok(())
 }
 
+/// An example that the operator ignores is moved to its namespace, and must find its Secrets there.
+pub fn copy_home(session: &Session, site: &Site, given: &Example) {
+    let is_data = ["ConfigMap", "Secret"].contains(&text(&given.object["kind"]));
+    if is_data && given.object["metadata"]["namespace"].is_null() {
+        let mut copy = given.object.clone();
+        copy["metadata"]["namespace"] = site.home.as_str().into();
+        // One that is there already stays.
+        let _ = session.stage.api.create(&copy);
+    }
+}
+
 fn record_refusal(session: &mut Session, example: &Example, error: ApiError) -> Result<()> {
     let is_by_webhook = error.message.contains("denied the request");
     ensure!(

@@ -88,6 +88,8 @@ pub fn until_created(
         // A webhook of the operator's may have to see it.
         if create::put(session, example, &site.workspace).is_err() {
             later.push(example);
+        } else {
+            create::copy_home(session, site, example);
         }
     }
     session.begin(start.to_owned());

@@ -150,6 +150,8 @@ fn an_operator_that_ships_no_crd_gets_the_whole_exercise() {
     demo.files.write("plain/all.yaml", &manifests);
     let crd = fixture_file(TRIAL, "manifests/widgets.yaml", "");
     demo.files.write("work/crd.yaml", crd);
+    let never = "type: boolean\n                x-kubernetes-validations: [{rule: '!self'}]";
+    demo.files.edit("work/crd.yaml", "type: boolean", never);
     let widget = "{apiVersion: demo.example.com/v1, kind: Widget, metadata: {name: given}}";
     demo.files.write("work/widget.yaml", widget);
 
@@ -159,7 +161,8 @@ fn an_operator_that_ships_no_crd_gets_the_whole_exercise() {
 
     let trial = &output.json()["trials"][0];
     assert_eq!(trial["reconciled"], json!(["Widget `given`"]), "{output:?}");
-    assert_eq!(trial["variations_tried"], 3);
+    assert_eq!(trial["variations_tried"], 2);
+    assert_eq!(trial["variations_refused"], 1);
     let requests = trial["requests"].as_array().unwrap();
     assert!(requests.iter().any(|one| one["verb"] == "delete"));
 }
@@ -188,9 +191,10 @@ fn init_containers_fill_volumes_and_secrets_stay_out_of_the_logs() {
     let secret = "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: open-sesame}}";
     demo.files.write("login.yaml", secret);
 
-    let output = demo.trial(&format!("{QUICK} --resources login.yaml --keep kept"));
+    // The pod is not in the target namespace, and must get the Secret even so.
+    let output = demo.trial("--mode single --budget 0 --resources login.yaml --keep kept");
 
-    let log = demo.log("OwnNamespace");
+    let log = demo.log("SingleNamespace");
     let results = tries.map(|attempt| super::result(&log, attempt) == "yes");
     assert_eq!(results, [true, true, false, false], "{log}");
     assert!(log.contains("[first] read ***: no"), "{log}");
