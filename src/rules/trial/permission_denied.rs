@@ -21,9 +21,10 @@ A role that hands on more than the operator holds counts too. So do an owner ref
 host that OpenShift would refuse.
 
 It is a warning when the operator only probed: it was refused a read, did not retry or report it,
-and went on to other work. It is also a warning for events, which are lost without stopping
-anything, and for another operator's API, if the account holds an aggregated role to which that
-operator may add. What the operator went on to grant itself is not reported.
+and went on to other work. A read of its own lease is never a probe. It is also a warning for
+events, which are lost without stopping anything, and for another operator's API, if the account
+holds an aggregated role to which that operator may add. What the operator went on to grant itself
+is not reported.
 
 A cache that reaches past its grant is reported as `watch-exceeds-rbac`.",
     sources: &[

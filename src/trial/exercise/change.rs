@@ -10,19 +10,19 @@ use super::examples::Example;
 use super::variations::{self, Variation};
 use super::{ADJUSTING, WORKING, ensure_up, references};
 use crate::trial::session::Session;
+use crate::trial::stage::ApiError;
 
 /// The budget fixes how many variations are tried, so that each run tries the same.
 const VARIATIONS_PER_SECOND: u128 = 4;
 /// A slow operator may overrun the budget by this factor, and then loses the rest.
 const OVERRUN: f64 = 1.5;
 
-/// Returns whether the server took it. A made-up spec may well be invalid.
-fn set_spec(session: &mut Session, example: &Example, spec: &Value) -> bool {
+fn set_spec(session: &mut Session, example: &Example, spec: &Value) -> Result<(), ApiError> {
     let path = example.path.as_deref().unwrap_or_default();
     let patch = json!([{"op": "add", "path": "/spec", "value": spec}]);
-    let is_taken = session.stage.api.patch(path, &patch).is_ok();
+    let answer = session.stage.api.patch(path, &patch);
     session.activity.stir();
-    is_taken
+    answer.map(drop)
 }
 
 pub fn change(session: &mut Session, example: &mut Example) -> Result<()> {
@@ -60,12 +60,16 @@ pub fn vary(session: &mut Session, examples: &[&Example], budget: Duration) -> R
             break;
         }
         let (start, grants) = (Instant::now(), session.granted().len());
-        if offer(session, variation)? {
-            varied.push(variation.example);
-            session.trial.variations_tried += 1;
-            see_through(session, variation.example)?;
-        } else {
-            session.trial.variations_refused += 1;
+        match offer(session, variation)? {
+            Ok(()) => {
+                varied.push(variation.example);
+                session.trial.variations_tried += 1;
+                see_through(session, variation.example)?;
+            }
+            // A made-up spec may well be invalid.
+            Err(error) if error.is_refusal() => session.trial.variations_refused += 1,
+            // It may have ended the operator's webhook.
+            Err(_) => see_through(session, variation.example)?,
         }
         // The wait that follows a denial must not cost the next one its turn.
         if session.granted().len() == grants {
@@ -74,14 +78,15 @@ pub fn vary(session: &mut Session, examples: &[&Example], budget: Duration) -> R
     }
     session.begin("when the variations were undone".to_owned());
     for example in varied.iter().unique_by(|example| example.title()) {
-        set_spec(session, example, &example.spec());
+        // A webhook may refuse any change.
+        let _ = set_spec(session, example, &example.spec());
     }
     session.settle(ADJUSTING)?;
     ensure_up(session)
 }
 
-/// Returns whether the server took it.
-fn offer(session: &mut Session, variation: &Variation) -> Result<bool> {
+/// The inner error is the server's answer.
+fn offer(session: &mut Session, variation: &Variation) -> Result<Result<(), ApiError>> {
     let example = variation.example;
     session.begin(format!("when {} had {}", example.title(), variation.what));
     let spec = variation.spec();
@@ -95,7 +100,7 @@ fn see_through(session: &mut Session, example: &Example) -> Result<()> {
     session.settle(ADJUSTING)?;
     if session.down.is_some() {
         // Its webhook is down with it, and would refuse the change back.
-        if !set_spec(session, example, &example.spec()) {
+        if set_spec(session, example, &example.spec()).is_err() {
             return ensure_up(session);
         }
         session.begin(format!("when {} was changed back", example.title()));

@@ -176,8 +176,9 @@ impl Examples {
         let given_crds: Vec<_> = given_crds.copied().map(Crd::of_manifest).collect();
         for object in objects {
             let mut given = of_object(object, Origin::User, operator);
-            // Its CRDs are in a chart of their own, or it registers them itself.
-            if operator.crds.is_empty() && given.is_custom() {
+            // Its CRDs are in a chart of their own, or it registers them itself. What is given with
+            // a status is some other operator's work.
+            if operator.crds.is_empty() && given.is_custom() && given.object["status"].is_null() {
                 given.is_own = true;
                 given.find_among(&given_crds);
             }

@@ -67,7 +67,11 @@ fn ensure_more_than_status(session: &Session, examples: &[&Example]) -> Result<(
     let reconciled = examples.iter().filter(|one| one.is_reconciled(session));
     let unready = session.trial.unready.len();
     // The work on one that was there is done at the start, and cannot be told from the rest.
-    let has_worked = session.activity.has_gone_further || examples.iter().any(|one| one.was_there);
+    let has_worked = if examples.iter().any(|one| one.was_there) {
+        session.activity.other_work > 0
+    } else {
+        session.activity.other_work > session.activity.other_work_at_start
+    };
     ensure!(
         has_worked || unready == 0 || unready < reconciled.count(),
         "the operator only wrote in each example's status that it is not ready; --keep saves its log"
@@ -94,10 +98,11 @@ pub fn until_created(
     }
     session.begin(start.to_owned());
     start_up(session, &own)?;
-    session.activity.has_gone_further = false;
+    session.activity.other_work_at_start = session.activity.other_work;
     later.append(&mut own);
     for example in later {
         create::create(session, site, example)?;
+        create::copy_home(session, site, example);
     }
     Ok(())
 }

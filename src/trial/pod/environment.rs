@@ -42,10 +42,8 @@ pub fn expand(written: &str, env: &Env) -> String {
 /// The container's own options come later, and so they win.
 fn tell_java_its_memory(env: &mut Env) {
     let options = env.entry("JAVA_TOOL_OPTIONS".to_owned()).or_default();
-    let bytes = limits::POD_MEMORY_BYTES;
-    // MaxRAM is deprecated, and a JVM that has dropped it must still start.
-    let own = format!("-XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAM={bytes} ");
-    options.insert_str(0, &own);
+    let heap_bytes = limits::POD_MEMORY_BYTES / 2;
+    options.insert_str(0, &format!("-XX:ErgoHeapSizeLimit={heap_bytes} "));
 }
 
 impl Pod<'_> {
@@ -171,7 +169,8 @@ mod tests {
     fn java_is_told_the_pods_memory_before_its_own_options() {
         let mut env = [("JAVA_TOOL_OPTIONS".to_owned(), "-Xmx1g".to_owned())].into();
         super::tell_java_its_memory(&mut env);
-        assert!(env["JAVA_TOOL_OPTIONS"].ends_with(" -XX:MaxRAM=2147483648 -Xmx1g"));
+        let expected = "-XX:ErgoHeapSizeLimit=1073741824 -Xmx1g";
+        assert_eq!(env["JAVA_TOOL_OPTIONS"], expected);
     }
 
     #[test]

@@ -18,8 +18,10 @@ pub struct Activity {
     /// How many of its requests were the first of their kind in the whole trial, but for those that
     /// it makes with no resource to work on.
     pub novelties: usize,
-    /// It has asked for something new, beyond its own resources and their status.
-    pub has_gone_further: bool,
+    /// How many distinct requests went beyond its own resources and their status.
+    pub other_work: usize,
+    /// How many of those it had made when it was first given an example.
+    pub other_work_at_start: usize,
     /// What it has said of each of its resources, by plural and name.
     health: HashMap<(String, String), Health>,
     /// Each with its object's name.
@@ -41,7 +43,8 @@ impl Activity {
             last_new: Instant::now(),
             repeats: 0,
             novelties: 0,
-            has_gone_further: false,
+            other_work: 0,
+            other_work_at_start: 0,
             health: HashMap::new(),
             in_step: HashSet::new(),
             ever: HashSet::new(),
@@ -103,7 +106,7 @@ impl Activity {
         }
         let is_other_work = !is_of_own_crd || entry.asked.verb == "create";
         if is_first && is_other_work && !entry.is_routine() && !entry.asked.is_url() {
-            self.has_gone_further = true;
+            self.other_work += 1;
         }
         let is_new = self.in_step.insert(key) && (is_first || !is_lease);
         if is_new {
@@ -114,12 +117,11 @@ impl Activity {
         is_new
     }
 
-    /// Some operators clear a failure whenever they try again, so only success ends one.
     fn note_health(&mut self, plural: &str, write: &Entry) {
         let key = (plural.to_owned(), write.name.clone());
-        let was_failing = self.health.get(&key).is_some_and(Health::is_failing);
-        if !was_failing || matches!(write.health, Health::Failing(_) | Health::Well) {
-            self.health.insert(key, write.health.clone());
+        let known = self.health.entry(key).or_insert(Health::Unstated);
+        if write.health.replaces(known) {
+            *known = write.health.clone();
         }
     }
 

@@ -5,25 +5,31 @@ use serde_json::Value;
 use super::{items, text};
 
 /// The operator chooses the words, and they are kept.
-const LONGEST_ACCOUNT: usize = 2048;
+/// Longer ones are left out whole, since a secret that is cut in two would not be masked.
+const LONGEST_WORDS: usize = 8192;
 
 /// A text is the operator's own account.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Health {
     Failing(String),
     AtWork(String),
+    /// It has no complaint.
     Well,
+    /// No status was sent.
     Unstated,
 }
 
 impl Health {
     pub fn of(status: &Value) -> Self {
+        if status.is_null() {
+            return Self::Unstated;
+        }
         let conditions = items(&status["conditions"]);
         if let Some(condition) = conditions.iter().find(|one| tells_of_failure(one)) {
             return Self::Failing(account_of_condition(condition));
         }
         for field in ["phase", "state"] {
-            let word = text(&status[field]);
+            let word = words(&status[field]);
             if means_failure(word) {
                 return Self::Failing(account(format!("its {field} is {word}"), status));
             }
@@ -33,7 +39,16 @@ impl Health {
         }
         match conditions.iter().find(|one| tells_of_work(one)) {
             Some(condition) => Self::AtWork(account_of_condition(condition)),
-            None => Self::Unstated,
+            None => Self::Well,
+        }
+    }
+
+    /// Some operators clear a failure whenever they try again, which does not end it.
+    pub fn replaces(&self, earlier: &Self) -> bool {
+        match self {
+            Self::Failing(_) | Self::Well => true,
+            Self::AtWork(_) => !earlier.is_failing(),
+            Self::Unstated => false,
         }
     }
 
@@ -43,18 +58,26 @@ impl Health {
 }
 
 fn account_of_condition(condition: &Value) -> String {
-    let (name, holds) = (text(&condition["type"]), text(&condition["status"]));
+    let (name, holds) = (words(&condition["type"]), words(&condition["status"]));
     account(format!("{name} is {holds}"), condition)
 }
 
 /// `holder` may have a message or a reason, which says more than `state`.
 fn account(state: String, holder: &Value) -> String {
-    let stated = ["message", "reason"].map(|field| text(&holder[field]));
-    let account = match stated.into_iter().find(|words| !words.is_empty()) {
-        Some(words) => format!("{state}: {words}"),
+    let stated = ["message", "reason"].map(|field| words(&holder[field]));
+    match stated.into_iter().find(|one| !one.is_empty()) {
+        Some(cause) => format!("{state}: {cause}"),
         None => state,
-    };
-    account.chars().take(LONGEST_ACCOUNT).collect()
+    }
+}
+
+fn words(value: &Value) -> &str {
+    let words = text(value);
+    if words.len() > LONGEST_WORDS {
+        ""
+    } else {
+        words
+    }
 }
 
 fn means_failure(word: &str) -> bool {
@@ -101,7 +124,7 @@ mod tests {
         assert!(with_condition("ReconcileError", "True").is_failing());
         assert_eq!(with_condition("Ready", "True"), Health::Well);
         assert_eq!(with_condition("Successful", "True"), Health::Well);
-        assert_eq!(with_condition("Degraded", "False"), Health::Unstated);
+        assert_eq!(with_condition("Degraded", "False"), Health::Well);
     }
 
     #[test]
@@ -113,6 +136,24 @@ mod tests {
         let words = "Running is True: Running";
         assert_eq!(running("Running"), Health::AtWork(words.to_owned()));
         assert_eq!(running("Successful"), Health::Well);
+    }
+
+    #[test]
+    fn a_long_message_is_left_out_whole() {
+        let long = "x".repeat(LONGEST_WORDS + 1);
+        let health = Health::of(&json!({"state": "Error", "message": long, "reason": "Bad"}));
+        assert_eq!(
+            health,
+            Health::Failing("its state is Error: Bad".to_owned())
+        );
+    }
+
+    #[test]
+    fn a_failure_ends_only_when_the_work_ends_well() {
+        let failing = Health::Failing(String::new());
+        assert!(!Health::AtWork(String::new()).replaces(&failing));
+        assert!(!Health::of(&Value::Null).replaces(&failing));
+        assert!(Health::of(&json!({"phase": "Ready"})).replaces(&failing));
     }
 
     #[test]

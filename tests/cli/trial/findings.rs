@@ -241,11 +241,18 @@ fn an_operator_that_only_reports_failure_is_inconclusive() {
     );
     demo.edit("[widgets/finalizers]", "[widgets/status]");
 
-    let output = demo.trial(QUICK);
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: playbook}}";
+    demo.files.write("secret.yaml", secret);
+
+    let outputs = "--resources secret.yaml --format text --format json=report.json";
+    let output = demo.files.run(&format!("trial demo {QUICK} {outputs}"));
 
     output.assert_failed_with("only wrote in each example's status that it is not ready");
-    let said = json!({"resource": "Widget `sample`", "message": "Failure is True: no playbook"});
-    assert_eq!(output.json()["trials"][0]["unready"], json!([said]));
+    let line = "the status of Widget `sample` says that Failure is True: no ***";
+    assert!(output.stdout.contains(line), "{output:?}");
+    let said = json!({"resource": "Widget `sample`", "message": "Failure is True: no ***"});
+    let report: serde_json::Value = serde_json::from_str(&demo.files.read("report.json")).unwrap();
+    assert_eq!(report["trials"][0]["unready"], json!([said]));
 }
 
 #[test]

@@ -125,12 +125,16 @@ fn a_chart_with_no_example_is_tried_with_a_made_up_one_and_a_saved_image() {
     assert_eq!(output.json()["trials"][0]["mode"], json!(null));
 }
 
+/// The chart's objects for the namespace `home`, with the grant that the stock example needs.
+fn plain_manifests() -> String {
+    let rendered = CHART.replace("{{ .Release.Namespace }}", "home");
+    rendered.replace("[apps,", "['', apps,")
+}
+
 #[test]
 fn a_workload_that_two_files_define_is_run_once() {
     let demo = Demo::widgets();
-    let manifests = CHART
-        .replace("{{ .Release.Namespace }}", "home")
-        .replace("[apps,", "['', apps,");
+    let manifests = plain_manifests();
     demo.files.write("plain/all-in-one.yaml", &manifests);
     demo.files.write("plain/parts.yaml", &manifests);
     let crd = fixture_file(TRIAL, "manifests/widgets.yaml", "");
@@ -146,8 +150,7 @@ fn a_workload_that_two_files_define_is_run_once() {
 #[test]
 fn an_operator_that_ships_no_crd_gets_the_whole_exercise() {
     let demo = Demo::widgets();
-    let manifests = CHART.replace("{{ .Release.Namespace }}", "home");
-    demo.files.write("plain/all.yaml", &manifests);
+    demo.files.write("plain/all.yaml", plain_manifests());
     let crd = fixture_file(TRIAL, "manifests/widgets.yaml", "");
     demo.files.write("work/crd.yaml", crd);
     let never = "type: boolean\n                x-kubernetes-validations: [{rule: '!self'}]";
@@ -163,8 +166,11 @@ fn an_operator_that_ships_no_crd_gets_the_whole_exercise() {
     assert_eq!(trial["reconciled"], json!(["Widget `given`"]), "{output:?}");
     assert_eq!(trial["variations_tried"], 2);
     assert_eq!(trial["variations_refused"], 1);
-    let requests = trial["requests"].as_array().unwrap();
-    assert!(requests.iter().any(|one| one["verb"] == "delete"));
+    let mut requests = trial["requests"].as_array().unwrap().iter();
+    assert!(requests.any(|one| one["verb"] == "delete" && one["resource"] == "deployments"));
+    let expected = "error permission-denied: the account `demo` was refused create on \
+                    roles.rbac.authorization.k8s.io when Widget `given` had `spec.colour` set to `green`";
+    assert_eq!(said(&output), [expected]);
 }
 
 #[test]
