@@ -1,5 +1,6 @@
 ---
 # What a trial's cluster has on OpenShift, beside ../scenery.yaml. Words that start with a dollar sign are filled in.
+# The installer writes some fields even when they are empty, and playbooks count on them.
 {apiVersion: v1, kind: Namespace, metadata: {name: openshift}}
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: openshift-config}}
@@ -30,7 +31,7 @@ status:
 apiVersion: config.openshift.io/v1
 kind: Infrastructure
 metadata: {name: cluster}
-spec: {platformSpec: {type: None}}
+spec: {cloudConfig: {name: ""}, platformSpec: {type: None}}
 status:
   apiServerURL: https://api.trial.example:6443
   apiServerInternalURI: https://api-int.trial.example:6443
@@ -53,11 +54,14 @@ status: *network
 ---
 {apiVersion: config.openshift.io/v1, kind: DNS, metadata: {name: cluster}, spec: {baseDomain: trial.example}}
 ---
-{apiVersion: config.openshift.io/v1, kind: APIServer, metadata: {name: cluster}, spec: {}}
+{apiVersion: config.openshift.io/v1, kind: APIServer, metadata: {name: cluster}, spec: {audit: {profile: Default}}}
 ---
-{apiVersion: config.openshift.io/v1, kind: Authentication, metadata: {name: cluster}, spec: {}}
+apiVersion: config.openshift.io/v1
+kind: Authentication
+metadata: {name: cluster}
+spec: {oauthMetadata: {name: ""}, serviceAccountIssuer: "", type: ""}
 ---
-{apiVersion: config.openshift.io/v1, kind: Proxy, metadata: {name: cluster}, spec: {}}
+{apiVersion: config.openshift.io/v1, kind: Proxy, metadata: {name: cluster}, spec: {trustedCA: {name: ""}}}
 ---
 {apiVersion: operator.openshift.io/v1, kind: Console, metadata: {name: cluster}, spec: {managementState: Managed}}
 ---

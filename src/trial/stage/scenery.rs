@@ -202,3 +202,16 @@ pub fn owner(object: &Value) -> Value {
         "controller": true,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_proxy_has_the_empty_field_that_a_real_one_has() {
+        let file = File::new(String::new(), ON_OPENSHIFT.as_bytes());
+        let mut objects = file.documents().map(|document| document.to_json());
+        let proxy = objects.find(|object| object["kind"] == "Proxy").unwrap();
+        assert_eq!(proxy["spec"]["trustedCA"]["name"], "");
+    }
+}
