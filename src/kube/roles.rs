@@ -147,6 +147,11 @@ impl<'a> Subject<'a> {
         self.node.get("namespace")
     }
 
+    /// The name under which the API server knows a service account.
+    pub fn user_of_account(namespace: &str, name: &str) -> String {
+        format!("system:serviceaccount:{namespace}:{name}")
+    }
+
     /// The namespace and name in a user name such as `system:serviceaccount:ns:name`.
     pub fn account_of_user(user: &str) -> Option<(&str, &str)> {
         user.strip_prefix("system:serviceaccount:")?.split_once(':')

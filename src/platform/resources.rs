@@ -144,6 +144,11 @@ pub fn in_group(group: &str) -> &'static [&'static Resource] {
     BY_GROUP.get(group).map_or(&[], Vec::as_slice)
 }
 
+/// No platform has it built in, so a CRD or an API service must bring it.
+pub fn is_custom_group(group: &str) -> bool {
+    in_group(group).is_empty()
+}
+
 /// Any one version of a resource.
 pub fn find(group: &str, plural: &str) -> Option<&'static Resource> {
     let mut namesakes = named(plural).iter().copied();

@@ -6,7 +6,7 @@ use itertools::Either;
 
 use super::index::Index;
 use super::{Answer, Grant, Request, Scope, UnknownRole};
-use crate::kube::PolicyRule;
+use crate::kube::{PolicyRule, Subject};
 use crate::platform::resources;
 
 /// A shorter list of grants is quicker to search than to index.
@@ -118,8 +118,8 @@ impl<'a> Access<'a> {
             ..
         } = request;
         let user = format!(
-            "User \"system:serviceaccount:{}:{}\"",
-            self.home, self.account
+            "User \"{}\"",
+            Subject::user_of_account(self.home, self.account)
         );
         if request.is_url {
             return format!("forbidden: {user} cannot {verb} path \"{resource}\"");

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::{Access, Answer, Request, Scope, UnknownRole};
-use crate::kube::{PolicyRule, RBAC_GROUP};
+use crate::kube::{PolicyRule, RBAC_GROUP, Subject};
 
 /// No object has this name, so only a rule that is not limited to names allows a request for it.
 const IMPOSSIBLE_NAME: &str = "\0";
@@ -171,8 +171,9 @@ impl<'a> Creation<'a> {
 /// How the server names the account that made a request.
 fn user_and_groups(access: &Access) -> String {
     let Access { account, home, .. } = access;
+    let user = Subject::user_of_account(home, account);
     format!(
-        "user \"system:serviceaccount:{home}:{account}\" (groups=[\"system:serviceaccounts\" \
+        "user \"{user}\" (groups=[\"system:serviceaccounts\" \
          \"system:serviceaccounts:{home}\" \"system:authenticated\"])"
     )
 }

@@ -60,7 +60,7 @@ fn is_meant_for_another_group(rule: &PolicyRule, written: ResourceName) -> bool 
         return true;
     }
     let has_foreign_group = rule.groups.iter().any(|&group| {
-        group != written.group && group.contains('.') && resources::in_group(group).is_empty()
+        group != written.group && group.contains('.') && resources::is_custom_group(group)
     });
     has_foreign_group && !resources::named(written.plural).is_empty()
 }
@@ -136,7 +136,7 @@ fn respelt_plural<'a>(operator: &Operator<'a>, group: &str, written: &str) -> Op
         return Some(plural);
     }
     // OpenShift's groups hold more than the table lists, so a near miss there may be real.
-    if !resources::names_nothing(group, written) && !resources::in_group(group).is_empty() {
+    if !resources::names_nothing(group, written) && !resources::is_custom_group(group) {
         return None;
     }
     closest(written, known.iter().map(|(plural, _)| *plural))

@@ -75,7 +75,7 @@ fn may_come_by_aggregation(cx: &Context, shortage: &Shortage) -> bool {
         && shortage.missing.iter().all(|request| {
             let plural = resources::without_subresource(request.resource);
             !request.is_url
-                && resources::in_group(request.group).is_empty()
+                && resources::is_custom_group(request.group)
                 && cx.operator.crd(request.group, plural).is_none()
         })
 }

@@ -136,6 +136,7 @@ pub fn put(session: &Session, example: &mut Example, namespace: &str) -> Result<
         api.patch(&format!("{path}/status"), &object)?;
     } else {
         api.apply_with_status(&object)?;
+        copy_home(session, example);
     }
     if object["kind"] == CRD_KIND {
         stand_in_api::wait_until_served(api, &[object.clone()]);
@@ -145,11 +146,11 @@ pub fn put(session: &Session, example: &mut Example, namespace: &str) -> Result<
 }
 
 /// An example that the operator ignores is moved to its namespace, and must find its Secrets there.
-pub fn copy_home(session: &Session, site: &Site, given: &Example) {
+fn copy_home(session: &Session, given: &Example) {
     let is_data = ["ConfigMap", "Secret"].contains(&text(&given.object["kind"]));
     if is_data && given.object["metadata"]["namespace"].is_null() {
         let mut copy = given.object.clone();
-        copy["metadata"]["namespace"] = site.home.as_str().into();
+        copy["metadata"]["namespace"] = session.trial.namespace.as_str().into();
         // One that is there already stays.
         let _ = session.stage.api.create(&copy);
     }

@@ -99,7 +99,7 @@ impl Example {
 
     fn is_custom(&self) -> bool {
         let group = GroupVersion::parse(text(&self.object["apiVersion"])).group;
-        resources::in_group(group).is_empty()
+        resources::is_custom_group(group)
     }
 
     fn name(&self) -> &str {

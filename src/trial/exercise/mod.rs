@@ -92,8 +92,6 @@ pub fn until_created(
         // A webhook of the operator's may have to see it.
         if create::put(session, example, &site.workspace).is_err() {
             later.push(example);
-        } else {
-            create::copy_home(session, site, example);
         }
     }
     session.begin(start.to_owned());
@@ -102,7 +100,6 @@ pub fn until_created(
     later.append(&mut own);
     for example in later {
         create::create(session, site, example)?;
-        create::copy_home(session, site, example);
     }
     Ok(())
 }

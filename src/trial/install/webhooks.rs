@@ -125,12 +125,11 @@ impl Installer<'_> {
 
     fn convert_with(&mut self, webhook: Webhook, client: &Value) -> Result<()> {
         let api = &self.stage.api;
-        let kind = api.kind("apiextensions.k8s.io/v1", crate::kube::CRD_KIND)?;
         let versions = webhook.review_versions().to_json();
         let settings = json!({"clientConfig": client, "conversionReviewVersions": versions});
         let patch = json!({"spec": {"conversion": {"strategy": "Webhook", "webhook": settings}}});
         for name in webhook.converted_crds().items() {
-            if let Err(error) = api.patch(&kind.path("", name.text()), &patch) {
+            if let Err(error) = api.patch(&api.path_of_crd(name.text())?, &patch) {
                 let subject = format!("the conversion webhook of `{}`", name.text());
                 self.refused(subject, name.into(), error)?;
             }

@@ -1,21 +1,17 @@
 //! What the trial does so that the operator can go on.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::Session;
 use crate::needs::OwnedRule;
-use crate::observed::{Denial, DenialKind};
+use crate::observed::Denial;
 use crate::platform::resources;
 use crate::rbac::Scope;
 use crate::trial::install;
 use crate::trial::stage::stand_in_api::{self, StandInApi};
 use crate::trial::stage::{Entry, aggregation, readiness};
-
-/// The server's authorizer learns of a change through a cache.
-const RBAC_SETTLES_WITHIN: Duration = Duration::from_millis(200);
 
 impl Session<'_> {
     /// Does what the rest of a cluster would, after a write of the operator's.
@@ -62,58 +58,6 @@ impl Session<'_> {
             self.granted.push(api.path_of(&api.create(&object)?)?);
         }
         Ok(())
-    }
-
-    /// An operator may bind roles to itself, and be refused only until they hold. So the trial's
-    /// grants are taken back, and what the server allows even so was no fault.
-    pub(super) fn drop_what_it_granted_itself(&self, denials: &mut Vec<Denial>) {
-        let mut requests = self.trial.requests.iter();
-        let has_bound =
-            requests.any(|one| one.resource.ends_with("rolebindings") && !one.is_read());
-        if denials.is_empty() || !has_bound {
-            return;
-        }
-        let api = &self.stage.api;
-        if !self.granted.iter().all(|path| api.delete(path).is_ok()) {
-            return;
-        }
-        std::thread::sleep(RBAC_SETTLES_WITHIN);
-        // Only the trial's grant let it make the role of an escalation, so that one proves nothing.
-        denials
-            .retain(|denial| denial.kind == DenialKind::Escalation || !self.is_allowed_now(denial));
-    }
-
-    fn is_allowed_now(&self, denial: &Denial) -> bool {
-        let account = denial.asked.account.as_str();
-        let home = self
-            .operator
-            .namespace_of(account)
-            .unwrap_or(&self.trial.namespace);
-        let rules: Vec<_> = denial.missing().map(OwnedRule::view).collect();
-        rules
-            .iter()
-            .flat_map(|rule| rule.requests())
-            .all(|request| {
-                let (resource, subresource) = request
-                    .resource
-                    .split_once('/')
-                    .unwrap_or((request.resource, ""));
-                let attributes = json!({
-                    "verb": request.verb,
-                    "group": request.group,
-                    "resource": resource,
-                    "subresource": subresource,
-                    "name": request.name,
-                    "namespace": denial.asked.namespace,
-                });
-                let user = format!("system:serviceaccount:{home}:{account}");
-                let review = json!({"spec": {"user": user, "resourceAttributes": attributes}});
-                let answer = self.stage.api.post(
-                    "/apis/authorization.k8s.io/v1/subjectaccessreviews",
-                    &review,
-                );
-                answer.is_ok_and(|answer| answer["status"]["allowed"] == true)
-            })
     }
 
     /// Returns whether it has added any.

@@ -6,6 +6,7 @@ mod denials;
 mod endings;
 mod refused;
 mod rest;
+mod self_granted;
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
@@ -190,7 +191,7 @@ impl<'s> Session<'s> {
     /// Where it ships no CRD, any custom resource may be its own.
     fn is_of_own_kind(&self, asked: &Asked) -> bool {
         if self.operator.crds.is_empty() {
-            return resources::in_group(&asked.group).is_empty();
+            return resources::is_custom_group(&asked.group);
         }
         let plural = resources::without_subresource(&asked.resource);
         self.operator.crd(&asked.group, plural).is_some()

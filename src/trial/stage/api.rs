@@ -11,6 +11,8 @@ use reqwest::blocking::Client;
 use reqwest::{Certificate, Method, redirect};
 use serde_json::{Value, json};
 
+use crate::kube::{CRD_KIND, GroupVersion};
+
 /// Longer than the server waits for a webhook.
 const TIMEOUT: Duration = Duration::from_secs(35);
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
@@ -86,7 +88,7 @@ fn group_path(api_version: &str) -> String {
 
 impl Kind {
     pub fn group(&self) -> &str {
-        self.api_version.split_once('/').unwrap_or_default().0
+        GroupVersion::parse(&self.api_version).group
     }
 
     /// With an empty `namespace`, the objects of all of them.
@@ -251,6 +253,12 @@ impl Api {
             Err(error) if error.is_not_found() => Ok(stored),
             other => other,
         }
+    }
+
+    pub fn path_of_crd(&self, name: &str) -> Result<String> {
+        Ok(self
+            .kind("apiextensions.k8s.io/v1", CRD_KIND)?
+            .path("", name))
     }
 
     pub fn set_status(&self, path: &str, status: &Value) -> Result<Value> {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Api, ApiError, items, text};
-use crate::kube::{CRD_KIND, GroupVersion};
+use crate::kube::GroupVersion;
 use crate::operator::Operator;
 use crate::platform::resources::{self, Resource};
 
@@ -141,9 +141,7 @@ fn crd(name: &str, versions: &[&StandInApi]) -> Value {
 /// For five seconds after a CRD is established, the server holds up each create for two, to let
 /// other servers catch up. There are none here.
 pub fn backdate(api: &Api, crd_name: &str) -> Result<(), ApiError> {
-    let path = api
-        .kind("apiextensions.k8s.io/v1", CRD_KIND)?
-        .path("", crd_name);
+    let path = api.path_of_crd(crd_name)?;
     let mut conditions = items(&api.get(&path)?["status"]["conditions"]).to_vec();
     for condition in &mut conditions {
         condition["lastTransitionTime"] = "2020-01-01T00:00:00Z".into();
